@@ -1,0 +1,103 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// An Event is something that happens at one instant. Fire must not block.
+type Event interface{ Fire() }
+
+// EventFunc makes an Event of a function.
+type EventFunc func()
+
+// Fire calls f.
+func (f EventFunc) Fire() { f() }
+
+// ErrTimeOverflow ends a run that reaches the end of the clock.
+var ErrTimeOverflow = errors.New("virtual time passed its limit of 106 days; check the units of the rates, sizes and times")
+
+// An Engine runs one simulation. The zero Engine is ready to use.
+type Engine struct {
+	queue      queue
+	instantEnd []Event
+	processes  []*Process
+	fired      int64
+	err        error
+}
+
+// Now returns the present virtual time.
+func (e *Engine) Now() Time { return e.queue.now }
+
+// Events returns how many events have fired.
+func (e *Engine) Events() int64 { return e.fired }
+
+// At schedules an event for time t, after those already scheduled for t.
+func (e *Engine) At(t Time, event Event) {
+	switch {
+	case t == Never:
+		e.Fail(ErrTimeOverflow)
+	case t < e.queue.now:
+		panic(fmt.Sprintf("sim: an event is scheduled for %v, before the present %v", t, e.queue.now))
+	default:
+		e.queue.push(entry{t, event})
+	}
+}
+
+// After schedules an event d from now.
+func (e *Engine) After(d Time, event Event) { e.At(e.queue.now.Add(d), event) }
+
+// AtInstantEnd fires an event once the present instant has no ordinary event
+// left, so that a model can handle all the changes of an instant together.
+func (e *Engine) AtInstantEnd(event Event) { e.instantEnd = append(e.instantEnd, event) }
+
+// Fail ends the run after the present event. Run returns the first failure.
+func (e *Engine) Fail(err error) {
+	if e.err == nil {
+		e.err = err
+	}
+}
+
+// Run fires events until none is left, the run fails or ctx ends.
+func (e *Engine) Run(ctx context.Context) error {
+	defer e.unwind()
+	const eventsBetweenChecks = 256
+	for e.err == nil {
+		event := e.next()
+		if event == nil {
+			return e.deadlock()
+		}
+		if e.fired%eventsBetweenChecks == 0 && ctx.Err() != nil {
+			return fmt.Errorf("stopped at virtual time %v: %w", e.Now(), context.Cause(ctx))
+		}
+		e.fired++
+		event.Fire()
+	}
+	return e.err
+}
+
+func (e *Engine) next() Event {
+	if event := e.queue.pop(); event != nil {
+		return event
+	}
+	if len(e.instantEnd) > 0 {
+		for _, event := range e.instantEnd {
+			e.At(e.Now(), event)
+		}
+		e.instantEnd = e.instantEnd[:0]
+	} else if !e.queue.advance() {
+		return nil
+	}
+	return e.queue.pop()
+}
+
+// unwind stops every coroutine: the garbage collector never frees an abandoned one.
+func (e *Engine) unwind() {
+	for _, p := range e.processes {
+		if p.stop != nil {
+			p.stop()
+		}
+	}
+	e.processes = nil
+}

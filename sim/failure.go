@@ -1,0 +1,146 @@
+package sim
+
+import (
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+)
+
+// A PanicError reports a panic in the code of a process.
+type PanicError struct {
+	Process string
+	Time    Time
+	Value   string
+	Place   string // file and line
+}
+
+func (e *PanicError) Error() string {
+	return fmt.Sprintf("%s panicked at virtual time %v: %s (%s)", e.Process, e.Time, e.Value, e.Place)
+}
+
+// panicPlace finds the line that panicked. Catch calls it while the stack is still there.
+func panicPlace() string {
+	const skipThroughCatch = 3
+	var counters [16]uintptr
+	frames := runtime.CallersFrames(counters[:runtime.Callers(skipThroughCatch, counters[:])])
+	for {
+		frame, more := frames.Next()
+		inRuntime := strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/")
+		if !inRuntime || !more {
+			return fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
+		}
+	}
+}
+
+// A DeadlockError reports processes that were blocked when no event was left.
+type DeadlockError struct {
+	Blocked, Finished int
+	// Lines says who waits for whom. Similar waits are grouped when there are many.
+	Lines []string
+}
+
+func (e *DeadlockError) Error() string {
+	return fmt.Sprintf("deadlock: %d blocked for ever, %d finished\n  %s", e.Blocked, e.Finished, strings.Join(e.Lines, "\n  "))
+}
+
+const (
+	maxUngrouped    = 8
+	maxGroups       = 6
+	examplesInGroup = 3
+	maxRanges       = 6
+)
+
+type waitGroup struct {
+	class     string
+	processes []*Process
+}
+
+func (e *Engine) deadlock() error {
+	var blocked []*Process
+	for _, p := range e.processes {
+		if p.waiting != nil {
+			blocked = append(blocked, p)
+		}
+	}
+	if len(blocked) == 0 {
+		return nil
+	}
+	report := &DeadlockError{Blocked: len(blocked), Finished: len(e.processes) - len(blocked)}
+	if len(blocked) <= maxUngrouped {
+		for _, p := range blocked {
+			report.Lines = append(report.Lines, describeWait(p))
+		}
+		return report
+	}
+	groups, unlisted := groupWaits(blocked), len(blocked)
+	for _, group := range groups[:min(len(groups), maxGroups)] {
+		report.Lines = append(report.Lines, group.lines()...)
+		unlisted -= len(group.processes)
+	}
+	if unlisted > 0 {
+		report.Lines = append(report.Lines, fmt.Sprintf("and %d more in %d other kinds of wait", unlisted, len(groups)-maxGroups))
+	}
+	return report
+}
+
+func describeWait(p *Process) string {
+	_, detail := p.waiting.Describe()
+	return fmt.Sprintf("%v waits %s", p, detail)
+}
+
+func groupWaits(blocked []*Process) []*waitGroup {
+	type key struct{ kind, class string }
+	var groups []*waitGroup
+	index := map[key]*waitGroup{}
+	for _, p := range blocked {
+		class, _ := p.waiting.Describe()
+		group := index[key{p.kind, class}]
+		if group == nil {
+			group = &waitGroup{class: class}
+			index[key{p.kind, class}] = group
+			groups = append(groups, group)
+		}
+		group.processes = append(group.processes, p)
+	}
+	return groups
+}
+
+func (g *waitGroup) lines() []string {
+	if len(g.processes) == 1 {
+		return []string{describeWait(g.processes[0])}
+	}
+	ids := make([]int, len(g.processes))
+	for i, p := range g.processes {
+		ids[i] = p.id
+	}
+	lines := []string{fmt.Sprintf("%d %ss (%s) wait %s", len(ids), g.processes[0].kind, FormatRanges(ids), g.class)}
+	for _, p := range g.processes[:min(len(ids), examplesInGroup)] {
+		if _, detail := p.waiting.Describe(); detail != g.class {
+			lines = append(lines, "  "+describeWait(p))
+		}
+	}
+	return lines
+}
+
+// FormatRanges writes numbers briefly for a message, as in "0-5, 8, 10-12, …".
+func FormatRanges(ids []int) string {
+	var ranges []string
+	for start := 0; start < len(ids); {
+		if len(ranges) == maxRanges {
+			ranges = append(ranges, "…")
+			break
+		}
+		end := start
+		for end+1 < len(ids) && ids[end+1] == ids[end]+1 {
+			end++
+		}
+		if end == start {
+			ranges = append(ranges, fmt.Sprint(ids[start]))
+		} else {
+			ranges = append(ranges, fmt.Sprintf("%d-%d", ids[start], ids[end]))
+		}
+		start = end + 1
+	}
+	return strings.Join(ranges, ", ")
+}

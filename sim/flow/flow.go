@@ -1,0 +1,169 @@
+// Package flow shares the capacity of links among transfers by max-min
+// fairness. It knows no topology: a flow is a size and the links it uses.
+//
+// An allocation is max-min fair exactly when every flow has a bottleneck: a
+// full link on which no flow is faster. The solver keeps each flow's
+// bottleneck, and after the arrivals and departures of an instant it repairs
+// only the links where that condition broke.
+//
+// Flows with the same bottleneck have the same rate, so they form a group with
+// one rate and one counter of bytes served. A change of rate touches no flow.
+package flow
+
+import (
+	"fmt"
+	"sort"
+
+	"hpcsim/sim"
+)
+
+// A Link is anything with a capacity: a cable in one direction, a memory, a server.
+type Link int32
+
+// A Use says that a Share of a flow's bytes cross a Link. The share is 1 on a
+// single path, and less where a transfer spreads over several.
+type Use struct {
+	Link  Link
+	Share float64
+}
+
+// A Network is a set of links and the flows that are crossing them.
+type Network struct {
+	engine    *sim.Engine
+	tolerance float64
+	links     []*link // nil until first used, since a job may touch few of them
+	blocks    []block
+
+	arrivals  []*flow
+	dirty     repairQueue
+	changed   []*group
+	scheduled bool
+	scratch   []*crossing
+
+	flows     pool[flow]
+	groups    pool[group]
+	crossings pool[crossing]
+}
+
+// A block is a run of links that were added together.
+type block struct {
+	first    Link
+	capacity func(i int) sim.Rate
+}
+
+type flow struct {
+	network *Network
+	group   *group
+	slot    int // in the group's heap
+	size    float64
+	done    sim.Event
+	hops    []hop
+}
+
+// A hop is one flow on one link. The hops of a crossing form a list.
+type hop struct {
+	link       *link
+	share      float64
+	flow       *flow
+	crossing   *crossing
+	prev, next *hop
+}
+
+// exact is the tolerance that absorbs rounding and nothing else.
+const exact = 1e-12
+
+// New returns a network without links. With tolerance ε, a bottleneck holds
+// while its link is within ε of full and no flow on it is more than ε faster.
+// Zero is exact. No link ever carries more than its capacity.
+func New(engine *sim.Engine, tolerance float64) *Network {
+	return &Network{engine: engine, tolerance: max(tolerance, exact)}
+}
+
+// AddLinks adds count links with consecutive numbers and returns the first.
+// The capacity of the i-th is asked for when it is first used.
+func (n *Network) AddLinks(count int, capacity func(i int) sim.Rate) Link {
+	first := Link(len(n.links))
+	n.links = append(n.links, make([]*link, count)...)
+	n.blocks = append(n.blocks, block{first, capacity})
+	return first
+}
+
+func (n *Network) link(id Link) *link {
+	l := n.links[id]
+	if l == nil {
+		b := n.blocks[sort.Search(len(n.blocks), func(i int) bool { return n.blocks[i].first > id })-1]
+		l = &link{capacity: float64(b.capacity(int(id - b.first))), slot: notQueued}
+		n.links[id] = l
+	}
+	return l
+}
+
+// Start begins a flow of size bytes after delay, and fires done when the last
+// byte is through. It keeps no reference to uses. A flow that is empty, or uses
+// no link with a limit, takes only the delay.
+func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Event) {
+	f := n.flows.get()
+	f.network, f.size, f.done, f.hops = n, float64(size), done, f.hops[:0]
+	if cap(f.hops) < len(uses) {
+		f.hops = make([]hop, 0, len(uses))
+	}
+	for _, use := range uses {
+		if !(use.Share > 0) {
+			panic(fmt.Sprintf("flow: the share of link %d is %v, not above zero", use.Link, use.Share))
+		}
+		if l := n.link(use.Link); l.capacity != float64(sim.Unlimited) {
+			f.hops = append(f.hops, hop{link: l, share: use.Share, flow: f})
+		}
+	}
+	if size <= 0 || len(f.hops) == 0 {
+		n.flows.put(f)
+		n.engine.After(delay, done)
+		return
+	}
+	for i := range f.hops {
+		f.hops[i].link.pending += f.hops[i].share
+	}
+	n.engine.After(delay, f)
+}
+
+// Fire makes the flow active.
+func (f *flow) Fire() {
+	for i := range f.hops {
+		h := &f.hops[i]
+		h.link.shares += h.share
+		h.link.carried += h.share * f.size
+	}
+	f.network.arrivals = append(f.network.arrivals, f)
+	f.network.scheduleRepair()
+}
+
+// Load returns how many flows, weighted by their shares, are on a link or about to be.
+func (n *Network) Load(id Link) float64 {
+	if l := n.links[id]; l != nil {
+		return max(l.pending, 0)
+	}
+	return 0
+}
+
+// Carried returns the bytes of all the flows that have begun to cross a link.
+func (n *Network) Carried(id Link) float64 {
+	if l := n.links[id]; l != nil {
+		return l.carried
+	}
+	return 0
+}
+
+// pool recycles objects, since a large run makes millions of short flows.
+type pool[T any] struct{ free []*T }
+
+func (p *pool[T]) get() *T {
+	last := len(p.free) - 1
+	if last < 0 {
+		return new(T)
+	}
+	item := p.free[last]
+	p.free = p.free[:last]
+	return item
+}
+
+func (p *pool[T]) put(item *T) { p.free = append(p.free, item) }

@@ -1,0 +1,198 @@
+package flow
+
+import "hpcsim/sim"
+
+// headroom is how far above its rate a group books the quiet links.
+const headroom = 1.25
+
+// A group is the flows that share a bottleneck, and so a rate.
+type group struct {
+	rate      float64
+	ceiling   float64
+	crossings []*crossing // those on watched links come first
+	watched   int32
+	changed   bool // its next finish must be worked out again
+
+	served  float64 // bytes that a member has moved, had it been here from the start
+	since   sim.Time
+	wake    sim.Time // when its one valid event fires; events for other times are stale
+	members []member // a heap, the first to finish on top
+	link    *link
+	network *Network
+}
+
+// A member finishes when its group has served mark bytes.
+type member struct {
+	mark float64
+	flow *flow
+}
+
+func (n *Network) groupOf(l *link) *group {
+	if l.group == nil {
+		g := n.groups.get()
+		*g = group{
+			network: n, link: l, since: n.engine.Now(), wake: sim.Never,
+			changed: g.changed, crossings: g.crossings[:0], members: g.members[:0],
+		}
+		l.group = g
+	}
+	return l.group
+}
+
+func (g *group) swapCrossings(i, j int32) {
+	list := g.crossings
+	list[i], list[j] = list[j], list[i]
+	list[i].inGroup, list[j].inGroup = i, j
+}
+
+func (g *group) markWatched(c *crossing) {
+	g.swapCrossings(c.inGroup, g.watched)
+	g.watched++
+}
+
+func (g *group) markQuiet(c *crossing) {
+	g.watched--
+	g.swapCrossings(c.inGroup, g.watched)
+}
+
+// catchUp counts the bytes served so far. It comes before any change to the group.
+func (g *group) catchUp() {
+	n := g.network
+	if now := n.engine.Now(); now != g.since {
+		g.served += g.rate * (now - g.since).Seconds()
+		g.since = now
+	}
+	if !g.changed {
+		g.changed = true
+		n.changed = append(n.changed, g)
+	}
+}
+
+func (g *group) join(f *flow, remaining float64) {
+	g.catchUp()
+	f.group = g
+	g.members = append(g.members, member{})
+	g.place(len(g.members)-1, member{g.served + remaining, f})
+	for i := range f.hops {
+		g.network.attach(&f.hops[i], g)
+	}
+}
+
+// leave takes a flow out, and returns the bytes it has left.
+func (g *group) leave(f *flow) float64 {
+	g.catchUp()
+	remaining := g.members[f.slot].mark - g.served
+	end := len(g.members) - 1
+	last := g.members[end]
+	g.members = g.members[:end]
+	if f.slot != end {
+		g.place(f.slot, last)
+	}
+	for i := range f.hops {
+		g.network.detach(&f.hops[i])
+	}
+	if end == 0 {
+		g.link.group, g.wake = nil, sim.Never
+		g.network.groups.put(g)
+	}
+	return remaining
+}
+
+// place puts m into the hole at slot and restores the heap.
+func (g *group) place(slot int, m member) {
+	heap := g.members
+	move := func(from int) {
+		heap[slot] = heap[from]
+		heap[slot].flow.slot, slot = slot, from
+	}
+	for slot > 0 && m.mark < heap[(slot-1)/2].mark {
+		move((slot - 1) / 2)
+	}
+	for child := 2*slot + 1; child < len(heap); child = 2*slot + 1 {
+		if child+1 < len(heap) && heap[child+1].mark < heap[child].mark {
+			child++
+		}
+		if heap[child].mark >= m.mark {
+			break
+		}
+		move(child)
+	}
+	heap[slot], m.flow.slot = m, slot
+}
+
+// setRate changes the rate and tells the links that need to know.
+func (g *group) setRate(rate float64) {
+	n := g.network
+	g.catchUp()
+	step := rate - g.rate
+	g.rate = rate
+	for _, c := range g.crossings[:g.watched] {
+		c.link.load += c.shares * step
+		if c.link != g.link {
+			n.suspect(c.link)
+		}
+	}
+	if rate <= g.ceiling && rate*headroom*headroom >= g.ceiling {
+		return
+	}
+	step = rate*headroom - g.ceiling
+	g.ceiling = rate * headroom
+	for _, c := range g.crossings[g.watched:] {
+		c.link.load += c.shares * step
+		n.suspect(c.link)
+	}
+}
+
+func (g *group) nextFinish() sim.Time {
+	return g.since.Add(sim.Rate(g.rate).TimeForFraction(g.members[0].mark - g.served))
+}
+
+// arm makes sure that the group wakes no later than its next finish. An event
+// that comes too early only arms it again, which is cheaper than moving events.
+func (g *group) arm() {
+	if len(g.members) == 0 {
+		return
+	}
+	engine := g.network.engine
+	// A slow flow may yet speed up, so the clock overflows only when it gets there.
+	const lastMoment = sim.Never - 1
+	finish := min(g.nextFinish(), lastMoment)
+	if engine.Now() == lastMoment {
+		engine.Fail(sim.ErrTimeOverflow)
+	} else if finish < g.wake {
+		g.wake = finish
+		engine.At(finish, g)
+	}
+}
+
+// Fire ends the flows that are due.
+func (g *group) Fire() {
+	n := g.network
+	now := n.engine.Now()
+	if g.wake != now {
+		return
+	}
+	g.wake = sim.Never
+	// Judged from the same starting point as the event was, so that rounding cannot make it miss.
+	since, served := g.since, g.served
+	for len(g.members) > 0 && since.Add(sim.Rate(g.rate).TimeForFraction(g.members[0].mark-served)) <= now {
+		n.finish(g.members[0].flow)
+	}
+	if !g.changed {
+		g.arm()
+	}
+}
+
+func (n *Network) finish(f *flow) {
+	f.group.leave(f)
+	for i := range f.hops {
+		h := &f.hops[i]
+		h.link.shares -= h.share
+		h.link.pending -= h.share
+		n.suspect(h.link)
+	}
+	n.scheduleRepair()
+	done := f.done
+	n.flows.put(f)
+	done.Fire()
+}

@@ -1,0 +1,173 @@
+package flow
+
+import "math"
+
+// Repair is progressive filling confined to the links that changed. Links are
+// taken in rising order of the rate at which they start to differ from the
+// last solution. Whatever is slower than that rate is final by then, so one
+// sweep settles everything.
+
+type repairEvent Network
+
+func (n *Network) scheduleRepair() {
+	if !n.scheduled {
+		n.scheduled = true
+		n.engine.AtInstantEnd((*repairEvent)(n))
+	}
+}
+
+func (r *repairEvent) Fire() {
+	n := (*Network)(r)
+	n.scheduled = false
+	n.admitArrivals()
+	for len(n.dirty) > 0 {
+		n.repair(n.dirty.pop())
+	}
+	for _, g := range n.changed {
+		g.changed = false
+		g.arm()
+	}
+	n.changed = n.changed[:0]
+}
+
+// admitArrivals gives each new flow its likeliest bottleneck. Any guess would
+// be repaired; a good one saves work.
+func (n *Network) admitArrivals() {
+	for _, f := range n.arrivals {
+		var tightest *link
+		lowest := math.Inf(1)
+		for i := range f.hops {
+			l := f.hops[i].link
+			level := l.capacity / max(l.shares, f.hops[i].share)
+			if level < lowest || level == lowest && l.group != nil && tightest.group == nil {
+				tightest, lowest = l, level
+			}
+		}
+		g := n.groupOf(tightest)
+		if g.rate == 0 {
+			g.rate, g.ceiling = lowest, lowest*headroom
+			tightest.setWatched(true)
+		}
+		g.join(f, f.size)
+	}
+	for _, f := range n.arrivals {
+		n.suspectRoute(f)
+	}
+	n.arrivals = n.arrivals[:0]
+}
+
+func (n *Network) suspectRoute(f *flow) {
+	for i := range f.hops {
+		n.suspect(f.hops[i].link)
+	}
+}
+
+// suspect queues a link whose load changed, unless it is plainly in order.
+func (n *Network) suspect(l *link) {
+	g := l.group
+	if g == nil && !l.overloaded() {
+		return
+	}
+	if len(l.crossings) == 1 {
+		// Traffic in lockstep fills many links exactly, and they need no repair.
+		c := l.crossings[0]
+		load := c.shares * c.group.rate
+		if l.watched && load <= l.capacity*(1+exact) && (g == nil || load >= l.capacity*(1-n.tolerance)) {
+			return
+		}
+	}
+	// No flow is held below an even share of the link, or below what is left
+	// for the link's own flows if the others keep their rates.
+	bound := l.capacity / max(l.shares, exact)
+	if g != nil {
+		bound = g.rate
+		if excess := l.load - l.capacity; excess > 0 {
+			bound = max(g.rate-excess/l.ownShares(), min(g.rate, l.capacity/l.shares))
+		}
+	}
+	n.dirty.lower(l, bound)
+}
+
+func (l *link) ownShares() float64 { return l.crossingOf(l.group).shares }
+
+// holds reports whether the link is in order, and rests it if it has room to spare.
+func (n *Network) holds(l *link) bool {
+	load, booked, fastest := 0.0, 0.0, 0.0
+	for _, c := range l.crossings {
+		load += c.shares * c.group.rate
+		booked += c.shares * c.group.ceiling
+		fastest = max(fastest, c.group.rate)
+	}
+	if watch := l.group != nil || booked > l.capacity; watch != l.watched {
+		l.setWatched(watch)
+	} else if watch {
+		l.load = load
+	} else {
+		l.load = booked
+	}
+	if load > l.capacity*(1+exact) {
+		return false
+	}
+	return l.group == nil || load >= l.capacity*(1-n.tolerance) && fastest <= l.group.rate*(1+n.tolerance)
+}
+
+func (n *Network) repair(l *link) {
+	if n.holds(l) {
+		return
+	}
+	target := l.capacity
+	if n.tolerance > exact && len(l.crossings) > 1 {
+		// Aim at the middle of the band, so that the next small change fits in it.
+		target *= 1 - n.tolerance/2
+	}
+	level, full := n.fairLevel(l, target)
+	if !full {
+		return
+	}
+	turn := level
+	if l.group != nil {
+		turn = min(level, l.group.rate)
+	}
+	if len(n.dirty) > 0 && turn > n.dirty[0].key {
+		n.dirty.lower(l, turn)
+		return
+	}
+	n.fill(l, level)
+}
+
+// fill makes l the bottleneck, at the given rate, of its own flows and of all that are faster.
+func (n *Network) fill(l *link, level float64) {
+	g := n.groupOf(l)
+	g.setRate(level)
+	faster := n.scratch[:0]
+	for _, c := range l.crossings {
+		if c.group.rate > level*(1+exact/2) {
+			faster = append(faster, c)
+		}
+	}
+	for _, c := range faster {
+		for more := true; more; {
+			f := c.first.flow
+			more = c.hasOtherThan(f)
+			g.join(f, f.group.leave(f))
+			if !l.watched {
+				l.setWatched(true)
+			}
+			n.suspectRoute(f)
+		}
+	}
+	if len(g.members) == 0 {
+		l.group = nil
+		n.groups.put(g)
+	}
+}
+
+// hasOtherThan allows for a flow that lists one link twice.
+func (c *crossing) hasOtherThan(f *flow) bool {
+	for h := c.first; h != nil; h = h.next {
+		if h.flow != f {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,127 @@
+package sim
+
+import (
+	"fmt"
+	"iter"
+)
+
+// A Process is a blocking function that runs against the virtual clock.
+// Sleep, Block and Abort may be called only by that function.
+type Process struct {
+	engine  *Engine
+	clock   Time
+	waiting Wait
+	begin   Event
+	resume  func() (struct{}, bool)
+	yield   func(struct{}) bool
+	stop    func()
+	body    func(*Process)
+	kind    string
+	id      int
+}
+
+// A Wait says what a blocked process waits for. It is asked only after a deadlock.
+type Wait interface {
+	// Describe completes the sentence "rank 3 waits …". Waits that give the same
+	// class, which leaves out peers, are reported together.
+	Describe() (class, detail string)
+}
+
+// Spawn starts a process at the present time. Messages name it by kind and id, as in "rank 3".
+func (e *Engine) Spawn(kind string, id int, body func(*Process)) *Process {
+	p := &Process{engine: e, body: body, kind: kind, id: id}
+	e.processes = append(e.processes, p)
+	e.At(e.Now(), (*resumption)(p))
+	return p
+}
+
+// String returns the name of the process.
+func (p *Process) String() string { return fmt.Sprintf("%s %d", p.kind, p.id) }
+
+// Now returns the time of the process: the engine's, or later after a Charge.
+func (p *Process) Now() Time { return max(p.clock, p.engine.Now()) }
+
+// Charge adds d to the time of the process without switching away from it,
+// which is much cheaper than Sleep. The process then runs ahead of the engine,
+// so whatever it does to others must be scheduled at its own Now.
+func (p *Process) Charge(d Time) {
+	if d < 0 {
+		panic(fmt.Sprintf("a negative time, %v, cannot be spent", d))
+	}
+	if p.clock = p.Now().Add(d); p.clock == Never {
+		p.engine.Fail(ErrTimeOverflow)
+	}
+}
+
+// Sleep blocks for d. Afterwards the process and the engine agree on the time.
+func (p *Process) Sleep(d Time) {
+	p.Charge(d)
+	p.engine.At(p.clock, (*resumption)(p))
+	p.suspend()
+}
+
+// Block suspends the process until Wake. If begin is not nil, it fires as soon
+// as the process is suspended. Work done there runs on the engine's stack,
+// which keeps a million coroutine stacks small.
+func (p *Process) Block(wait Wait, begin Event) {
+	p.waiting, p.begin = wait, begin
+	p.suspend()
+}
+
+// Wake resumes a blocked process at the present instant. It does nothing to one that is not blocked.
+func (p *Process) Wake() {
+	if p.waiting != nil {
+		p.waiting = nil
+		p.engine.At(p.engine.Now(), (*resumption)(p))
+	}
+}
+
+// Fail ends the run with err, naming the process and its time.
+func (p *Process) Fail(err error) {
+	p.engine.Fail(fmt.Errorf("%v at virtual time %v: %w", p, p.Now(), err))
+}
+
+// Abort is Fail from within the process. It does not return.
+func (p *Process) Abort(err error) {
+	p.Fail(err)
+	panic(unwinding{})
+}
+
+// Catch, when deferred, turns a panic into a failure of the run that is blamed
+// on p. Events that call a user's code on behalf of a process defer it.
+func (p *Process) Catch() {
+	if value := recover(); value != nil && value != (unwinding{}) {
+		p.engine.Fail(&PanicError{Process: p.String(), Time: p.Now(), Value: fmt.Sprint(value), Place: panicPlace()})
+	}
+}
+
+// unwinding is the private panic that ends a process early.
+type unwinding struct{}
+
+func (p *Process) suspend() {
+	if !p.yield(struct{}{}) {
+		panic(unwinding{})
+	}
+}
+
+func (p *Process) run(yield func(struct{}) bool) {
+	defer p.Catch()
+	p.yield = yield
+	p.body(p)
+}
+
+// resumption keeps Fire out of the methods of Process.
+type resumption Process
+
+func (r *resumption) Fire() {
+	p := (*Process)(r)
+	if p.resume == nil {
+		p.resume, p.stop = iter.Pull(p.run)
+	}
+	if _, alive := p.resume(); !alive {
+		p.resume, p.yield, p.stop, p.body = nil, nil, nil, nil
+	} else if begin := p.begin; begin != nil {
+		p.begin = nil
+		begin.Fire()
+	}
+}
