@@ -1,0 +1,144 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+// A Row is one line of a table. Its readers note a problem and return zero for a bad cell.
+type Row struct {
+	path      string
+	line      int
+	separator rune
+	fields    []string
+	position  map[string]int
+	problems  settings.Problems
+}
+
+// Origin returns the place of the row.
+func (r *Row) Origin() settings.Origin {
+	return settings.Origin{File: r.path, Line: r.line, Text: strings.Join(r.fields, string(r.separator))}
+}
+
+// Reject notes a problem with the row.
+func (r *Row) Reject(message, remedy string) {
+	r.problems.Add(settings.Problem{Origin: r.Origin(), Message: message, Remedy: remedy})
+}
+
+// bind finds the columns in the header. Other columns are allowed, unless one
+// looks like an optional column that would otherwise be lost without a word.
+func (r *Row) bind(columns Columns) {
+	r.position = map[string]int{}
+	absent := slices.DeleteFunc(slices.Clone(columns.Optional), func(name string) bool { return slices.Contains(r.fields, name) })
+	for i, name := range r.fields {
+		if _, twice := r.position[name]; twice {
+			r.Reject(fmt.Sprintf("the column `%s` appears twice", name), "remove or rename one")
+		} else if slices.Contains(columns.all(), name) {
+			r.position[name] = i
+		} else if nearest, ok := settings.Nearest(name, absent); ok {
+			r.Reject(fmt.Sprintf("unknown column `%s`", name), fmt.Sprintf("did you mean `%s`?", nearest))
+		}
+	}
+}
+
+// holdsData is false for a blank row, a repeated header, and a row of the wrong length, which it rejects.
+func (r *Row) holdsData(header []string) bool {
+	filled := func(field string) bool { return strings.TrimSpace(field) != "" }
+	if !slices.ContainsFunc(r.fields, filled) || slices.EqualFunc(r.fields, header, strings.EqualFold) {
+		return false
+	}
+	if len(r.fields) > len(header) && slices.ContainsFunc(r.fields[len(header):], filled) {
+		r.Reject(fmt.Sprintf("the row has %d cells, and the header %d", len(r.fields), len(header)),
+			"write decimals with a point and no separators between thousands")
+		return false
+	}
+	return true
+}
+
+func (r *Row) cell(column string) string {
+	if i, ok := r.position[column]; ok && i < len(r.fields) {
+		return strings.TrimSpace(r.fields[i])
+	}
+	return ""
+}
+
+// Has reports whether the row has a value in a column.
+func (r *Row) Has(column string) bool { return r.cell(column) != "" }
+
+func (r *Row) rejectCell(column, complaint, remedy string) {
+	r.Reject(fmt.Sprintf("`%s` cannot be %q: %s", column, r.cell(column), complaint), remedy)
+}
+
+var (
+	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+([eE][+-]?\d+)?( *\pL+)?$`)
+	likeGrouping = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+)
+
+// number returns a cell with a decimal point. It refuses "1,000", and "1.000"
+// where the file or the column makes a thousand a likely meaning.
+func (r *Row) number(column string, whole bool) (string, bool) {
+	text := r.cell(column)
+	if !strings.ContainsAny(text, ".,") {
+		return text, true
+	}
+	hasComma := strings.Contains(text, ",")
+	commaIsDecimal := r.separator == ';' && !whole
+	if likeGrouping.MatchString(text) && (hasComma && !commaIsDecimal || !hasComma && whole) {
+		r.rejectCell(column, "the separator may mark decimals or thousands", "write whole numbers with digits alone, and decimals with a point")
+		return "", false
+	}
+	if hasComma && decimalComma.MatchString(text) {
+		text = strings.Replace(text, ",", ".", 1)
+	}
+	return text, true
+}
+
+// Index reads a whole number from 0 to count-1. Things names what it counts, such as "nodes".
+func (r *Row) Index(column string, count int, things string) int {
+	text, ok := r.number(column, true)
+	value, err := strconv.ParseFloat(text, 64)
+	if ok && (err != nil || value != math.Trunc(value) || value < 0 || value >= float64(count)) {
+		r.rejectCell(column, fmt.Sprintf("there are %d %s", count, things), fmt.Sprintf("use a whole number from 0 to %d", count-1))
+		return 0
+	}
+	return int(value)
+}
+
+// Size reads bytes, with or without a unit.
+func (r *Row) Size(column string) sim.Bytes {
+	const remedy = "write a number of bytes from 0 to 1e15, or a size such as 16 MiB"
+	text, ok := r.number(column, true)
+	if !ok {
+		return 0
+	}
+	plain, err := strconv.ParseInt(text, 10, 64)
+	size := sim.Bytes(plain)
+	if err != nil {
+		size, err = sim.ParseBytes(text)
+	}
+	if err != nil {
+		r.rejectCell(column, err.Error(), remedy)
+	} else if size < 0 || size > 1e15 {
+		r.rejectCell(column, "it is out of range", remedy)
+		return 0
+	}
+	return size
+}
+
+// Seconds reads a time that is given in seconds.
+func (r *Row) Seconds(column string) sim.Time {
+	text, ok := r.number(column, false)
+	value, err := strconv.ParseFloat(text, 64)
+	if ok && (err != nil || !(value >= 0) || sim.Seconds(value) == sim.Never) {
+		r.rejectCell(column, "it is not a time from 0 to 106 days", "write a number of seconds, such as 0.002")
+		return 0
+	}
+	return sim.Seconds(value)
+}

@@ -1,0 +1,109 @@
+// Package table reads the tables of numbers that users hand us, as spreadsheets
+// save them: commas, semicolons or tabs; a title above the header; blank rows;
+// columns in any order and letter case.
+package table
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"hpcsim/internal/textfile"
+	"hpcsim/sim"
+)
+
+const (
+	maxFileSize   = 512 * sim.MiB
+	maxTitleLines = 50
+	maxProblems   = 10
+)
+
+// Columns names what a table holds.
+type Columns struct{ Required, Optional []string }
+
+func (c Columns) all() []string { return slices.Concat(c.Required, c.Optional) }
+
+// Read calls visit for each row of a file. Faults in the content are returned as [settings.Problems].
+func Read(path string, columns Columns, visit func(*Row)) error {
+	text, err := textfile.Read(path, maxFileSize)
+	if err != nil {
+		return err
+	}
+	return parse(path, text, columns, visit)
+}
+
+func parse(path, text string, columns Columns, visit func(*Row)) error {
+	header, found := findHeader(text, columns)
+	row := &Row{path: path, line: header.line, fields: header.names, separator: header.separator}
+	if !found {
+		row.Reject("the table has no header that names the columns "+strings.Join(columns.Required, ", "),
+			"begin it with the line "+strings.Join(columns.all(), ","))
+		return row.problems
+	}
+	if row.bind(columns); len(row.problems) > 0 {
+		return row.problems
+	}
+	records := newReader(header.rest, header.separator)
+	for len(row.problems) < maxProblems {
+		fields, err := records.Read()
+		if err == io.EOF {
+			break
+		}
+		var syntax *csv.ParseError
+		if errors.As(err, &syntax) {
+			row.line, row.fields = header.line+syntax.StartLine, fields
+			row.Reject("the row is not valid CSV: "+syntax.Err.Error(), "close or remove its quotes")
+			break
+		}
+		line, _ := records.FieldPos(0)
+		row.line, row.fields = header.line+line, fields
+		if row.holdsData(header.names) {
+			visit(row)
+		}
+	}
+	return row.problems.Err()
+}
+
+func newReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator, '#', -1
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
+}
+
+type header struct {
+	line      int
+	separator rune
+	names     []string
+	rest      string
+}
+
+// findHeader returns the first line that names all the required columns, or else the one that names most.
+func findHeader(text string, columns Columns) (best header, found bool) {
+	best, mostNamed := header{line: 1, separator: ','}, 0
+	for number := 1; number <= maxTitleLines && text != ""; number++ {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		for _, separator := range ",;\t|" {
+			names, _ := newReader(strings.TrimPrefix(line, "#"), separator).Read()
+			named := 0
+			for i := range names {
+				names[i] = strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(names[i]), "-", " ")), "_")
+			}
+			for _, name := range columns.Required {
+				if slices.Contains(names, name) {
+					named++
+				}
+			}
+			if named > mostNamed {
+				best, mostNamed = header{number, separator, names, text}, named
+			}
+			if named == len(columns.Required) {
+				return best, true
+			}
+		}
+	}
+	return best, false
+}

@@ -1,0 +1,84 @@
+package settings
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Document is the values of a file by dotted key, such as "job.nodes", in the order they were written.
+type Document struct {
+	file    string
+	keys    []string
+	values  map[string]Value
+	headers map[string]Origin
+}
+
+// File returns the name of the file that the document came from.
+func (d *Document) File() string { return d.file }
+
+// All yields the keys and values in order.
+func (d *Document) All() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		for _, key := range d.keys {
+			if !yield(key, d.values[key]) {
+				return
+			}
+		}
+	}
+}
+
+// Get returns the value of a key.
+func (d *Document) Get(key string) (Value, bool) {
+	v, ok := d.values[key]
+	return v, ok
+}
+
+// Set adds or replaces a value.
+func (d *Document) Set(key string, v Value) {
+	if _, ok := d.values[key]; !ok {
+		d.keys = append(d.keys, key)
+	}
+	d.values[key] = v
+}
+
+// Delete removes a key, if it is there.
+func (d *Document) Delete(key string) {
+	delete(d.values, key)
+	d.keys = slices.DeleteFunc(d.keys, func(k string) bool { return k == key })
+}
+
+// Clone returns a copy that can be changed on its own.
+func (d *Document) Clone() *Document {
+	return &Document{d.file, slices.Clone(d.keys), maps.Clone(d.values), d.headers}
+}
+
+// TOML writes the document out as a file, a table for each first part of a key.
+func (d *Document) TOML() string {
+	tables, lines := []string{""}, map[string]string{}
+	for key, value := range d.All() {
+		table, rest, nested := strings.Cut(key, ".")
+		if !nested {
+			table, rest = "", key
+		}
+		if !slices.Contains(tables, table) {
+			tables = append(tables, table)
+		}
+		lines[table] += dottedKey(rest) + " = " + value.TOML() + "\n"
+	}
+	text := lines[""]
+	for _, table := range tables[1:] {
+		text += "\n[" + dottedKey(table) + "]\n" + lines[table]
+	}
+	return strings.TrimPrefix(text, "\n")
+}
+
+// dottedKey quotes the whole of a dotted key, which ParseTOML reads the same way and which keeps the order.
+func dottedKey(key string) string {
+	const bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	if key != "" && strings.Trim(key, bare) == "" {
+		return key
+	}
+	return quoteTOML(key)
+}

@@ -1,0 +1,159 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+const (
+	maxKeys    = 1000
+	maxNesting = 8
+)
+
+// ParseTOML reads the text of a file. A quoted key with dots in it means the
+// same as the bare one. The error is of type [Problems].
+func ParseTOML(file, text string) (*Document, error) {
+	parser := tomlParser{file: file, lines: strings.Split(text, "\n")}
+	if line := tooDeep(text); line > 0 {
+		return nil, Problems{{parser.origin(line), "lists or keys are nested too deeply", fmt.Sprintf("use at most %d levels", maxNesting)}}
+	}
+	var root map[string]toml.Primitive
+	meta, err := toml.Decode(text, &root)
+	if err != nil {
+		return nil, Problems{parser.syntaxProblem(err)}
+	}
+	if len(meta.Keys()) > maxKeys {
+		return nil, Problems{{Origin{File: file}, fmt.Sprintf("the file has more than %d keys", maxKeys), "check that it is a scenario"}}
+	}
+	parser.meta = meta
+	document := &Document{file: file, values: map[string]Value{}, headers: map[string]Origin{}}
+	var problems Problems
+	for _, path := range meta.Keys() {
+		problems.Add(parser.addKey(document, root, path)...)
+	}
+	return document, problems.Err()
+}
+
+type tomlParser struct {
+	file  string
+	lines []string
+	meta  toml.MetaData
+}
+
+func (p *tomlParser) origin(line int) Origin {
+	if line < 1 || line > len(p.lines) {
+		return Origin{File: p.file}
+	}
+	return Origin{File: p.file, Line: line, Text: strings.TrimRight(p.lines[line-1], "\r")}
+}
+
+func (p *tomlParser) syntaxProblem(err error) Problem {
+	var syntax toml.ParseError
+	if !errors.As(err, &syntax) {
+		return Problem{Origin{File: p.file}, err.Error(), "check that the file is TOML"}
+	}
+	problem := Problem{p.origin(syntax.Position.Line), "this is not valid TOML: " + syntax.Message,
+		`write one key = value a line, with text and quantities in quotes, as in size = "16 MiB"`}
+	switch {
+	case strings.ContainsAny(problem.Origin.Text, "“”„‘’"):
+		problem.Remedy = `replace the curly quotes with straight ones: "`
+	case strings.Contains(syntax.Message, "already"):
+		problem.Remedy = "give each key and each [table] once"
+	case strings.Contains(syntax.Message, "escape") || strings.Contains(syntax.Message, "hexadecimal"):
+		problem.Remedy = `write a path with / or in single quotes, as in 'C:\data\flows.csv'`
+	}
+	return problem
+}
+
+// locator fails to decode, because an error is the only way to learn a key's line from the library.
+type locator struct{}
+
+func (locator) UnmarshalTOML(any) error { return errors.New("located") }
+
+func (p *tomlParser) addKey(document *Document, table map[string]toml.Primitive, path toml.Key) Problems {
+	for _, name := range path[:len(path)-1] {
+		var inner map[string]toml.Primitive
+		if err := p.meta.PrimitiveDecode(table[name], &inner); err != nil {
+			return nil // inside a list of tables, which is reported at its own key
+		}
+		table = inner
+	}
+	primitive, found := table[path[len(path)-1]]
+	if !found {
+		return nil
+	}
+	var located toml.ParseError
+	errors.As(p.meta.PrimitiveDecode(primitive, &locator{}), &located)
+	key, origin := strings.Join(path, "."), p.origin(located.Position.Line)
+
+	var decoded any
+	if err := p.meta.PrimitiveDecode(primitive, &decoded); err != nil {
+		return Problems{p.syntaxProblem(err)}
+	}
+	if _, isTable := decoded.(map[string]any); isTable {
+		document.headers[key] = origin
+		return nil
+	}
+	value, ok := convert(decoded, origin)
+	if !ok {
+		return Problems{{origin, fmt.Sprintf("`%s` is a date or a list of tables, which no key takes", key),
+			"put text in quotes, and write a [table] with single brackets"}}
+	}
+	if earlier, twice := document.values[key]; twice {
+		return Problems{{origin, fmt.Sprintf("`%s` is given twice", key), fmt.Sprintf("remove this one or the one on line %d", earlier.origin.Line)}}
+	}
+	document.Set(key, value)
+	return nil
+}
+
+func convert(decoded any, origin Origin) (Value, bool) {
+	switch v := decoded.(type) {
+	case string:
+		return Value{text: v, origin: origin}, true
+	case int64:
+		return Value{kind: numberValue, text: strconv.FormatInt(v, 10), origin: origin}, true
+	case float64:
+		return floatValue(v, origin), true
+	case bool:
+		return Value{kind: boolValue, text: strconv.FormatBool(v), origin: origin}, true
+	case []any:
+		list := Value{kind: listValue, origin: origin, items: make([]Value, len(v))}
+		for i, item := range v {
+			var ok bool
+			if list.items[i], ok = convert(item, origin); !ok {
+				return Value{}, false
+			}
+		}
+		return list, true
+	}
+	return Value{}, false
+}
+
+// tooDeep returns the first line whose brackets or dotted key nest beyond any
+// real use, or 0. The library recurses on the first and is quadratic in the second.
+func tooDeep(text string) int {
+	const generous = 16 * maxNesting // brackets in strings and comments count too
+	depth := 0
+	for i, line := range strings.Split(text, "\n") {
+		key, _, _ := strings.Cut(line, "=")
+		isKey := len(key) < len(line) || strings.HasPrefix(strings.TrimSpace(line), "[") && !strings.Contains(line, ",")
+		if isKey && strings.Count(key, ".") > generous && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			return i + 1
+		}
+		for _, c := range []byte(line) {
+			if c == '[' || c == '{' {
+				depth++
+			} else if (c == ']' || c == '}') && depth > 0 {
+				depth--
+			}
+			if depth > generous {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
