@@ -137,6 +137,9 @@ func (f *flow) Fire() {
 	f.network.scheduleRepair()
 }
 
+// Capacity returns the capacity of a link.
+func (n *Network) Capacity(id Link) sim.Rate { return sim.Rate(n.link(id).capacity) }
+
 // Load returns how many flows, weighted by their shares, are on a link or about to be.
 func (n *Network) Load(id Link) float64 {
 	if l := n.links[id]; l != nil {

@@ -1,0 +1,118 @@
+package machine
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"gonum.org/v1/gonum/graph"
+	"gonum.org/v1/gonum/graph/encoding"
+	"gonum.org/v1/gonum/graph/encoding/dot"
+	"gonum.org/v1/gonum/graph/multi"
+	"gonum.org/v1/gonum/graph/network"
+	"gonum.org/v1/gonum/graph/simple"
+	"gonum.org/v1/gonum/graph/traverse"
+
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+// AllLinks yields the links of a topology with their numbers.
+func AllLinks(t Topology) iter.Seq2[flow.Link, Link] {
+	return func(yield func(flow.Link, Link) bool) {
+		for id := range flow.Link(t.Links()) {
+			if link, ok := t.Link(id); ok && !yield(id, link) {
+				return
+			}
+		}
+	}
+}
+
+// Graph returns the wiring as a gonum graph. Its vertices are the routers, and
+// an edge's weight is the number of cables. It owes nothing to the routing.
+func Graph(t Topology) *simple.WeightedDirectedGraph {
+	g := simple.NewWeightedDirectedGraph(0, 0)
+	for router := range t.Routers() {
+		g.AddNode(simple.Node(router))
+	}
+	for _, link := range AllLinks(t) {
+		parallel, _ := g.Weight(int64(link.From), int64(link.To))
+		g.SetWeightedEdge(g.NewWeightedEdge(simple.Node(link.From), simple.Node(link.To), parallel+float64(link.Cables)))
+	}
+	return g
+}
+
+// Measure finds the figures of [Topology.Summary] on the graph, by a search
+// from every router and a maximum flow between the halves. Its distances are
+// those of the wiring, which a routing rule may exceed. The cost is quadratic.
+func Measure(t Topology) Summary {
+	g := Graph(t)
+	var summary Summary
+	for router := range t.Routers() {
+		new(traverse.BreadthFirst).Walk(g, simple.Node(router), func(_ graph.Node, depth int) bool {
+			summary.Diameter = max(summary.Diameter, depth)
+			summary.MeanHops += float64(depth)
+			return false
+		})
+	}
+	summary.MeanHops /= float64(t.Routers()) * float64(t.Routers())
+
+	source, sink := simple.Node(t.Routers()), simple.Node(t.Routers()+1)
+	g.AddNode(source)
+	g.AddNode(sink)
+	const ample = 1 << 40
+	for router := range t.Routers() {
+		if t.InFirstHalf(router) {
+			g.SetWeightedEdge(g.NewWeightedEdge(source, simple.Node(router), ample))
+		} else {
+			g.SetWeightedEdge(g.NewWeightedEdge(simple.Node(router), sink, ample))
+		}
+	}
+	summary.BisectionLinks = int(network.MaxFlowDinic(g, source, sink, 1e-9))
+	summary.BisectionBandwidth = cutBandwidth(t)
+	return summary
+}
+
+func cutBandwidth(t Topology) (total sim.Rate) {
+	for _, link := range AllLinks(t) {
+		if t.InFirstHalf(link.From) && !t.InFirstHalf(link.To) {
+			if link.Bandwidth == sim.Unlimited {
+				return sim.Unlimited
+			}
+			total += link.Bandwidth
+		}
+	}
+	return total
+}
+
+type cable struct {
+	multi.Line
+	class string
+}
+
+func (c cable) Attributes() []encoding.Attribute {
+	return []encoding.Attribute{{Key: "label", Value: c.class}}
+}
+
+// DOT returns the routers and cables in Graphviz's language, an edge for each cable.
+func DOT(t Topology) ([]byte, error) {
+	g := multi.NewUndirectedGraph()
+	for router := range t.Routers() {
+		g.AddNode(multi.Node(router))
+	}
+	var links []Link
+	for _, link := range AllLinks(t) {
+		if link.From < link.To {
+			links = append(links, link)
+		}
+	}
+	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(a.From, b.From) })
+	var id int64
+	for _, link := range links {
+		for range link.Cables {
+			g.SetLine(cable{multi.Line{F: multi.Node(link.From), T: multi.Node(link.To), UID: id}, link.Class})
+			id++
+		}
+	}
+	return dot.MarshalMulti(g, "machine", "", "  ")
+}

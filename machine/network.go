@@ -1,0 +1,99 @@
+package machine
+
+import (
+	"fmt"
+
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+// A Network times the transfers of one run.
+type Network struct {
+	engine   *sim.Engine
+	topology Topology
+	spec     Spec
+	flows    *flow.Network
+
+	resources                   []resourceBlock
+	injection, ejection, memory flow.Link
+	interfaces                  []nodeInterface
+	sparePackets                []*packet
+
+	route []flow.Link
+	uses  []flow.Use
+}
+
+// NewNetwork returns an idle network. Tolerance is that of [flow.New].
+func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance float64) *Network {
+	n := &Network{engine: engine, topology: topology, spec: spec, flows: flow.New(engine, tolerance)}
+	link := func(i int) Link {
+		link, _ := topology.Link(flow.Link(i))
+		return link
+	}
+	// The topology's links come first, so that both number them alike.
+	n.AddResources(Resources{
+		Class: "network link", Count: topology.Links(),
+		Capacity: func(i int) sim.Rate { return link(i).Bandwidth },
+		Name:     func(i int) string { return fmt.Sprintf("link %d→%d (%s)", link(i).From, link(i).To, link(i).Class) },
+	})
+	n.injection = n.AddResources(Alike("injection", "injection at node %d", topology.Nodes(), spec.InjectionBandwidth))
+	n.ejection = n.AddResources(Alike("ejection", "ejection at node %d", topology.Nodes(), spec.InjectionBandwidth))
+	n.memory = n.AddResources(Alike("node memory", "memory of node %d", topology.Nodes(), spec.MemoryBandwidth))
+	return n
+}
+
+// Engine returns the engine that the network runs on.
+func (n *Network) Engine() *sim.Engine { return n.engine }
+
+// Topology returns the topology of the network.
+func (n *Network) Topology() Topology { return n.topology }
+
+// Spec returns the constants of the network.
+func (n *Network) Spec() Spec { return n.spec }
+
+// Latency returns the time for a signal without data to pass between two nodes.
+func (n *Network) Latency(from, to int) sim.Time {
+	if from == to {
+		return n.spec.MemoryLatency
+	}
+	return n.spec.HopLatency.Times(n.topology.Hops(from, to))
+}
+
+// A Transfer is bytes on their way between two nodes.
+type Transfer struct {
+	From, To int
+	Size     sim.Bytes
+	// Delay is added to the latency of the route.
+	Delay sim.Time
+	// Through lists resources that the bytes cross besides the route.
+	Through []flow.Use
+	// FromRouter and ToRouter say that the bytes enter or leave at that node's
+	// router, as storage traffic does, and not through the node itself.
+	FromRouter, ToRouter bool
+}
+
+// Start waits out the latency of a transfer, moves it as a flow with its fair
+// share of all that it crosses, and then fires done.
+func (n *Network) Start(t Transfer, done sim.Event) {
+	uses := append(n.uses[:0], t.Through...)
+	latency := n.spec.MemoryLatency
+	if t.From == t.To && !t.FromRouter && !t.ToRouter {
+		uses = append(uses, flow.Use{Link: n.memory + flow.Link(t.From), Share: 1})
+	} else {
+		n.route = n.topology.Route(n.route[:0], t.From, t.To)
+		for _, link := range n.route {
+			uses = append(uses, flow.Use{Link: link, Share: 1})
+		}
+		latency = n.spec.HopLatency.Times(len(n.route))
+		if limited := n.spec.InjectionBandwidth != sim.Unlimited; limited {
+			if !t.FromRouter {
+				uses = append(uses, flow.Use{Link: n.injection + flow.Link(t.From), Share: 1})
+			}
+			if !t.ToRouter {
+				uses = append(uses, flow.Use{Link: n.ejection + flow.Link(t.To), Share: 1})
+			}
+		}
+	}
+	n.uses = uses
+	n.flows.Start(t.Delay.Add(latency), t.Size, uses, done)
+}

@@ -1,0 +1,79 @@
+package machine
+
+import "hpcsim/sim"
+
+// nodeInterface is the state of the queues that small messages pass at a node.
+type nodeInterface struct {
+	sendFree sim.Time
+	lastIn   sim.Time
+	received bool
+}
+
+// A packet is a small message in flight.
+type packet struct {
+	network   *Network
+	to        int
+	occupancy sim.Time
+	done      sim.Event
+}
+
+// Send is Start for a message. One that fits a packet shares no links: it only
+// queues at the interfaces of both nodes. On an idle machine both take the same time.
+func (n *Network) Send(t Transfer, done sim.Event) {
+	switch {
+	case t.Size > n.spec.PacketSize || len(t.Through) > 0:
+		n.Start(t, done)
+	case t.From == t.To:
+		n.engine.After(t.Delay.Add(n.spec.MemoryLatency).Add(n.spec.MemoryBandwidth.TimeFor(t.Size)), done)
+	default:
+		n.sendPacket(t, done)
+	}
+}
+
+func (n *Network) sendPacket(t Transfer, done sim.Event) {
+	n.route = n.topology.Route(n.route[:0], t.From, t.To)
+	rate := n.spec.InjectionBandwidth
+	if t.Size > 0 {
+		for _, link := range n.route {
+			rate = rate.Min(n.flows.Capacity(link))
+		}
+	}
+	onWire := rate.TimeFor(t.Size)
+	travel := t.Delay.Add(n.spec.HopLatency.Times(len(n.route))).Add(onWire)
+	occupancy := max(onWire, n.spec.MessageGap)
+	if occupancy == 0 {
+		n.engine.After(travel, done)
+		return
+	}
+	if n.interfaces == nil {
+		n.interfaces = make([]nodeInterface, n.topology.Nodes())
+	}
+	sender := &n.interfaces[t.From]
+	departure := max(n.engine.Now(), sender.sendFree)
+	sender.sendFree = departure.Add(occupancy)
+
+	var p *packet
+	if last := len(n.sparePackets) - 1; last >= 0 {
+		p, n.sparePackets = n.sparePackets[last], n.sparePackets[:last]
+	} else {
+		p = new(packet)
+	}
+	*p = packet{n, t.To, occupancy, done}
+	n.engine.At(departure.Add(travel), p)
+}
+
+// Fire lets the packet in, behind those that reached the node before it.
+func (p *packet) Fire() {
+	n, done := p.network, p.done
+	receiver, at := &n.interfaces[p.to], n.engine.Now()
+	if receiver.received {
+		at = max(at, receiver.lastIn.Add(p.occupancy))
+	}
+	receiver.lastIn, receiver.received = at, true
+	n.sparePackets = append(n.sparePackets, p)
+	if at == n.engine.Now() {
+		done.Fire()
+	} else {
+		n.engine.At(at, done)
+	}
+}

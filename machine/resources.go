@@ -1,0 +1,73 @@
+package machine
+
+import (
+	"fmt"
+
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+// Resources describes things of one kind that transfers share, such as I/O nodes.
+type Resources struct {
+	Class    string
+	Count    int
+	Capacity func(i int) sim.Rate
+	Name     func(i int) string
+}
+
+// Alike describes resources of one capacity. The format of their names takes the index.
+func Alike(class, format string, count int, capacity sim.Rate) Resources {
+	return Resources{
+		Class: class, Count: count,
+		Capacity: func(int) sim.Rate { return capacity },
+		Name:     func(i int) string { return fmt.Sprintf(format, i) },
+	}
+}
+
+type resourceBlock struct {
+	Resources
+	first flow.Link
+}
+
+// AddResources makes resources available to [Transfer.Through], and returns the first of their consecutive numbers.
+func (n *Network) AddResources(r Resources) flow.Link {
+	first := n.flows.AddLinks(r.Count, r.Capacity)
+	n.resources = append(n.resources, resourceBlock{r, first})
+	return first
+}
+
+// A Usage says how much a run asked of one resource.
+type Usage struct {
+	Class    string
+	Name     string
+	Capacity sim.Rate
+	Bytes    float64
+}
+
+// Seconds returns how long the resource needs for its bytes. No run that sends them that way is shorter.
+func (u Usage) Seconds() float64 { return u.Bytes / float64(u.Capacity) }
+
+// Busiest returns the resource that needs longest for the bytes it was given.
+// Of several that tie, it is the last added, which is the furthest from the
+// nodes. It returns false if no flow crossed a resource with a limit.
+func (n *Network) Busiest() (Usage, bool) {
+	const tie = 1e-9
+	var busiest Usage
+	longest := 0.0
+	for _, block := range n.resources {
+		threshold := longest * (1 - tie)
+		for i := range block.Count {
+			link := block.first + flow.Link(i)
+			bytes := n.flows.Carried(link)
+			if bytes == 0 {
+				continue
+			}
+			if usage := (Usage{Class: block.Class, Capacity: n.flows.Capacity(link), Bytes: bytes}); usage.Seconds() > threshold {
+				usage.Name = block.Name(i)
+				busiest, longest = usage, usage.Seconds()
+				threshold = longest * (1 + tie)
+			}
+		}
+	}
+	return busiest, longest > 0
+}

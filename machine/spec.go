@@ -1,0 +1,31 @@
+package machine
+
+import (
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+// A Spec holds the constants of a machine's nodes and of their way into the
+// network. In the zero Spec everything is free and unlimited.
+type Spec struct {
+	HopLatency         sim.Time
+	InjectionBandwidth sim.Rate
+	PacketSize         sim.Bytes
+	MessageGap         sim.Time
+	MemoryLatency      sim.Time
+	MemoryBandwidth    sim.Rate
+	HardwareThreads    int
+}
+
+// ReadSpec reads a Spec from the [machine] table.
+func ReadSpec(keys *settings.Table) Spec {
+	return Spec{
+		HopLatency:         settings.Duration("hop_latency", "time to cross one link between routers").Default(0).Read(keys),
+		InjectionBandwidth: settings.Rate("injection_bandwidth", "what a node can send, and what it can receive").Read(keys),
+		PacketSize:         settings.Size("packet_size", "messages up to this size queue at the interfaces instead of sharing links").Default(0).Read(keys),
+		MessageGap:         settings.Duration("message_gap", "least time between such messages at one interface").Default(0).Read(keys),
+		MemoryLatency:      settings.Duration("memory_latency", "time for a message between ranks of one node").Default(0).Read(keys),
+		MemoryBandwidth:    settings.Rate("memory_bandwidth", "shared by the transfers within one node").Read(keys),
+		HardwareThreads:    settings.Int("hardware_threads", "most ranks on one node; 0 for no limit").Default(0).AtLeast(0).Read(keys),
+	}
+}

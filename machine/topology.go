@@ -1,0 +1,93 @@
+// Package machine holds what every networked machine offers: a topology with
+// routes, the timing of transfers across it, and the placement of a job on it.
+//
+// A [Topology] and a [Job] never change, so runs may share them. A [Network] is
+// the state of one run.
+package machine
+
+import (
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+// MaxNodes and MaxRanks bound a machine and a job, well above any that exist.
+const (
+	MaxNodes = 1 << 22
+	MaxRanks = 1 << 24
+)
+
+// A Topology is routers joined by links, with nodes attached to the routers.
+// All three are numbered from 0.
+type Topology interface {
+	// String describes the shape and the routing in a few words.
+	String() string
+	Nodes() int
+	Routers() int
+	RouterOf(node int) int
+	// Links bounds the link numbers. Some below it may be unused.
+	Links() int
+	// Link describes a link, or returns false if the number is unused.
+	Link(id flow.Link) (Link, bool)
+	// Route appends to path the links of the fixed, minimal route between two nodes.
+	Route(path []flow.Link, from, to int) []flow.Link
+	// Hops returns the length of that route.
+	Hops(from, to int) int
+	// Summary works out the figures of the topology from its shape.
+	Summary() Summary
+	// InFirstHalf says on which side of the bisection a router lies.
+	InFirstHalf(router int) bool
+}
+
+// A Link is one direction of a cable, or of parallel cables that act as one.
+type Link struct {
+	From, To  int // routers
+	Cables    int
+	Bandwidth sim.Rate // of all its cables
+	Class     string   // such as "A+"
+}
+
+// A Summary gives the figures by which topologies are compared.
+type Summary struct {
+	Diameter int
+	// MeanHops is over all ordered pairs of routers, each with itself included.
+	MeanHops float64
+	// BisectionLinks and BisectionBandwidth count one direction.
+	BisectionLinks     int
+	BisectionBandwidth sim.Rate
+}
+
+// A Grid is a topology whose nodes have coordinates. The last varies fastest in node numbers.
+type Grid interface {
+	Dims() []int
+	// Coordinates appends those of a node to buffer.
+	Coordinates(buffer []int, node int) []int
+	// BlockDiameter reports whether distinct nodes fill a rectangular block, and its diameter.
+	BlockDiameter(nodes []int) (hops int, ok bool)
+}
+
+// A DistanceSummer adds up distances faster than by visiting every pair.
+type DistanceSummer interface {
+	// DistanceSums returns, for each of the nodes, the sum of its hops to all of them. Nodes may repeat.
+	DistanceSums(nodes []int) []int64
+}
+
+// DistanceSums is [DistanceSummer] for any topology.
+func DistanceSums(t Topology, nodes []int) []int64 {
+	if summer, ok := t.(DistanceSummer); ok {
+		return summer.DistanceSums(nodes)
+	}
+	counts, sumOf := map[int]int64{}, map[int]int64{}
+	for _, node := range nodes {
+		counts[node]++
+	}
+	for to := range counts {
+		for from, count := range counts {
+			sumOf[to] += count * int64(t.Hops(from, to))
+		}
+	}
+	sums := make([]int64, len(nodes))
+	for i, node := range nodes {
+		sums[i] = sumOf[node]
+	}
+	return sums
+}

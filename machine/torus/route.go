@@ -1,0 +1,119 @@
+package torus
+
+import "hpcsim/sim/flow"
+
+// A Routing is a rule for choosing among the shortest paths.
+type Routing string
+
+const (
+	// DimensionOrder corrects the first dimension first, and goes up when both ways round are equal.
+	DimensionOrder Routing = "dimension-order"
+	// BGQ is the Blue Gene/Q's deterministic routing. It corrects the longest
+	// dimension first. Half way round a ring, the node that holds the packet sends
+	// it up if its coordinates have an even sum, and down otherwise.
+	BGQ Routing = "bgq"
+)
+
+var routings = []Routing{DimensionOrder, BGQ}
+
+// routeOrder follows the Blue Gene/Q's firmware, whose sort is not stable and
+// whose tie test looks at dimension j, not at the entry that is now in place j.
+func (t *Torus) routeOrder() []int {
+	order := make([]int, len(t.dims))
+	for d := range order {
+		order[d] = d
+	}
+	if t.routing == DimensionOrder {
+		return order
+	}
+	twiceLength := func(place int) int {
+		if dim := t.dims[order[place]]; !dim.wraps {
+			return 2 * dim.side
+		}
+		return t.dims[order[place]].side
+	}
+	for i := range order {
+		for j := i + 1; j < len(order); j++ {
+			if twiceLength(j) > twiceLength(i) || twiceLength(j) == twiceLength(i) && !t.dims[j].wraps {
+				order[i], order[j] = order[j], order[i]
+			}
+		}
+	}
+	return order
+}
+
+func (d dimension) distance(a, b int) int {
+	straight := max(a-b, b-a)
+	if d.wraps {
+		return min(straight, d.side-straight)
+	}
+	return straight
+}
+
+// Hops returns the distance between two nodes.
+func (t *Torus) Hops(from, to int) int {
+	hops := 0
+	for _, dim := range t.dims {
+		hops += dim.distance(dim.coordinate(from), dim.coordinate(to))
+	}
+	return hops
+}
+
+// Route appends the links between two nodes to path.
+func (t *Torus) Route(path []flow.Link, from, to int) []flow.Link {
+	for _, d := range t.order {
+		if from == to {
+			break
+		}
+		dim := t.dims[d]
+		here, there := dim.coordinate(from), dim.coordinate(to)
+		if here == there {
+			continue
+		}
+		direction, tied := dim.direction(here, there)
+		if tied && t.routing != DimensionOrder {
+			direction = t.parity(from)
+		}
+		path, from = t.walk(path, from, d, direction, there)
+	}
+	return path
+}
+
+// direction returns the shorter way, or up and true if both are as long.
+func (d dimension) direction(here, there int) (direction int, tied bool) {
+	upwards := there - here
+	if upwards < 0 {
+		if !d.wraps {
+			return down, false
+		}
+		upwards += d.side
+	}
+	if d.wraps && 2*upwards > d.side {
+		return down, false
+	}
+	return up, d.wraps && 2*upwards == d.side
+}
+
+func (t *Torus) parity(node int) int {
+	sum := 0
+	for _, dim := range t.dims {
+		sum += dim.coordinate(node)
+	}
+	return sum % 2
+}
+
+// walk goes along dimension d to a coordinate, and returns the longer path and the node reached.
+func (t *Torus) walk(path []flow.Link, node, d, direction, there int) ([]flow.Link, int) {
+	dim := t.dims[d]
+	for here := dim.coordinate(node); here != there; {
+		path = append(path, t.linkID(node, d, direction))
+		next := here + 1 - 2*direction
+		if next < 0 {
+			next = dim.side - 1
+		} else if next == dim.side {
+			next = 0
+		}
+		node, here = node+(next-here)*dim.stride, next
+	}
+	return path, node
+}

@@ -1,0 +1,152 @@
+// Package torus is a torus or mesh of any number of dimensions, such as the
+// Blue Gene/Q's. Every node is its own router. Nodes are numbered with the last
+// dimension varying fastest.
+//
+// Links are keyed by node, dimension and direction, so a wrapped side of 2 has
+// two cables between its nodes. Routers have no buffers or virtual channels:
+// contention is the sharing of link bandwidth.
+package torus
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hpcsim/machine"
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+// A Config describes a torus.
+type Config struct {
+	Dims []int
+	// Wrap says which dimensions close into a ring. Nil means all.
+	Wrap          []bool
+	LinkBandwidth sim.Rate
+	Routing       Routing
+}
+
+// A Torus is a [machine.Topology] and a [machine.Grid].
+type Torus struct {
+	dims      []dimension
+	order     []int // in which routes correct the dimensions
+	nodes     int
+	bandwidth sim.Rate
+	routing   Routing
+}
+
+type dimension struct {
+	side, stride int
+	wraps        bool
+}
+
+const maxDims = len(machine.DimensionLetters)
+
+// New checks a Config and builds its torus.
+func New(c Config) (*Torus, error) {
+	switch {
+	case len(c.Dims) == 0 || len(c.Dims) > maxDims:
+		return nil, fmt.Errorf("a torus has 1 to %d dimensions, not %d", maxDims, len(c.Dims))
+	case c.Wrap != nil && len(c.Wrap) != len(c.Dims):
+		return nil, fmt.Errorf("there are %d dimensions but %d entries for wrapping", len(c.Dims), len(c.Wrap))
+	case c.Routing != "" && !slices.Contains(routings, c.Routing):
+		return nil, fmt.Errorf("there is no routing %q", c.Routing)
+	}
+	t := &Torus{dims: make([]dimension, len(c.Dims)), nodes: 1, bandwidth: c.LinkBandwidth, routing: c.Routing}
+	for d, side := range slices.Backward(c.Dims) {
+		if side < 1 {
+			return nil, errors.New("every side must be at least 1")
+		} else if side > machine.MaxNodes/t.nodes {
+			return nil, fmt.Errorf("it has more than the limit of %d nodes", machine.MaxNodes)
+		}
+		t.dims[d] = dimension{side: side, stride: t.nodes, wraps: c.Wrap == nil || c.Wrap[d]}
+		t.nodes *= side
+	}
+	if t.routing == "" {
+		t.routing = DimensionOrder
+	}
+	t.order = t.routeOrder()
+	return t, nil
+}
+
+func (t *Torus) String() string {
+	var sides []string
+	var open string
+	for d, dim := range t.dims {
+		sides = append(sides, fmt.Sprint(dim.side))
+		if !dim.wraps {
+			open += machine.DimensionLetters[d : d+1]
+		}
+	}
+	shape := strings.Join(sides, "x")
+	switch len(open) {
+	case 0:
+		shape += " torus"
+	case len(t.dims):
+		shape += " mesh"
+	default:
+		shape += " torus (open in " + open + ")"
+	}
+	return fmt.Sprintf("%s, %s routing", shape, t.routing)
+}
+
+// Nodes returns the number of nodes.
+func (t *Torus) Nodes() int { return t.nodes }
+
+// Routers returns the number of nodes.
+func (t *Torus) Routers() int { return t.nodes }
+
+// RouterOf returns node.
+func (t *Torus) RouterOf(node int) int { return node }
+
+// Dims returns the sides.
+func (t *Torus) Dims() []int {
+	sides := make([]int, len(t.dims))
+	for d, dim := range t.dims {
+		sides[d] = dim.side
+	}
+	return sides
+}
+
+// coordinate divides in 32 bits, which is faster and enough for MaxNodes.
+func (d dimension) coordinate(node int) int {
+	return int(uint32(node) / uint32(d.stride) % uint32(d.side))
+}
+
+// Coordinates appends the coordinates of a node to buffer.
+func (t *Torus) Coordinates(buffer []int, node int) []int {
+	for _, dim := range t.dims {
+		buffer = append(buffer, dim.coordinate(node))
+	}
+	return buffer
+}
+
+// The directions of a link.
+const (
+	up   = 0
+	down = 1
+)
+
+// Links bounds the link numbers.
+func (t *Torus) Links() int { return t.nodes * len(t.dims) * 2 }
+
+func (t *Torus) linkID(node, dim, direction int) flow.Link {
+	return flow.Link((node*len(t.dims)+dim)*2 + direction)
+}
+
+// Link describes a link. The numbers that would lead off an open edge are unused.
+func (t *Torus) Link(id flow.Link) (machine.Link, bool) {
+	node, d, direction := int(id)/2/len(t.dims), int(id)/2%len(t.dims), int(id)%2
+	dim := t.dims[d]
+	here := dim.coordinate(node)
+	there := here + 1 - 2*direction
+	if dim.side == 1 || !dim.wraps && (there < 0 || there == dim.side) {
+		return machine.Link{}, false
+	}
+	there = (there + dim.side) % dim.side
+	return machine.Link{
+		From: node, To: node + (there-here)*dim.stride,
+		Cables: 1, Bandwidth: t.bandwidth, Class: machine.DimensionLetters[d : d+1],
+	}, true
+}

@@ -1,0 +1,25 @@
+package sim
+
+// A Stopwatch measures how long at least one of several overlapping activities is under way.
+type Stopwatch struct {
+	running int
+	since   Time
+	total   Time
+}
+
+// Start notes that an activity begins.
+func (s *Stopwatch) Start(now Time) {
+	if s.running++; s.running == 1 {
+		s.since = now
+	}
+}
+
+// Stop notes that an activity ends.
+func (s *Stopwatch) Stop(now Time) {
+	if s.running--; s.running == 0 {
+		s.total += now - s.since
+	}
+}
+
+// Total returns the time measured up to the last moment when nothing was under way.
+func (s *Stopwatch) Total() Time { return s.total }
