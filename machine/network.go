@@ -16,8 +16,9 @@ type Network struct {
 
 	resources                   []resourceBlock
 	injection, ejection, memory flow.Link
+	tiers                       []flow.Link
 	interfaces                  []nodeInterface
-	sparePackets                []*packet
+	sparePackets                sim.Pool[packet]
 
 	route []flow.Link
 	uses  []flow.Use
@@ -39,6 +40,7 @@ func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance floa
 	n.injection = n.AddResources(Alike("injection", "injection at node %d", topology.Nodes(), spec.InjectionBandwidth))
 	n.ejection = n.AddResources(Alike("ejection", "ejection at node %d", topology.Nodes(), spec.InjectionBandwidth))
 	n.memory = n.AddResources(Alike("node memory", "memory of node %d", topology.Nodes(), spec.MemoryBandwidth))
+	n.addTiers()
 	return n
 }
 
@@ -48,8 +50,8 @@ func (n *Network) Engine() *sim.Engine { return n.engine }
 // Topology returns the topology of the network.
 func (n *Network) Topology() Topology { return n.topology }
 
-// Spec returns the constants of the network.
-func (n *Network) Spec() Spec { return n.spec }
+// Spec returns the constants of the network. The caller must not change them.
+func (n *Network) Spec() *Spec { return &n.spec }
 
 // Latency returns the time for a signal without data to pass between two nodes.
 func (n *Network) Latency(from, to int) sim.Time {
@@ -65,6 +67,8 @@ type Transfer struct {
 	Size     sim.Bytes
 	// Delay is added to the latency of the route.
 	Delay sim.Time
+	// Source and Destination are where the bytes lie on the two nodes.
+	Source, Destination Buffer
 	// Through lists resources that the bytes cross besides the route.
 	Through []flow.Use
 	// FromRouter and ToRouter say that the bytes enter or leave at that node's
@@ -76,6 +80,7 @@ type Transfer struct {
 // share of all that it crosses, and then fires done.
 func (n *Network) Start(t Transfer, done sim.Event) {
 	uses := append(n.uses[:0], t.Through...)
+	uses = n.useBuffer(n.useBuffer(uses, t.Source, t.From, false), t.Destination, t.To, true)
 	latency := n.spec.MemoryLatency
 	if t.From == t.To && !t.FromRouter && !t.ToRouter {
 		uses = append(uses, flow.Use{Link: n.memory + flow.Link(t.From), Share: 1})
@@ -95,5 +100,10 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		}
 	}
 	n.uses = uses
-	n.flows.Start(t.Delay.Add(latency), t.Size, uses, done)
+	n.flows.Start(n.delay(&t).Add(latency), t.Size, uses, done)
+}
+
+// delay is the latency of a transfer beyond that of its route.
+func (n *Network) delay(t *Transfer) sim.Time {
+	return t.Delay.Add(n.bufferLatency(t.Source)).Add(n.bufferLatency(t.Destination))
 }

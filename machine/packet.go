@@ -24,7 +24,7 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 	case t.Size > n.spec.PacketSize || len(t.Through) > 0:
 		n.Start(t, done)
 	case t.From == t.To:
-		n.engine.After(t.Delay.Add(n.spec.MemoryLatency).Add(n.spec.MemoryBandwidth.TimeFor(t.Size)), done)
+		n.engine.After(n.delay(&t).Add(n.spec.MemoryLatency).Add(n.spec.MemoryBandwidth.TimeFor(t.Size)), done)
 	default:
 		n.sendPacket(t, done)
 	}
@@ -39,7 +39,7 @@ func (n *Network) sendPacket(t Transfer, done sim.Event) {
 		}
 	}
 	onWire := rate.TimeFor(t.Size)
-	travel := t.Delay.Add(n.spec.HopLatency.Times(len(n.route))).Add(onWire)
+	travel := n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))).Add(onWire)
 	occupancy := max(onWire, n.spec.MessageGap)
 	if occupancy == 0 {
 		n.engine.After(travel, done)
@@ -52,12 +52,7 @@ func (n *Network) sendPacket(t Transfer, done sim.Event) {
 	departure := max(n.engine.Now(), sender.sendFree)
 	sender.sendFree = departure.Add(occupancy)
 
-	var p *packet
-	if last := len(n.sparePackets) - 1; last >= 0 {
-		p, n.sparePackets = n.sparePackets[last], n.sparePackets[:last]
-	} else {
-		p = new(packet)
-	}
+	p := n.sparePackets.Get()
 	*p = packet{n, t.To, occupancy, done}
 	n.engine.At(departure.Add(travel), p)
 }
@@ -70,7 +65,7 @@ func (p *packet) Fire() {
 		at = max(at, receiver.lastIn.Add(p.occupancy))
 	}
 	receiver.lastIn, receiver.received = at, true
-	n.sparePackets = append(n.sparePackets, p)
+	n.sparePackets.Put(p)
 	if at == n.engine.Now() {
 		done.Fire()
 	} else {

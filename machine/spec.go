@@ -15,6 +15,7 @@ type Spec struct {
 	MemoryLatency      sim.Time
 	MemoryBandwidth    sim.Rate
 	HardwareThreads    int
+	Tiers              []Tier
 }
 
 // ReadSpec reads a Spec from the [machine] table.
@@ -27,5 +28,6 @@ func ReadSpec(keys *settings.Table) Spec {
 		MemoryLatency:      settings.Duration("memory_latency", "time for a message between ranks of one node").Default(0).Read(keys),
 		MemoryBandwidth:    settings.Rate("memory_bandwidth", "shared by the transfers within one node").Read(keys),
 		HardwareThreads:    settings.Int("hardware_threads", "most ranks on one node; 0 for no limit").Default(0).AtLeast(0).Read(keys),
+		Tiers:              readTiers(keys.Table("memory")),
 	}
 }

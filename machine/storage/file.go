@@ -20,25 +20,25 @@ func (s *System) Open(name string) *File {
 	return s.files[name]
 }
 
-// Write starts a write by a rank of the job, and fires done when the data is stored.
+// Write starts a write, and fires done when the data is stored.
 // Content records it even when the target discards it, so that the run can still be checked.
-func (f *File) Write(rank int, offset sim.Bytes, data Data, done sim.Event) {
-	f.request(Writing, rank, data.Size(), func() {
+func (f *File) Write(client Client, offset sim.Bytes, data Data, done sim.Event) {
+	f.request(Writing, client, data.Size(), func() {
 		f.Content.Write(offset, data)
 		f.written += data.Size()
 		done.Fire()
 	})
 }
 
-// Read starts a read by a rank of the job, and calls done with the data.
-func (f *File) Read(rank int, offset, size sim.Bytes, done func(Data)) {
-	f.request(Reading, rank, size, func() { done(f.Content.Read(offset, size)) })
+// Read starts a read, and calls done with the data.
+func (f *File) Read(client Client, offset, size sim.Bytes, done func(Data)) {
+	f.request(Reading, client, size, func() { done(f.Content.Read(offset, size)) })
 }
 
-func (f *File) request(direction Direction, rank int, size sim.Bytes, done func()) {
+func (f *File) request(direction Direction, client Client, size sim.Bytes, done func()) {
 	engine := f.system.network.Engine()
 	f.busy.Start(engine.Now())
-	f.system.transfer(direction, rank, size, sim.EventFunc(func() {
+	f.system.transfer(direction, client, size, sim.EventFunc(func() {
 		f.busy.Stop(engine.Now())
 		done()
 	}))

@@ -1,6 +1,23 @@
 package storage
 
-import "hpcsim/sim"
+import (
+	"fmt"
+
+	"hpcsim/sim"
+)
+
+// The classes of the resources that storage adds to a network.
+const (
+	ClientLimit = "client limit"
+	IOLink      = "I/O link"
+	IONode      = "I/O node"
+	Filesystem  = "file system"
+)
+
+// IsResource reports whether a class of resource belongs to storage.
+func IsResource(class string) bool {
+	return class == ClientLimit || class == IOLink || class == IONode || class == Filesystem
+}
 
 // A Bound is the most that storage could give a job, wherever its data starts from.
 type Bound struct {
@@ -13,9 +30,17 @@ type Bound struct {
 // Rate returns the bound as a bandwidth.
 func (b Bound) Rate() sim.Rate { return b.Each * sim.Rate(b.Count) }
 
+// String gives the arithmetic, as in "4 I/O nodes × 2.52 GB/s = 10.08 GB/s".
+func (b Bound) String() string {
+	if b.Count == 1 {
+		return fmt.Sprintf("one %s of %v", b.Class, b.Each)
+	}
+	return fmt.Sprintf("%d %ss × %v = %v", b.Count, b.Class, b.Each, b.Rate())
+}
+
 // Bound returns the narrowest stage of the storage that the job's nodes can reach, or false if none has a limit.
 func (s *System) Bound(direction Direction) (Bound, bool) {
-	stages := []Bound{{"file system", 1, s.filesystemBandwidth}}
+	stages := []Bound{{Filesystem, 1, s.filesystemBandwidth}}
 	if b := s.bridges; b != nil {
 		links, ioNodes := map[int]bool{}, map[int]bool{}
 		for _, node := range s.job.Nodes() {
@@ -23,7 +48,7 @@ func (s *System) Bound(direction Direction) (Bound, bool) {
 			links[bridge], ioNodes[b.ioNode[bridge]] = true, true
 		}
 		each := map[Direction]sim.Rate{Writing: b.writeBandwidth, Reading: b.readBandwidth}[direction]
-		stages = append(stages, Bound{"I/O node", len(ioNodes), each}, Bound{"I/O link", len(links), b.linkBandwidth})
+		stages = append(stages, Bound{IONode, len(ioNodes), each}, Bound{IOLink, len(links), b.linkBandwidth})
 	}
 	narrowest := stages[0]
 	for _, stage := range stages {

@@ -15,6 +15,12 @@ const (
 	Reading Direction = "read"
 )
 
+// A Client is a rank of the job, with the place of the buffer that it reads into or writes from.
+type Client struct {
+	Rank   int
+	Buffer machine.Buffer
+}
+
 // A System is the storage of one run.
 type System struct {
 	*Config
@@ -30,33 +36,38 @@ type System struct {
 // NewSystem connects idle, empty storage to a network. Its clients are the ranks of the job.
 func NewSystem(config *Config, network *machine.Network, job *machine.Job) *System {
 	s := &System{Config: config, network: network, job: job, files: map[string]*File{}}
-	s.clients = network.AddResources(machine.Alike("client limit", "client limit of rank %d", job.Ranks(), config.clientBandwidth))
+	s.clients = network.AddResources(machine.Alike(ClientLimit, "client limit of rank %d", job.Ranks(), config.clientBandwidth))
 	if b := config.bridges; b != nil {
-		links := machine.Alike("I/O link", "I/O link of bridge %d", len(b.nodes), b.linkBandwidth)
+		links := machine.Alike(IOLink, "I/O link of bridge %d", len(b.nodes), b.linkBandwidth)
 		name := links.Name
 		links.Name = func(i int) string { return name(b.nodes[i]) }
 		s.ioLinks = map[Direction]flow.Link{Writing: network.AddResources(links), Reading: network.AddResources(links)}
 		s.ioNodes = map[Direction]flow.Link{
-			Writing: network.AddResources(machine.Alike("I/O node", "I/O node %d", b.ioNodes, b.writeBandwidth)),
-			Reading: network.AddResources(machine.Alike("I/O node", "I/O node %d", b.ioNodes, b.readBandwidth)),
+			Writing: network.AddResources(machine.Alike(IONode, "I/O node %d", b.ioNodes, b.writeBandwidth)),
+			Reading: network.AddResources(machine.Alike(IONode, "I/O node %d", b.ioNodes, b.readBandwidth)),
 		}
 		s.bridgeBytes = make([]sim.Bytes, len(b.nodes))
 	}
-	whole := machine.Alike("file system", "", 1, config.filesystemBandwidth)
-	whole.Name = func(int) string { return "file system" }
+	whole := machine.Alike(Filesystem, "", 1, config.filesystemBandwidth)
+	whole.Name = func(int) string { return Filesystem }
 	s.filesystem = network.AddResources(whole)
 	return s
 }
 
 // transfer times one request, as a single flow between the rank and the disks.
-func (s *System) transfer(direction Direction, rank int, size sim.Bytes, done sim.Event) {
+func (s *System) transfer(direction Direction, client Client, size sim.Bytes, done sim.Event) {
 	if s.discard || size == 0 {
 		s.network.Engine().After(0, done)
 		return
 	}
-	node := s.job.NodeOf(rank)
+	node := s.job.NodeOf(client.Rank)
 	t := machine.Transfer{From: node, To: node, FromRouter: true, ToRouter: true, Size: size, Delay: s.requestLatency}
-	through := []flow.Link{s.clients + flow.Link(rank), s.filesystem}
+	if direction == Writing {
+		t.Source = client.Buffer
+	} else {
+		t.Destination = client.Buffer
+	}
+	through := []flow.Link{s.clients + flow.Link(client.Rank), s.filesystem}
 	if b := s.bridges; b != nil {
 		bridge := b.of(node)
 		s.bridgeBytes[bridge] += size

@@ -40,9 +40,9 @@ type Network struct {
 	scheduled bool
 	scratch   []*crossing
 
-	flows     pool[flow]
-	groups    pool[group]
-	crossings pool[crossing]
+	flows     sim.Pool[flow]
+	groups    sim.Pool[group]
+	crossings sim.Pool[crossing]
 }
 
 // A block is a run of links that were added together.
@@ -102,7 +102,7 @@ func (n *Network) link(id Link) *link {
 // byte is through. It keeps no reference to uses. A flow that is empty, or uses
 // no link with a limit, takes only the delay.
 func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Event) {
-	f := n.flows.get()
+	f := n.flows.Get()
 	f.network, f.size, f.done, f.hops = n, float64(size), done, f.hops[:0]
 	if cap(f.hops) < len(uses) {
 		f.hops = make([]hop, 0, len(uses))
@@ -116,7 +116,7 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		}
 	}
 	if size <= 0 || len(f.hops) == 0 {
-		n.flows.put(f)
+		n.flows.Put(f)
 		n.engine.After(delay, done)
 		return
 	}
@@ -155,18 +155,3 @@ func (n *Network) Carried(id Link) float64 {
 	}
 	return 0
 }
-
-// pool recycles objects, since a large run makes millions of short flows.
-type pool[T any] struct{ free []*T }
-
-func (p *pool[T]) get() *T {
-	last := len(p.free) - 1
-	if last < 0 {
-		return new(T)
-	}
-	item := p.free[last]
-	p.free = p.free[:last]
-	return item
-}
-
-func (p *pool[T]) put(item *T) { p.free = append(p.free, item) }

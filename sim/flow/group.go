@@ -29,7 +29,7 @@ type member struct {
 
 func (n *Network) groupOf(l *link) *group {
 	if l.group == nil {
-		g := n.groups.get()
+		g := n.groups.Get()
 		*g = group{
 			network: n, link: l, since: n.engine.Now(), wake: sim.Never,
 			changed: g.changed, crossings: g.crossings[:0], members: g.members[:0],
@@ -93,7 +93,7 @@ func (g *group) leave(f *flow) float64 {
 	}
 	if end == 0 {
 		g.link.group, g.wake = nil, sim.Never
-		g.network.groups.put(g)
+		g.network.groups.Put(g)
 	}
 	return remaining
 }
@@ -193,6 +193,6 @@ func (n *Network) finish(f *flow) {
 	}
 	n.scheduleRepair()
 	done := f.done
-	n.flows.put(f)
+	n.flows.Put(f)
 	done.Fire()
 }

@@ -54,7 +54,7 @@ func (n *Network) attach(h *hop, g *group) {
 	l := h.link
 	c := l.crossingOf(g)
 	if c == nil {
-		c = n.crossings.get()
+		c = n.crossings.Get()
 		*c = crossing{link: l, group: g, inLink: int32(len(l.crossings)), inGroup: int32(len(g.crossings))}
 		l.crossings = append(l.crossings, c)
 		g.crossings = append(g.crossings, c)
@@ -96,7 +96,7 @@ func (n *Network) detach(h *hop) {
 	last := l.crossings[len(l.crossings)-1]
 	l.crossings[c.inLink], last.inLink = last, c.inLink
 	l.crossings = l.crossings[:len(l.crossings)-1]
-	n.crossings.put(c)
+	n.crossings.Put(c)
 	if len(l.crossings) == 0 {
 		l.load, l.watched = 0, false
 	}

@@ -158,7 +158,7 @@ func (n *Network) fill(l *link, level float64) {
 	}
 	if len(g.members) == 0 {
 		l.group = nil
-		n.groups.put(g)
+		n.groups.Put(g)
 	}
 }
 

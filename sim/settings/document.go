@@ -49,6 +49,12 @@ func (d *Document) Delete(key string) {
 	d.keys = slices.DeleteFunc(d.keys, func(k string) bool { return k == key })
 }
 
+// DeleteHeadings forgets the heading of a table and those of the tables inside it.
+func (d *Document) DeleteHeadings(table string) {
+	d.headers = maps.Clone(d.headers)
+	maps.DeleteFunc(d.headers, func(name string, _ Origin) bool { return strings.HasPrefix(name+".", table+".") })
+}
+
 // Clone returns a copy that can be changed on its own.
 func (d *Document) Clone() *Document {
 	return &Document{d.file, slices.Clone(d.keys), maps.Clone(d.values), d.headers}

@@ -25,6 +25,9 @@ type Value struct {
 	origin Origin
 }
 
+// ListOf makes a list.
+func ListOf(items []Value) Value { return Value{kind: listValue, items: items} }
+
 // Origin returns where the value was written.
 func (v Value) Origin() Origin { return v.origin }
 

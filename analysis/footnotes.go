@@ -1,0 +1,67 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hpcsim/sim/settings"
+)
+
+// Past these counts, more lines under the table would hide it.
+const (
+	maxExplained = 4
+	maxNotes     = 6
+	maxFailures  = 5
+)
+
+func (s *Study) footnotes(comparisons []comparison) (lines []string) {
+	for _, c := range comparisons {
+		if c.kind.Explain == nil || len(comparisons) > maxExplained {
+			continue
+		}
+		for _, line := range c.kind.Explain(c.inOrder) {
+			if len(comparisons) > 1 {
+				line = "[" + c.Label + "] " + line
+			}
+			lines = append(lines, settings.Printable(line))
+		}
+	}
+	legend := "Times are simulated."
+	if slices.ContainsFunc(comparisons, func(c comparison) bool { return strings.Contains(strings.Join(c.places, ""), "=") }) {
+		legend += ` Runs marked "=" are tied: within 1%.`
+	}
+	if checks := s.distinct(func(o Outcome) []string { return []string{o.Check} }); checks != nil {
+		legend += " Verified: " + strings.Join(checks[:min(len(checks), maxExplained)], "; or ") + "."
+	}
+	lines = append(lines, legend)
+	notes := s.distinct(func(o Outcome) []string { return o.Notes })
+	for _, note := range notes[:min(len(notes), maxNotes)] {
+		lines = append(lines, "Note: "+note+".")
+	}
+	if len(notes) > maxNotes {
+		lines = append(lines, fmt.Sprintf("--json gives %d more notes, each with its run.", len(notes)-maxNotes))
+	}
+	return lines
+}
+
+func (s *Study) failures() (lines []string) {
+	shown := 0
+	for _, o := range s.Outcomes {
+		if o.Result != nil {
+			continue
+		}
+		if shown++; shown > maxFailures {
+			return append(lines, "", fmt.Sprintf("%d more runs failed; --json gives each error.", s.Failures()-maxFailures))
+		}
+		heading := "Failed"
+		for _, p := range o.Params {
+			heading += " " + p.Key + "=" + p.Value.String()
+		}
+		lines = append(lines, "")
+		for line := range strings.SplitSeq(heading+": "+o.Error, "\n") {
+			lines = append(lines, settings.Printable(line))
+		}
+	}
+	return lines
+}

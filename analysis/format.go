@@ -1,0 +1,78 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// Count writes a number of things, as in "1 node" and "8,192 ranks".
+func Count(n int, thing string) string {
+	if n != 1 && thing != "" {
+		thing += "s"
+	}
+	return strings.TrimSpace(message.NewPrinter(language.English).Sprintf("%d %s", n, thing))
+}
+
+type unit struct {
+	name string
+	size float64
+}
+
+var unitsBySuffix = map[string][]unit{
+	"s":     {{"ps", 1e-12}, {"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}},
+	"Bps":   {{"B/s", 1}, {"kB/s", 1e3}, {"MB/s", 1e6}, {"GB/s", 1e9}, {"TB/s", 1e12}},
+	"bytes": {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}},
+}
+
+func unitFor(units []unit, value float64) unit {
+	chosen := units[0]
+	for _, u := range units {
+		if value >= u.size || value == 0 && u.size <= 1 {
+			chosen = u
+		}
+	}
+	return chosen
+}
+
+// decimalsFor returns how many decimals give a value three significant digits.
+func decimalsFor(value float64) int {
+	if value <= 0 {
+		return 0
+	}
+	return max(0, 2-int(math.Floor(math.Log10(value))))
+}
+
+// numberFormat returns how to write a metric's column. The unit goes in the
+// header, unless the values are so far apart that each needs its own.
+func numberFormat(metric string, values []float64) (headerUnit string, format func(float64) string) {
+	const widestSharedRange = 1000
+	least, most, whole := math.Inf(1), 0.0, true
+	for _, v := range values {
+		if most, whole = max(most, v), whole && v == math.Trunc(v); v > 0 {
+			least = min(least, v)
+		}
+	}
+	least = min(least, most)
+	suffix := metric[strings.LastIndex(metric, "_")+1:]
+	switch units := unitsBySuffix[suffix]; {
+	case suffix == "share":
+		return "", func(v float64) string { return fmt.Sprintf("%.0f%%", 100*v) }
+	case units == nil && whole:
+		return "", func(v float64) string { return Count(int(v), "") }
+	case units == nil:
+		return "", func(v float64) string { return fmt.Sprintf("%.*f", decimalsFor(least), v) }
+	case most > least*widestSharedRange:
+		return "", func(v float64) string {
+			u := unitFor(units, v)
+			return fmt.Sprintf("%.*f %s", decimalsFor(v/u.size), v/u.size, u.name)
+		}
+	default:
+		u := unitFor(units, least)
+		decimals := max(decimalsFor(least/u.size), min(decimalsFor(most/u.size/10), 1))
+		return u.name, func(v float64) string { return fmt.Sprintf("%.*f", decimals, v/u.size) }
+	}
+}

@@ -1,0 +1,152 @@
+// Package analysis turns the results of runs into what people and programs
+// read: a table that ranks and explains them, JSON, and tidy CSV.
+package analysis
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// A Study is the outcomes of a scenario's points, in the order of its sweep.
+type Study struct {
+	Name     string
+	Outcomes []Outcome
+}
+
+// An Outcome is a run that has ended. If it failed, it has an Error and no Result.
+type Outcome struct {
+	workloads.Run
+	Error   string
+	Kind    workloads.Kind
+	Machine string
+}
+
+func (o Outcome) status() string {
+	if o.Result == nil {
+		return "failed"
+	}
+	return "ok"
+}
+
+func (o Outcome) verified() bool { return o.Result != nil && o.Check != "" }
+
+// Failures returns the number of runs that failed.
+func (s *Study) Failures() (count int) {
+	for _, o := range s.Outcomes {
+		if o.Result == nil {
+			count++
+		}
+	}
+	return count
+}
+
+const jsonFormat = 1
+
+type jsonStudy struct {
+	Format int       `json:"format"`
+	Name   string    `json:"name"`
+	Runs   []jsonRun `json:"runs"`
+}
+
+type jsonRun struct {
+	Params   map[string]settings.Value  `json:"params"`
+	Status   string                     `json:"status"`
+	Error    string                     `json:"error,omitempty"`
+	Verified bool                       `json:"verified"`
+	Check    string                     `json:"check,omitempty"`
+	Metrics  map[string]float64         `json:"metrics"`
+	Details  map[string]json.RawMessage `json:"details"`
+	Notes    []string                   `json:"notes,omitempty"`
+}
+
+// WriteJSON writes one object, the same bytes for the same results.
+func (s *Study) WriteJSON(w io.Writer) error {
+	document := jsonStudy{Format: jsonFormat, Name: s.Name}
+	for _, o := range s.Outcomes {
+		run := jsonRun{
+			Status: o.status(), Error: o.Error, Verified: o.verified(),
+			Params: map[string]settings.Value{}, Metrics: map[string]float64{}, Details: map[string]json.RawMessage{},
+		}
+		for _, p := range o.Params {
+			run.Params[p.Key] = p.Value
+		}
+		if o.Result != nil {
+			run.Check, run.Notes = o.Check, o.Notes
+			maps.Copy(run.Metrics, o.Metrics)
+			maps.Copy(run.Details, o.Details)
+		}
+		document.Runs = append(document.Runs, run)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}
+
+// WriteCSV writes a row for each run, with a column for each swept key, each metric and each detail that is text.
+func (s *Study) WriteCSV(w io.Writer) error {
+	metrics, details := s.columnNames()
+	header := []string{"run_id"}
+	for _, p := range s.Outcomes[0].Params {
+		header = append(header, asText(p.Key))
+	}
+	rows := [][]string{slices.Concat(header, []string{"status", "verified"}, metrics, details, []string{"error"})}
+	for id, o := range s.Outcomes {
+		row, result := []string{strconv.Itoa(id)}, o.Result
+		for _, p := range o.Params {
+			row = append(row, asText(p.Value.String()))
+		}
+		if row = append(row, o.status(), strconv.FormatBool(o.verified())); result == nil {
+			result = new(workloads.Result)
+		}
+		for _, name := range metrics {
+			cell := ""
+			if value, ok := result.Metrics[name]; ok {
+				cell = strconv.FormatFloat(value, 'f', -1, 64)
+			}
+			row = append(row, cell)
+		}
+		for _, name := range details {
+			text, _ := workloads.Detail[string](result, name)
+			row = append(row, asText(text))
+		}
+		rows = append(rows, append(row, asText(o.Error)))
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// columnNames returns the metrics, the time first, and the details that are text.
+func (s *Study) columnNames() (metrics, details []string) {
+	metricSet, detailSet := map[string]bool{}, map[string]bool{}
+	for _, o := range s.Outcomes {
+		if o.Result == nil {
+			continue
+		}
+		for name := range o.Metrics {
+			metricSet[name] = true
+		}
+		for name, value := range o.Details {
+			if len(value) > 0 && value[0] == '"' {
+				detailSet[name] = true
+			}
+		}
+	}
+	delete(metricSet, "time_s")
+	return append([]string{"time_s"}, slices.Sorted(maps.Keys(metricSet))...), slices.Sorted(maps.Keys(detailSet))
+}
+
+// asText keeps a spreadsheet from running a user's text as a formula.
+func asText(cell string) string {
+	_, notNumber := strconv.ParseFloat(cell, 64)
+	if trimmed := strings.TrimSpace(cell); notNumber != nil && trimmed != "" && strings.ContainsAny(trimmed[:1], "=+-@") {
+		return "'" + cell
+	}
+	return cell
+}

@@ -1,0 +1,6 @@
+// Command hpcsim simulates algorithms on supercomputers. See hpcsim --help.
+package main
+
+import "hpcsim"
+
+func main() { hpcsim.Main(hpcsim.Extensions{}) }

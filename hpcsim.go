@@ -1,0 +1,40 @@
+// Package hpcsim is the command line of the simulator, for programs that add
+// their own workloads or placement strategies to it.
+package hpcsim
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"hpcsim/internal/cli"
+	"hpcsim/workloads"
+	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/traffic"
+)
+
+// Extensions are what a program adds to the built-in choices.
+type Extensions struct {
+	Workloads  []workloads.Kind
+	Strategies []aggregation.Strategy
+}
+
+func (e Extensions) kinds() []workloads.Kind {
+	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), traffic.PingPong()}
+	return append(builtIn, e.Workloads...)
+}
+
+// Main runs the command line of the process, and exits.
+func Main(extensions Extensions) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
+	os.Exit(Execute(ctx, os.Args[1:], os.Stdout, os.Stderr, extensions))
+}
+
+// Execute runs a command line, without the program's name. It returns the exit
+// status: 0, 1 if a run failed, or 2 for bad input.
+func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, extensions Extensions) int {
+	return cli.Execute(ctx, args, stdout, stderr, extensions.kinds())
+}

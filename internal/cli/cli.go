@@ -1,0 +1,97 @@
+// Package cli is the hpcsim command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// Exit statuses.
+const (
+	exitOK       = 0
+	exitFailed   = 1
+	exitBadInput = 2
+)
+
+// A failure is an error that is not the fault of the input.
+type failure struct{ error }
+
+// failed marks err, if there is one, as a failure.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+const release = "0.1.0"
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return fmt.Sprintf("%s (%.12s)", release, setting.Value)
+			}
+		}
+	}
+	return release
+}
+
+// Execute runs a command line, without the program's name, and returns its exit status.
+func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds []workloads.Kind) int {
+	root := &cobra.Command{
+		Use:   "hpcsim",
+		Short: "hpcsim predicts what real algorithms cost on simulated supercomputers",
+		Example: `  hpcsim list
+  hpcsim run mira-placement
+  hpcsim init mira-placement`,
+		Version:       version(),
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.AddCommand(runCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	var problems settings.Problems
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.As(err, new(failure)) || ctx.Err() != nil:
+		fmt.Fprintln(stderr, "error:", err)
+		return exitFailed
+	case errors.As(err, &problems):
+		for i, problem := range problems {
+			if i > 0 {
+				fmt.Fprintln(stderr)
+			}
+			fmt.Fprintln(stderr, "error:", problem)
+		}
+	default:
+		fmt.Fprintf(stderr, "error: %v\n   = help: see `%s --help`\n", err, command.CommandPath())
+	}
+	return exitBadInput
+}
+
+// needsArgument refuses a command line without its first argument.
+func needsArgument(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return nil
+		}
+		return settings.Problems{{Message: fmt.Sprintf("`%s` needs %s", command.CommandPath(), what), Remedy: "`hpcsim list` shows what is built in"}}
+	}
+}
+
+func badArgument(argument, message, remedy string) error {
+	return settings.Problems{{Origin: settings.Origin{Argument: argument}, Message: message, Remedy: remedy}}
+}

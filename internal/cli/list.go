@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"hpcsim/internal/scenario"
+	"hpcsim/scenarios"
+	"hpcsim/workloads"
+)
+
+func listCommand(kinds []workloads.Kind) *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the built-in scenarios, machines and workloads",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			out := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+			section := func(heading string, files []scenarios.File) {
+				fmt.Fprintln(out, heading)
+				for _, file := range files {
+					fmt.Fprintf(out, "  %s\t%s\n", file.Name, file.Summary)
+				}
+			}
+			section("Scenarios (hpcsim run NAME, or hpcsim init NAME for a copy to edit)", scenarios.Examples.Files())
+			section("\nMachines (machine.preset, or hpcsim topo NAME)", scenarios.Presets.Files())
+			fmt.Fprintln(out, "\nWorkloads (workload.kind)")
+			for _, kind := range kinds {
+				fmt.Fprintf(out, "  %s\t%s\n", kind.Name, kind.Summary)
+			}
+			return failed(out.Flush())
+		},
+	}
+}
+
+func initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init NAME [FILE]",
+		Short: "Copy a built-in scenario to a file to edit",
+		Long:  "Copy a built-in scenario to FILE, by default NAME.toml. With - as FILE, print it.",
+		Example: `  hpcsim init mira-placement
+  hpcsim init halo-mapping my.toml`,
+		Args:      cobra.MatchAll(needsArgument("the name of a built-in scenario"), cobra.MaximumNArgs(2)),
+		ValidArgs: scenarios.Examples.Names(),
+		RunE:      runInit,
+	}
+}
+
+func runInit(command *cobra.Command, args []string) error {
+	example, ok := scenarios.Examples.Find(strings.TrimSuffix(args[0], ".toml"))
+	if !ok {
+		return scenario.NotFound(args[0], "no built-in scenario")
+	}
+	path := example.Name + ".toml"
+	if len(args) > 1 {
+		path = args[1]
+	}
+	if path == "-" {
+		_, err := io.WriteString(command.OutOrStdout(), example.Text)
+		return failed(err)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return badArgument(path, path+" exists already", fmt.Sprintf("name another file, as in `hpcsim init %s other.toml`", example.Name))
+	} else if err != nil {
+		return badArgument(path, "the file cannot be created: "+err.Error(), "name a file in a folder that you can write to")
+	}
+	_, err = file.WriteString(example.Text)
+	if err = errors.Join(err, file.Close()); err == nil {
+		fmt.Fprintf(command.OutOrStdout(), "wrote %s; edit it, then: hpcsim run %[1]s\n", path)
+	}
+	return failed(err)
+}

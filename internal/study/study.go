@@ -1,0 +1,76 @@
+// Package study runs the points of a scenario on all cores, and keeps their results.
+package study
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"golang.org/x/sync/errgroup"
+
+	"hpcsim/analysis"
+	"hpcsim/internal/scenario"
+	"hpcsim/machine/platform"
+	"hpcsim/workloads"
+)
+
+// Run runs every point, workers at a time, and calls finished after each. A
+// point that fails keeps its place and stops no other.
+func Run(ctx context.Context, plan *scenario.Plan, workers int, finished func()) *analysis.Study {
+	results := &analysis.Study{Name: plan.Name(), Outcomes: make([]analysis.Outcome, plan.Len())}
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for i := range results.Outcomes {
+		group.Go(func() error {
+			outcome := &results.Outcomes[i]
+			outcome.Params = plan.Params(i)
+			if err := runPoint(ctx, plan, i, outcome); err != nil {
+				outcome.Result, outcome.Error = nil, err.Error()
+			}
+			finished()
+			return nil
+		})
+	}
+	_ = group.Wait() // failures stay in their outcomes
+	return results
+}
+
+func runPoint(ctx context.Context, plan *scenario.Plan, i int, outcome *analysis.Outcome) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("the workload panicked outside its ranks: %v", value)
+		}
+	}()
+	if ctx.Err() != nil {
+		return fmt.Errorf("not started: %w", context.Cause(ctx))
+	}
+	point, err := plan.Point(i)
+	if err != nil {
+		return err
+	}
+	outcome.Kind, outcome.Machine = point.Kind, describe(point.Platform)
+	if outcome.Result, err = point.Workload.Run(ctx, point.Platform); err != nil {
+		return err
+	}
+	outcome.Metrics["nodes"], outcome.Metrics["ranks"] = float64(len(point.Platform.Job.Nodes())), float64(point.Platform.Job.Ranks())
+	return checkFinite(outcome.Result)
+}
+
+// checkFinite keeps one bad number from making the whole study unwritable as JSON.
+func checkFinite(result *workloads.Result) error {
+	for _, name := range result.MetricNames() {
+		if value := result.Metrics[name]; math.IsNaN(value) || math.IsInf(value, 0) {
+			return fmt.Errorf("the metric %s is %v", name, value)
+		}
+	}
+	return nil
+}
+
+func describe(p *platform.Platform) string {
+	nodes := len(p.Job.Nodes())
+	text := fmt.Sprintf("%s on %s", analysis.Count(p.Job.Ranks(), "rank"), analysis.Count(nodes, "node"))
+	if nodes < p.Topology.Nodes() {
+		text += " of " + analysis.Count(p.Topology.Nodes(), "")
+	}
+	return text + "; " + p.String()
+}

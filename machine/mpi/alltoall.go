@@ -1,0 +1,101 @@
+package mpi
+
+import (
+	"slices"
+
+	"hpcsim/sim"
+)
+
+// exchange is the payload of an alltoall.
+type exchange[T any] struct {
+	outgoing, incoming [][]T // by rank, then by peer; in Bruck's algorithm outgoing is by distance
+}
+
+// Alltoall gives rank i the caller's values[i], and returns what each rank had for the caller. All must be of one size.
+func Alltoall[T any](c *Comm, values []T) []T { return alltoall(c, "alltoall", values, true) }
+
+// Alltoallv is Alltoall for values of any sizes.
+func Alltoallv[T any](c *Comm, values []T) []T { return alltoall(c, "alltoallv", values, false) }
+
+func alltoall[T any](c *Comm, name string, values []T, even bool) []T {
+	checkShares(c, name, values, even)
+	s, me, ranks := signature{collective: OpAlltoall, name: name, size: sizeUnknown}, c.index, c.Size()
+	if even {
+		s.size = sizeOf(values[0])
+	}
+	joined, data := enter(c, &s, func(e *exchange[T]) { e.outgoing, e.incoming = make([][]T, ranks), make([][]T, ranks) })
+	c.decide(joined, need{size: s.size, uneven: !even})
+	mine, received := clone(values), make([]T, ranks)
+	received[me] = mine[me]
+	if joined.algorithm == Bruck {
+		mine = slices.Concat(mine[me:], mine[:me])
+	}
+	data.outgoing[me], data.incoming[me] = mine, received
+	c.run(joined)
+	if joined.algorithm == Bruck {
+		for distance, value := range mine {
+			received[(me-distance+ranks)%ranks] = value
+		}
+	}
+	return received
+}
+
+func (e *exchange[T]) pack(rank int, a action, s span) content {
+	if a == passBlocks {
+		var value any = e.outgoing[rank][s.first]
+		return content{value: value, size: sizeOf(value)}
+	}
+	var moving []T
+	for distance, value := range e.outgoing[rank] {
+		if distance&int(s.first) != 0 {
+			moving = append(moving, value)
+		}
+	}
+	return content{value: moving, size: sizeOf(moving), span: s}
+}
+
+func (e *exchange[T]) unpack(rank int, a action, from int, received content) {
+	if a == passBlocks {
+		e.incoming[rank][from], _ = received.value.(T)
+		return
+	}
+	moving := received.value.([]T)
+	for distance := range e.outgoing[rank] {
+		if distance&int(received.span.first) != 0 {
+			e.outgoing[rank][distance], moving = moving[0], moving[1:]
+		}
+	}
+}
+
+func (e *exchange[T]) finishInHardware() {}
+
+// sizedExchange is an alltoall without values.
+type sizedExchange struct {
+	size     sim.Bytes
+	received []sim.Bytes
+}
+
+// AlltoallSized is an alltoall of size bytes for each pair that carries no
+// values, and so needs no memory for them. It returns the bytes that reached
+// the caller, those that it passed on included.
+func AlltoallSized(c *Comm, size sim.Bytes) sim.Bytes {
+	s := signature{collective: OpAlltoall, name: string(OpAlltoall), size: sizeOf(Sized[noData]{Size: size})}
+	joined, data := enter(c, &s, func(e *sizedExchange) { e.size, e.received = size, make([]sim.Bytes, c.Size()) })
+	c.decide(joined, need{size: size})
+	c.run(joined)
+	return data.received[c.index]
+}
+
+func (e *sizedExchange) pack(_ int, a action, s span) content {
+	count := 1
+	if bit, ranks := int(s.first), len(e.received); a == forwardBlocks {
+		count = ranks/(2*bit)*bit + max(ranks%(2*bit)-bit, 0)
+	}
+	return content{size: e.size * sim.Bytes(count)}
+}
+
+func (e *sizedExchange) unpack(rank int, _ action, _ int, received content) {
+	e.received[rank] += received.size
+}
+
+func (e *sizedExchange) finishInHardware() {}

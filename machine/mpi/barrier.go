@@ -1,0 +1,27 @@
+package mpi
+
+type noData struct{}
+
+func (*noData) pack(int, action, span) content   { return content{} }
+func (*noData) unpack(int, action, int, content) {}
+func (*noData) finishInHardware()                {}
+
+// Barrier blocks until every rank has called it.
+func (c *Comm) Barrier() { c.barrier(string(OpBarrier), "") }
+
+func (c *Comm) barrier(name, subject string) {
+	joined, _ := enter(c, &signature{collective: OpBarrier, name: name, op: subject, size: sizeUnknown}, func(*noData) {})
+	c.decide(joined, need{inHardware: true})
+	c.run(joined)
+}
+
+// instant is the algorithm of Align.
+const instant Algorithm = "instant"
+
+// Align is a barrier that takes no time, as on no real machine. It lets a
+// measurement start every rank at one instant.
+func (c *Comm) Align() {
+	joined, _ := enter(c.automatic(), &signature{collective: OpBarrier, name: "align", size: sizeUnknown}, func(*noData) {})
+	joined.algorithm = instant
+	c.run(joined)
+}

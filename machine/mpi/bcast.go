@@ -1,0 +1,58 @@
+package mpi
+
+import "hpcsim/sim"
+
+type broadcast[T any] struct {
+	ledger
+	value T
+	has   []bool
+	size  sim.Bytes
+}
+
+// Bcast returns the root's value on every rank. The others' values are ignored.
+func Bcast[T any](c *Comm, root int, value T) T {
+	s := signature{collective: OpBcast, name: string(OpBcast), root: root, size: sizeUnknown}
+	joined, data := enter(c, &s, func(b *broadcast[T]) { b.has = make([]bool, c.Size()) })
+	if c.index == root {
+		data.value, data.has[root], data.size = clone(value), true, sizeOf(value)
+		c.decide(joined, need{size: data.size, inHardware: true})
+		if len(joined.phases) > 1 {
+			data.cut(root, c.Size())
+		}
+	}
+	c.run(joined)
+	if !data.has[c.index] {
+		data.require(c.index, data.all())
+	}
+	return clone(data.value)
+}
+
+// cut makes a block of the value for each rank.
+func (b *broadcast[T]) cut(root, ranks int) {
+	b.ledger = newLedger(ranks, ranks)
+	b.held[root].span = b.all()
+	for block := range ranks {
+		b.setSize(block, sim.Bytes(partStart(int(b.size), ranks, block+1)-partStart(int(b.size), ranks, block)))
+	}
+}
+
+func (b *broadcast[T]) pack(rank int, a action, s span) content {
+	if a != passWhole {
+		return b.ledger.pack(rank, a, s)
+	}
+	return content{value: b.has[rank], size: b.size}
+}
+
+func (b *broadcast[T]) unpack(rank int, a action, from int, received content) {
+	if a != passWhole {
+		b.ledger.unpack(rank, a, from, received)
+	} else {
+		b.has[rank] = received.value.(bool)
+	}
+}
+
+func (b *broadcast[T]) finishInHardware() {
+	for rank := range b.has {
+		b.has[rank] = true
+	}
+}

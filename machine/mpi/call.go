@@ -1,0 +1,163 @@
+package mpi
+
+import (
+	"fmt"
+
+	"hpcsim/sim"
+)
+
+// A call is one collective operation, shared by the members of its communicator.
+type call struct {
+	group     *communicator
+	number    int
+	signature signature
+	firstRank int
+	payload   payload
+
+	algorithm Algorithm // "" until a rank that knows the size has entered
+	phases    []phase
+	parked    []*runner // until then, or until the hardware is done
+
+	entered, left int
+	size          sim.Bytes // for the hardware, as is the next
+	lastReady     sim.Time
+	absentText    string
+}
+
+// A signature is what all the ranks of a call must agree on.
+type signature struct {
+	collective Collective
+	name       string // as the user knows it, such as "fence"
+	root       int
+	size       sim.Bytes // or sizeUnknown
+	op         string
+	preferred  Algorithm
+}
+
+const sizeUnknown = -1
+
+func (s signature) String() string {
+	text := s.name
+	if s.op != "" {
+		text += " (" + s.op + ")"
+	}
+	if s.size != sizeUnknown {
+		text += fmt.Sprintf(" of %d B", s.size)
+	}
+	switch s.collective {
+	case OpBcast, OpReduce, OpGather, OpScatter:
+		text += fmt.Sprintf(" with root %d", s.root)
+	}
+	if s.preferred != "" {
+		text += " by " + string(s.preferred)
+	}
+	return text
+}
+
+func (c *call) String() string { return fmt.Sprintf("collective call %d on %v", c.number+1, c.group) }
+
+// absent names the ranks that have not entered the call. It is asked only once the run is over.
+func (c *call) absent() string {
+	if c.absentText == "" {
+		var ranks []int
+		for index, calls := range c.group.calls {
+			if int(calls) <= c.number {
+				ranks = append(ranks, c.group.worldRank(index))
+			}
+		}
+		if c.absentText = "ranks " + sim.FormatRanges(ranks); len(ranks) == 1 {
+			c.absentText = fmt.Sprintf("rank %d", ranks[0])
+		}
+	}
+	return c.absentText
+}
+
+// A payload is the data of a call, on all its ranks. Ranks are those of the communicator.
+type payload interface {
+	pack(rank int, a action, s span) content
+	unpack(rank int, a action, from int, received content)
+	// finishInHardware gives every rank the result.
+	finishInHardware()
+}
+
+// enter joins the caller's next collective, and returns it with its payload.
+func enter[P any, PP interface {
+	*P
+	payload
+}](c *Comm, s *signature, prepare func(PP)) (*call, PP) {
+	joined := c.join(s)
+	if joined.payload == nil {
+		fresh := PP(new(P))
+		prepare(fresh)
+		joined.payload = fresh
+	}
+	data, ok := joined.payload.(PP)
+	if !ok {
+		c.self.abort("ranks disagree on %v: rank %d called %s with values of another type", joined, joined.firstRank, s.name)
+	}
+	return joined, data
+}
+
+func (c *Comm) join(s *signature) *call {
+	g := c.group
+	c.checkRank("root", s.root)
+	s.preferred = c.preferred
+	number := int(g.calls[c.index])
+	g.calls[c.index]++
+	if number == g.firstOpen+len(g.open) {
+		g.open = append(g.open, &call{group: g, number: number, signature: *s, firstRank: c.self.id})
+	}
+	joined := g.open[number-g.firstOpen]
+	if joined.signature != *s {
+		c.disagree(joined, s)
+	}
+	joined.entered++
+	return joined
+}
+
+func (c *Comm) disagree(joined *call, s *signature) {
+	c.self.abort("ranks disagree on %v: rank %d called %v, and rank %d called %v", joined, joined.firstRank, joined.signature, c.self.id, *s)
+}
+
+// decide fixes the algorithm of a call, unless a rank already has.
+func (c *Comm) decide(joined *call, n need) {
+	if joined.algorithm != "" {
+		return
+	}
+	collective, algorithm := joined.signature.collective, c.preferred
+	if algorithm == "" {
+		algorithm = c.group.choose(collective, n)
+	}
+	phases, offered := plans[collective][algorithm]
+	switch {
+	case !offered:
+		c.self.abort("%s has no algorithm %q; it has %v", collective, algorithm, collective.Algorithms())
+	case algorithm == Hardware && !c.group.hardwareTree().exists:
+		c.self.abort("there are no hardware collectives on %v: the machine must have them, and the ranks must fill a rectangular block of nodes", c.group)
+	case algorithm == Hardware && !n.inHardware:
+		c.self.abort("the hardware cannot run the operator %s", joined.signature.op)
+	case algorithm == Ring && n.ordered:
+		c.self.abort("a ring cannot keep the order of the ranks, which the operator %s needs", joined.signature.op)
+	case collective == OpReduce && n.ordered && len(phases) == 1:
+		phases = []phase{{fromZero(phases[0].steps), combineWhole}, {toRoot, passWhole}}
+	}
+	joined.algorithm, joined.phases, joined.size = algorithm, phases, n.size
+	if joined.signature.name == string(collective) || joined.signature.name == string(collective)+"v" {
+		c.self.world.algorithms[collective] = algorithm
+	}
+	for _, early := range joined.parked {
+		c.self.world.engine.After(0, early)
+	}
+	joined.parked = nil
+}
+
+// run blocks the caller until its part in a call is over.
+func (c *Comm) run(joined *call) {
+	r := c.self
+	r.runner = runner{comm: c.member, call: joined}
+	r.process.Block(r, &r.runner)
+	joined.left++
+	for g := c.group; len(g.open) > 0 && g.open[0].left == g.size; g.firstOpen++ {
+		g.open[0], g.open = nil, g.open[1:]
+	}
+}

@@ -1,0 +1,143 @@
+package mpi
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"hpcsim/sim"
+)
+
+// A Comm is one rank's handle on a communicator. Only that rank may use it.
+type Comm struct {
+	*member
+	preferred Algorithm
+}
+
+type member struct {
+	self   *rank
+	group  *communicator
+	index  int
+	shares int // calls of Shared so far
+}
+
+// A communicator exists once, whatever its size.
+type communicator struct {
+	world *World
+	id    int
+	size  int
+	ranks []int32 // in the world; nil if they are the world's
+
+	calls     []int32 // how many collectives each member has entered
+	open      []*call // those that some member has not left, oldest first
+	firstOpen int
+	shared    map[int]*sharedValue
+	forming   map[uint64]*formation
+	hardware  *hardwareTree
+}
+
+func (w *World) newCommunicator(size int, ranks []int32) *communicator {
+	group := &communicator{world: w, id: len(w.communicators), size: size, ranks: ranks, calls: make([]int32, size)}
+	w.communicators = append(w.communicators, group)
+	return group
+}
+
+func (g *communicator) worldRank(index int) int {
+	if g.ranks == nil {
+		return index
+	}
+	return int(g.ranks[index])
+}
+
+func (g *communicator) rank(index int) *rank { return &g.world.ranks[g.worldRank(index)] }
+
+func (g *communicator) String() string {
+	if g.id == 0 {
+		return "the world"
+	}
+	return fmt.Sprintf("communicator %d", g.id)
+}
+
+// Rank returns the caller's rank in the communicator.
+func (c *Comm) Rank() int { return c.index }
+
+// Size returns the number of ranks in the communicator.
+func (c *Comm) Size() int { return c.group.size }
+
+// WorldRank translates a rank of the communicator.
+func (c *Comm) WorldRank(rank int) int { return c.group.worldRank(rank) }
+
+// NodeOf returns the node that a rank of the communicator runs on.
+func (c *Comm) NodeOf(rank int) int { return c.self.world.job.NodeOf(c.WorldRank(rank)) }
+
+// World returns the job that the communicator belongs to.
+func (c *Comm) World() *World { return c.self.world }
+
+// Now returns the caller's virtual time.
+func (c *Comm) Now() sim.Time { return c.self.process.Now() }
+
+// Compute spends virtual time.
+func (c *Comm) Compute(d sim.Time) { c.self.process.Sleep(d) }
+
+// Stream returns the start of the caller's random stream for a purpose.
+func (c *Comm) Stream(purpose string) *rand.Rand {
+	return sim.NewStream(c.self.world.seed, purpose, c.self.id)
+}
+
+// Abort ends the run with an error that names the caller and its time.
+func (c *Comm) Abort(err error) { c.self.process.Abort(err) }
+
+func (c *Comm) checkRank(role string, rank int) {
+	if rank < 0 || rank >= c.Size() {
+		c.self.abort("the %s is %d, and %v has ranks 0 to %d", role, rank, c.group, c.Size()-1)
+	}
+}
+
+type sharedValue struct {
+	value  any
+	takers int
+}
+
+// Shared returns a value that would come out the same on every rank, such as a
+// plan made from an allgather. The first rank to ask computes it, and the rest
+// get the same one, which none may change. Every rank must make the call, in
+// the same order, but it sends nothing, takes no time and does not block.
+// Nor may compute.
+func Shared[T any](c *Comm, compute func() T) T {
+	g, sequence := c.group, c.shares
+	c.shares++
+	entry := g.shared[sequence]
+	if entry == nil {
+		entry = &sharedValue{value: compute()}
+		if g.shared == nil {
+			g.shared = map[int]*sharedValue{}
+		}
+		g.shared[sequence] = entry
+	}
+	if entry.takers++; entry.takers == g.size {
+		delete(g.shared, sequence)
+	}
+	value, ok := entry.value.(T)
+	if !ok && entry.value != nil {
+		c.self.abort("ranks disagree on a shared value: another made a %T, and this one expects a %T", entry.value, value)
+	}
+	return value
+}
+
+// A View is a list that all ranks share, so none can change it.
+type View[T any] struct{ items []T }
+
+// Len returns the number of items.
+func (v View[T]) Len() int { return len(v.items) }
+
+// At returns a copy of an item.
+func (v View[T]) At(i int) T { return clone(v.items[i]) }
+
+// Slice returns a copy of all the items. On every rank, that costs the square of their number.
+func (v View[T]) Slice() []T {
+	items := slices.Clone(v.items)
+	for i := range items {
+		items[i] = clone(items[i])
+	}
+	return items
+}

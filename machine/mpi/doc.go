@@ -1,0 +1,18 @@
+// Package mpi is the MPI of a simulated machine. A rank is an ordinary blocking
+// function that is given its world communicator. Its messages and collectives
+// really happen, and take the virtual time that the network gives them.
+//
+// # Values
+//
+// A message is any Go value. Its wire size is that of its numbers, strings,
+// slices, maps and fields, without padding; an int is 8 bytes. Slices and maps
+// are copied, so the sender may reuse them at once. A type with a WireSize
+// method states its own size and is passed as it is. [Sized] gives a small
+// value a large size, for data that no code looks at.
+//
+// # Errors
+//
+// As under MPI's default handler, misuse ends the run: a rank out of range, a
+// value of the wrong type, ranks that disagree on a collective, a message that
+// is never received. [World.Run] returns the error, with the rank and the time.
+package mpi

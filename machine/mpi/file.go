@@ -1,0 +1,64 @@
+package mpi
+
+import (
+	"hpcsim/machine"
+	"hpcsim/machine/storage"
+	"hpcsim/sim"
+)
+
+// A File is one rank's handle on a file. Its reads and writes are independent of other ranks.
+type File struct {
+	owner  *member
+	file   *storage.File
+	client storage.Client
+}
+
+// OpenFile opens or creates a file, at no cost in time.
+func OpenFile(c *Comm, name string) *File {
+	return &File{c.member, c.self.world.storage.Open(name), storage.Client{Rank: c.self.id}}
+}
+
+// From returns a handle whose data lies in a given kind of buffer, such as a slower memory tier.
+func (f *File) From(buffer machine.Buffer) *File {
+	return &File{f.owner, f.file, storage.Client{Rank: f.client.Rank, Buffer: buffer}}
+}
+
+// begin schedules the start of an access at the caller's own time.
+func (f *File) begin(req *request, offset, size sim.Bytes, start sim.EventFunc) {
+	r := f.owner.self
+	if offset < 0 || size < 0 || offset+size < 0 {
+		r.abort("a file has no %d bytes at offset %d", size, offset)
+	}
+	req.owner, req.kind = f.owner, accessingFile
+	r.world.engine.At(r.process.Now(), start)
+}
+
+// IwriteAt starts to write data at an offset.
+func (f *File) IwriteAt(offset sim.Bytes, data storage.Data) *Request {
+	r := new(Request)
+	f.begin(&r.request, offset, data.Size(), func() {
+		f.file.Write(f.client, offset, data, sim.EventFunc(r.request.complete))
+	})
+	return r
+}
+
+// IreadAt starts to read size bytes at an offset. Bytes that were never written read as zero.
+func (f *File) IreadAt(offset, size sim.Bytes) *Pending[storage.Data] {
+	p := new(Pending[storage.Data])
+	f.begin(&p.request, offset, size, func() {
+		f.file.Read(f.client, offset, size, func(data storage.Data) {
+			p.request.content = content{value: data, size: size}
+			p.request.complete()
+		})
+	})
+	return p
+}
+
+// WriteAt writes data at an offset, and blocks until it is stored.
+func (f *File) WriteAt(offset sim.Bytes, data storage.Data) { f.IwriteAt(offset, data).Wait() }
+
+// ReadAt reads size bytes at an offset.
+func (f *File) ReadAt(offset, size sim.Bytes) storage.Data {
+	data, _ := f.IreadAt(offset, size).Wait()
+	return data
+}

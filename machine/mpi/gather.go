@@ -1,0 +1,94 @@
+package mpi
+
+// shares is the payload of the collectives that move one value for each rank.
+type shares[T any] struct {
+	ledger
+	values []T
+}
+
+func enterShares[T any](c *Comm, s *signature) (*call, *shares[T]) {
+	return enter(c, s, func(data *shares[T]) {
+		data.ledger, data.values = newLedger(c.Size(), c.Size()), make([]T, c.Size())
+	})
+}
+
+// collect runs a gather or an allgather.
+func collect[T any](c *Comm, s *signature, value T, even bool) *shares[T] {
+	size := sizeOf(value)
+	if s.size = sizeUnknown; even {
+		s.size = size
+	}
+	joined, data := enterShares[T](c, s)
+	data.values[c.index], data.held[c.index].span = clone(value), blocks(c.index, 1)
+	data.setSize(c.index, size)
+	c.decide(joined, need{size: size, uneven: !even})
+	c.run(joined)
+	return data
+}
+
+// Gather returns every rank's value on the root, and nil elsewhere. The values must be of one size.
+func Gather[T any](c *Comm, root int, value T) []T { return gather(c, "gather", root, value, true) }
+
+// Gatherv is Gather for values of any sizes.
+func Gatherv[T any](c *Comm, root int, value T) []T { return gather(c, "gatherv", root, value, false) }
+
+func gather[T any](c *Comm, name string, root int, value T, even bool) []T {
+	data := collect(c, &signature{collective: OpGather, name: name, root: root}, value, even)
+	if c.index != root {
+		return nil
+	}
+	data.require(root, data.all())
+	return data.values
+}
+
+// Allgather returns every rank's value on every rank. The values must be of one size.
+func Allgather[T any](c *Comm, value T) View[T] { return allgather(c, "allgather", value, true) }
+
+// Allgatherv is Allgather for values of any sizes.
+func Allgatherv[T any](c *Comm, value T) View[T] { return allgather(c, "allgatherv", value, false) }
+
+func allgather[T any](c *Comm, name string, value T, even bool) View[T] {
+	data := collect(c, &signature{collective: OpAllgather, name: name}, value, even)
+	data.require(c.index, data.all())
+	return View[T]{data.values}
+}
+
+// Scatter gives rank i the root's values[i]. They must be of one size. The others' values are ignored.
+func Scatter[T any](c *Comm, root int, values []T) T {
+	return scatter(c, "scatter", root, values, true)
+}
+
+// Scatterv is Scatter for values of any sizes.
+func Scatterv[T any](c *Comm, root int, values []T) T {
+	return scatter(c, "scatterv", root, values, false)
+}
+
+func scatter[T any](c *Comm, name string, root int, values []T, even bool) T {
+	joined, data := enterShares[T](c, &signature{collective: OpScatter, name: name, root: root, size: sizeUnknown})
+	if c.index == root {
+		checkShares(c, name, values, even)
+		data.values, data.held[root].span = clone(values), data.all()
+		for rank, value := range values {
+			data.setSize(rank, sizeOf(value))
+		}
+		c.decide(joined, need{size: sizeOf(values[0]), uneven: !even})
+	}
+	c.run(joined)
+	data.require(c.index, blocks(c.index, 1))
+	return data.values[c.index]
+}
+
+func checkShares[T any](c *Comm, name string, values []T, even bool) {
+	if len(values) != c.Size() {
+		c.self.abort("%s needs a value for each of the %d ranks, and got %d", name, c.Size(), len(values))
+	}
+	if !even {
+		return
+	}
+	first := sizeOf(values[0])
+	for rank, value := range values {
+		if size := sizeOf(value); size != first {
+			c.self.abort("%s needs values of one size, and got %d B for rank 0 and %d B for rank %d; use %sv", name, first, size, rank, name)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package mpi
+
+import (
+	"cmp"
+	"encoding/binary"
+	"hash/fnv"
+	"slices"
+)
+
+// Undefined is the colour of a rank that wants no part in a Split.
+const Undefined = -1
+
+// Split makes a communicator for each colour, ordered by key and then by rank.
+// It costs an allgather and an allreduce. For a negative colour it returns nil.
+func (c *Comm) Split(colour, key int) *Comm {
+	type choice struct{ colour, key int }
+	type seat struct {
+		group *communicator
+		index int
+	}
+	const twoInts = 8
+	choices := allgather(c.automatic(), "split", Sized[choice]{choice{colour, key}, twoInts}, true).items
+	seats := Shared(c, func() []seat {
+		order := make([]int, len(choices))
+		for i := range order {
+			order[i] = i
+		}
+		slices.SortFunc(order, func(i, j int) int {
+			a, b := choices[i].Value, choices[j].Value
+			return cmp.Or(cmp.Compare(a.colour, b.colour), cmp.Compare(a.key, b.key), cmp.Compare(i, j))
+		})
+		seats := make([]seat, len(order))
+		for len(order) > 0 {
+			colour, count := choices[order[0]].Value.colour, 1
+			for count < len(order) && choices[order[count]].Value.colour == colour {
+				count++
+			}
+			if colour >= 0 {
+				group := c.subset(order[:count])
+				for index, rank := range order[:count] {
+					seats[rank] = seat{group, index}
+				}
+			}
+			order = order[count:]
+		}
+		return seats
+	})
+	c.agreeOnContext(Auto)
+	if mine := seats[c.index]; mine.group != nil {
+		return &Comm{member: &member{self: c.self, group: mine.group, index: mine.index}}
+	}
+	return nil
+}
+
+func (c *Comm) subset(ranks []int) *communicator {
+	inWorld := make([]int32, len(ranks))
+	for i, rank := range ranks {
+		c.checkRank("rank in the group", rank)
+		inWorld[i] = int32(c.WorldRank(rank))
+	}
+	return c.self.world.newCommunicator(len(ranks), inWorld)
+}
+
+// Dup makes a communicator of the same ranks, whose messages never match the original's. It costs an allreduce.
+func (c *Comm) Dup() *Comm {
+	twin := Shared(c, func() *communicator {
+		twin := c.self.world.newCommunicator(c.Size(), c.group.ranks)
+		twin.hardware = c.group.hardwareTree()
+		return twin
+	})
+	c.agreeOnContext(c.TreeAlgorithm())
+	return &Comm{member: &member{self: c.self, group: twin, index: c.index}}
+}
+
+// agreeOnContext is the allreduce by which MPI libraries pick a free context number.
+func (c *Comm) agreeOnContext(algorithm Algorithm) {
+	reduce(c.Using(algorithm), OpAllreduce, "communicator creation", 0, int32(c.group.id), Max[int32]())
+}
+
+// A Group is an ordered list of ranks of a communicator. It never changes, so ranks may share one.
+type Group struct {
+	ranks    []int
+	index    map[int]int // nil if the ranks rise
+	identity uint64
+}
+
+// NewGroup makes a group of distinct ranks.
+func NewGroup(ranks []int) *Group {
+	g := &Group{ranks: slices.Clone(ranks)}
+	if !slices.IsSorted(ranks) {
+		g.index = make(map[int]int, len(ranks))
+	}
+	hash := fnv.New64a()
+	var buffer [8]byte
+	for i, rank := range ranks {
+		if _, twice := g.index[rank]; twice || i > 0 && rank == ranks[i-1] {
+			panic("mpi: a group names a rank twice")
+		}
+		if g.index != nil {
+			g.index[rank] = i
+		}
+		hash.Write(binary.LittleEndian.AppendUint64(buffer[:0], uint64(rank)))
+	}
+	g.identity = hash.Sum64()
+	return g
+}
+
+// Size returns the number of ranks in the group.
+func (g *Group) Size() int { return len(g.ranks) }
+
+// Rank returns the rank at a place in the group.
+func (g *Group) Rank(index int) int { return g.ranks[index] }
+
+// Index returns the place of a rank in the group, or false if it has none.
+func (g *Group) Index(rank int) (int, bool) {
+	if g.index == nil {
+		return slices.BinarySearch(g.ranks, rank)
+	}
+	index, ok := g.index[rank]
+	return index, ok
+}
+
+type formation struct {
+	group  *communicator
+	joined int
+}
+
+// FromGroup makes a communicator of a group. Only its members need call, with
+// equal groups; others get nil at once. It costs an allreduce among the members.
+func (c *Comm) FromGroup(group *Group) *Comm {
+	index, ok := group.Index(c.index)
+	if !ok {
+		return nil
+	}
+	parent := c.group
+	forming := parent.forming[group.identity]
+	if forming == nil {
+		if parent.forming == nil {
+			parent.forming = map[uint64]*formation{}
+		}
+		forming = &formation{group: c.subset(group.ranks)}
+		parent.forming[group.identity] = forming
+	}
+	if forming.joined++; forming.joined == group.Size() {
+		delete(parent.forming, group.identity)
+	}
+	child := &Comm{member: &member{self: c.self, group: forming.group, index: index}}
+	child.agreeOnContext(Binomial) // the network has no tree for it yet
+	return child
+}

@@ -1,0 +1,76 @@
+package mpi
+
+import (
+	"math/bits"
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/sim"
+)
+
+// A hardwareTree is the network's own collective, as on the Blue Gene/Q. The
+// ranks of a node combine through memory, the routers combine on the way up a
+// tree that spans a rectangular block, and the result flows back down.
+type hardwareTree struct {
+	exists       bool
+	depth        int // hops
+	memoryLevels int
+}
+
+func (g *communicator) hardwareTree() *hardwareTree {
+	if g.hardware == nil {
+		tree := spanningTree(g.world.config, g.world.network.Topology(), g.size, func(index int) int { return g.rank(index).node })
+		g.hardware = &tree
+	}
+	return g.hardware
+}
+
+func spanningTree(config Config, topology machine.Topology, ranks int, nodeOf func(int) int) hardwareTree {
+	grid, ok := topology.(machine.Grid)
+	if !config.HardwareCollectives || !ok {
+		return hardwareTree{}
+	}
+	nodes := make([]int, ranks)
+	for index := range nodes {
+		nodes[index] = nodeOf(index)
+	}
+	slices.Sort(nodes)
+	nodes = slices.Compact(nodes)
+	depth, rectangular := grid.BlockDiameter(nodes)
+	return hardwareTree{rectangular, depth, bits.Len(uint((ranks - 1) / len(nodes)))}
+}
+
+// OffersHardware reports whether the world of a job can run hardware collectives.
+func (c *Config) OffersHardware(topology machine.Topology, job *machine.Job) bool {
+	return spanningTree(*c, topology, job.Ranks(), job.NodeOf).exists
+}
+
+func (c *call) enterHardware(u *runner) {
+	w := c.group.world
+	c.parked = append(c.parked, u)
+	c.lastReady = max(c.lastReady, u.comm.self.process.Now())
+	if len(c.parked) < c.group.size {
+		return
+	}
+	end := c.lastReady
+	if tree, spec := c.group.hardware, w.network.Spec(); c.group.size > 1 && c.algorithm == Hardware {
+		oneWay := spec.MemoryLatency.Times(tree.memoryLevels).Add(spec.HopLatency.Add(w.config.CombineLatency).Times(tree.depth))
+		end = end.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.CollectiveBandwidth.TimeFor(c.size)).Add(w.config.ReceiveOverhead)
+	}
+	w.engine.At(end, sim.EventFunc(func() {
+		defer u.comm.self.process.Catch()
+		c.payload.finishInHardware()
+		for _, waiting := range c.parked {
+			waiting.finish()
+		}
+	}))
+}
+
+// TreeAlgorithm returns Hardware where the communicator has it, and otherwise
+// Binomial. Either needs at most two messages a rank, where the automatic choice may need log P.
+func (c *Comm) TreeAlgorithm() Algorithm {
+	if c.group.hardwareTree().exists {
+		return Hardware
+	}
+	return Binomial
+}

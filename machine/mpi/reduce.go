@@ -1,0 +1,161 @@
+package mpi
+
+import "slices"
+
+// Reduce combines the ranks' values. The result is on the root; the others get T's zero.
+func Reduce[T any](c *Comm, root int, value T, op Op[T]) T {
+	return reduce(c, OpReduce, string(OpReduce), root, value, op)
+}
+
+// Allreduce combines the ranks' values, and returns the result on all of them.
+func Allreduce[T any](c *Comm, value T, op Op[T]) T {
+	return reduce(c, OpAllreduce, string(OpAllreduce), 0, value, op)
+}
+
+// Scan returns on rank i the combined values of ranks 0 to i.
+func Scan[T any](c *Comm, value T, op Op[T]) T {
+	return reduce(c, OpScan, string(OpScan), 0, value, op)
+}
+
+// reduction is the payload of the collectives that combine values.
+type reduction[T any] struct {
+	op     Op[T]
+	values []T // by rank
+	parts  *parts[T]
+}
+
+// parts is the state of the algorithms that cut a long value. Each rank finishes one part, and then all are collected.
+type parts[T any] struct {
+	ledger
+	length   int
+	current  []part[T] // by rank
+	finished []T
+	joined   *T
+}
+
+type part[T any] struct {
+	span  span
+	value T
+}
+
+func reduce[T any](c *Comm, collective Collective, name string, root int, value T, op Op[T]) (result T) {
+	joined, data := enterReduction(c, &signature{collective: collective, name: name, root: root, op: op.name}, value, &op)
+	c.run(joined)
+	if collective == OpReduce && c.index != root {
+		return result
+	}
+	return data.result(c.index)
+}
+
+// enterReduction is apart from reduce so that its frame is gone while the rank is blocked.
+func enterReduction[T any](c *Comm, s *signature, value T, op *Op[T]) (*call, *reduction[T]) {
+	if op.combine == nil {
+		c.self.abort("%s needs an operator, such as Sum or one from NewOp", s.name)
+	}
+	size := sizeOf(value)
+	// A user's operator may take values of any sizes, such as lists to merge.
+	if s.size = sizeUnknown; op.inHardware || op.vector != nil {
+		s.size = size
+	}
+	joined, data := enter(c, s, func(r *reduction[T]) { r.op, r.values = *op, make([]T, c.Size()) })
+	data.values[c.index] = clone(value)
+	if joined.algorithm == "" {
+		n := need{size: size, inHardware: op.inHardware, ordered: !op.commutative}
+		if op.vector != nil {
+			n.elements = op.vector.length(value)
+		}
+		c.decide(joined, n)
+		data.prepareParts(c, joined.algorithm, n.elements)
+	}
+	return joined, data
+}
+
+func (r *reduction[T]) prepareParts(c *Comm, algorithm Algorithm, length int) {
+	count := c.Size()
+	switch {
+	case algorithm != Ring && algorithm != Rabenseifner || count == 1:
+		return
+	case r.op.vector == nil:
+		c.self.abort("%s cuts its values, so it needs an operator from Each or OnSized", algorithm)
+	case algorithm == Rabenseifner:
+		count = position{size: count}.cube().corners
+	}
+	r.parts = &parts[T]{ledger: newLedger(count, c.Size()), length: length, current: make([]part[T], c.Size()), finished: make([]T, count)}
+}
+
+func (r *reduction[T]) result(rank int) T {
+	p := r.parts
+	if p == nil {
+		return clone(r.values[rank])
+	}
+	p.require(rank, p.all())
+	if p.joined == nil {
+		whole := r.op.vector.join(p.finished)
+		p.joined = &whole
+	}
+	return clone(*p.joined)
+}
+
+// partOf returns some blocks of a rank's value: from what it last combined if
+// they are in that, and otherwise from what it started with.
+func (r *reduction[T]) partOf(rank int, s span) T {
+	p := r.parts
+	source := p.current[rank]
+	if s.first < source.span.first || s.first+s.count > source.span.first+source.span.count {
+		source = part[T]{p.all(), r.values[rank]}
+	}
+	start := func(block int32) int { return partStart(p.length, len(p.finished), int(block)) }
+	origin := start(source.span.first)
+	return r.op.vector.slice(source.value, start(s.first)-origin, start(s.first+s.count)-origin)
+}
+
+// publish enters the part that a rank finished in the ledger, before it first passes or takes blocks.
+func (p *parts[T]) publish(rank int) {
+	if mine := p.current[rank]; p.held[rank].count == 0 && mine.span.count == 1 {
+		p.finished[mine.span.first], p.held[rank].span = mine.value, mine.span
+		p.setSize(int(mine.span.first), sizeOf(mine.value))
+	}
+}
+
+func (r *reduction[T]) pack(rank int, a action, s span) content {
+	var value any
+	switch a {
+	case passBlocks, passAllBlocks:
+		r.parts.publish(rank)
+		return r.parts.pack(rank, a, s)
+	case combineHalf, combineRound:
+		value = r.partOf(rank, s)
+	default:
+		value = r.values[rank]
+	}
+	return content{value: value, size: sizeOf(value), span: s}
+}
+
+func (r *reduction[T]) unpack(rank int, a action, from int, received content) {
+	theirs, _ := received.value.(T)
+	inOrder := func(mine T) T {
+		if from < rank {
+			return r.op.combine(theirs, mine)
+		}
+		return r.op.combine(mine, theirs)
+	}
+	switch a {
+	case passBlocks, passAllBlocks:
+		r.parts.publish(rank)
+		r.parts.unpack(rank, a, from, received)
+	case combineHalf, combineRound:
+		r.parts.current[rank] = part[T]{received.span, inOrder(r.partOf(rank, received.span))}
+	case combineWhole:
+		r.values[rank] = inOrder(r.values[rank])
+	case passWhole:
+		r.values[rank] = theirs
+	}
+}
+
+func (r *reduction[T]) finishInHardware() {
+	total := r.values[0]
+	for _, value := range r.values[1:] {
+		total = r.op.combine(total, value)
+	}
+	r.values = slices.Repeat([]T{total}, len(r.values))
+}

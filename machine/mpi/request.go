@@ -1,0 +1,219 @@
+package mpi
+
+import (
+	"fmt"
+
+	"hpcsim/sim"
+)
+
+// request is one operation under way.
+type request struct {
+	owner    *member
+	envelope envelope // of a send, its source is the receiver
+	content  content
+	postedAt sim.Time
+	next     *request // in the list that the owner waits for
+
+	kind         requestKind
+	done         bool
+	awaited      bool
+	owesOverhead bool
+}
+
+type requestKind uint8
+
+const (
+	sending requestKind = iota
+	receiving
+	accessingFile
+	sendingStep // of a collective
+	receivingStep
+)
+
+func (req *request) complete() {
+	r := req.owner.self
+	req.done = true
+	if !req.awaited {
+		return
+	}
+	req.settle()
+	if req.kind == receivingStep {
+		r.runner.received(req)
+	}
+	if req.kind >= sendingStep {
+		req.content.value = nil
+		r.world.spareRequests.Put(req)
+	}
+	r.finishOne()
+}
+
+// settle charges the receive overhead, once the message is there and its rank is waiting for it.
+func (req *request) settle() {
+	if req.owesOverhead {
+		req.owesOverhead = false
+		req.owner.self.process.Charge(req.owner.self.world.config.ReceiveOverhead)
+	}
+}
+
+func (r *rank) finishOne() {
+	if r.pending--; r.pending != 0 {
+		return
+	}
+	if r.runner.call != nil {
+		r.runner.advance()
+	} else {
+		r.process.Wake()
+	}
+}
+
+// await adds a request to those that the next wait covers.
+func (r *rank) await(req *request) {
+	switch {
+	case req.owner.self != r:
+		panic("mpi: a rank waits for an operation of another")
+	case req.done:
+		req.settle()
+	case !req.awaited:
+		req.awaited, req.next, r.awaiting = true, r.awaiting, req
+		r.pending++
+	}
+}
+
+func (r *rank) wait() {
+	if r.pending > 0 {
+		r.process.Block(r, nil)
+	}
+	for req := r.awaiting; req != nil; req = req.next {
+		req.awaited = false
+	}
+	r.awaiting, r.pending = nil, 0
+}
+
+// Describe says what the rank waits for, in a deadlock.
+func (r *rank) Describe() (class, detail string) {
+	if c := r.runner.call; c != nil {
+		class = fmt.Sprintf("in %s (%v) for %s", c.signature.name, c, c.absent())
+		return class, class
+	}
+	open := 0
+	for req := r.awaiting; req != nil; req = req.next {
+		if !req.done {
+			open++
+			class, detail = req.describe()
+		}
+	}
+	if open > 1 {
+		detail += fmt.Sprintf(", and for %d more", open-1)
+	}
+	return class, detail
+}
+
+func (req *request) describe() (class, detail string) {
+	if req.kind == accessingFile {
+		return "for a file", "for a file"
+	}
+	group, peer, tag := req.owner.group, "any rank", "any tag"
+	if req.envelope.source != AnySource {
+		peer = fmt.Sprintf("rank %d", group.worldRank(int(req.envelope.source)))
+	}
+	if req.envelope.tag != AnyTag {
+		tag = fmt.Sprintf("tag %d", req.envelope.tag)
+	}
+	if group.id != 0 {
+		tag += " on " + group.String()
+	}
+	if req.kind == receiving {
+		return "to receive with " + tag, fmt.Sprintf("to receive from %s with %s", peer, tag)
+	}
+	return "to send with " + tag, fmt.Sprintf("to send %v to %s with %s, which has posted no receive for it", req.content.size, peer, tag)
+}
+
+// An Operation is a [*Request] or a [*Pending].
+type Operation interface{ state() *request }
+
+// A Request is a send or a write under way.
+type Request struct{ request request }
+
+func (r *Request) state() *request { return &r.request }
+
+// Wait blocks until the operation is complete.
+func (r *Request) Wait() {
+	self := r.request.owner.self
+	self.await(&r.request)
+	self.wait()
+}
+
+// pollTime keeps a rank that polls in a loop from stopping the clock.
+const pollTime = 100 * sim.Nanosecond
+
+// Test reports whether the operation is complete, without waiting for it.
+// Polling in vain a second time at one instant costs 100 ns.
+func (r *Request) Test() bool {
+	self := r.request.owner.self
+	if !r.request.done {
+		if self.polledAt > self.process.Now() {
+			self.process.Charge(pollTime)
+		}
+		self.process.Sleep(0)
+	}
+	if !r.request.done {
+		self.polledAt = self.process.Now() + 1
+	}
+	r.request.settle()
+	return r.request.done
+}
+
+// A Pending is a receive or a read under way.
+type Pending[T any] struct{ Request }
+
+// A Status describes a message that was received.
+type Status struct {
+	Source, Tag int
+	Size        sim.Bytes
+}
+
+// Wait blocks until the value is there, and returns it.
+func (p *Pending[T]) Wait() (T, Status) {
+	p.Request.Wait()
+	req := &p.request
+	value, ok := req.content.value.(T)
+	if !ok && req.content.value != nil {
+		req.owner.self.abort("the message from rank %d with tag %d is a %T, and was received as a %T",
+			req.owner.group.worldRank(int(req.envelope.source)), req.envelope.tag, req.content.value, value)
+	}
+	return value, Status{int(req.envelope.source), req.envelope.tag, req.content.size}
+}
+
+// WaitAll blocks until all the operations are complete.
+func WaitAll[O Operation](operations ...O) {
+	if len(operations) == 0 {
+		return
+	}
+	self := operations[0].state().owner.self
+	for _, operation := range operations {
+		self.await(operation.state())
+	}
+	self.wait()
+}
+
+// WaitAny blocks until one of the operations is complete, and returns the index of the first that is.
+func WaitAny[O Operation](operations ...O) int {
+	if len(operations) == 0 {
+		panic("mpi: WaitAny needs an operation")
+	}
+	self := operations[0].state().owner.self
+	self.process.Sleep(0)
+	for {
+		for i, operation := range operations {
+			if req := operation.state(); req.done {
+				req.settle()
+				return i
+			}
+		}
+		for _, operation := range operations {
+			self.await(operation.state())
+		}
+		self.pending = 1
+		self.wait()
+	}
+}

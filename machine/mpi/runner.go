@@ -1,0 +1,96 @@
+package mpi
+
+// A runner takes one rank through a collective, message by message, on the
+// engine's stack. The rank itself is resumed only at the end.
+type runner struct {
+	comm        *member
+	call        *call // nil outside a collective
+	phase, step int32
+	action      action
+}
+
+// Fire starts the collective, unless the rank still has operations to finish first.
+func (u *runner) Fire() {
+	if u.comm.self.pending == 0 {
+		u.advance()
+	}
+}
+
+func (u *runner) advance() {
+	r, c := u.comm.self, u.call
+	switch c.algorithm {
+	case "":
+		c.parked = append(c.parked, u)
+		return
+	case Hardware, instant:
+		c.enterHardware(u)
+		return
+	}
+	defer r.process.Catch()
+	at := position{u.comm.index, c.group.size, c.signature.root}
+	for int(u.phase) < len(c.phases) {
+		r.pending++ // so that what completes at once does not call back in
+		u.startSteps(at, c.phases[u.phase])
+		if r.pending--; r.pending > 0 {
+			return
+		}
+	}
+	u.finish()
+}
+
+func (u *runner) finish() {
+	u.call = nil
+	u.comm.self.process.Wake()
+}
+
+// startSteps starts the next step, and those that overlap it.
+func (u *runner) startSteps(at position, p phase) {
+	u.action = p.action
+	for {
+		s, ok := p.steps(at, int(u.step))
+		if !ok {
+			u.phase, u.step = u.phase+1, 0
+			return
+		}
+		u.step++
+		if s.to != nobody {
+			u.send(s)
+		}
+		if s.from != nobody {
+			req := u.newRequest(receivingStep)
+			req.envelope = envelope{u.call.group.collectiveContext(), int32(s.from), u.call.number}
+			u.comm.self.post(req)
+		}
+		if !s.overlaps {
+			return
+		}
+	}
+}
+
+func (u *runner) newRequest(kind requestKind) *request {
+	r := u.comm.self
+	req := r.world.spareRequests.Get()
+	*req = request{owner: u.comm, kind: kind, awaited: true}
+	r.pending++
+	return req
+}
+
+func (u *runner) send(s step) {
+	r, c := u.comm.self, u.call
+	body := c.payload.pack(u.comm.index, u.action, s.span)
+	m := u.comm.send(c.group.collectiveContext(), s.to, c.number, body, u.newRequest(sendingStep))
+	if at := r.process.Now(); at > r.world.engine.Now() {
+		r.world.engine.At(at, m)
+	} else {
+		m.Fire()
+	}
+}
+
+func (u *runner) received(req *request) {
+	r := u.comm.self
+	defer r.process.Catch()
+	u.call.payload.unpack(u.comm.index, u.action, int(req.envelope.source), req.content)
+	if u.action == combineWhole || u.action == combineHalf || u.action == combineRound {
+		r.process.Charge(r.world.config.ReduceBandwidth.TimeFor(req.content.size))
+	}
+}

@@ -1,0 +1,196 @@
+package mpi
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sort"
+
+	"hpcsim/machine"
+	"hpcsim/machine/storage"
+	"hpcsim/sim"
+)
+
+// A Window is one rank's handle on memory that the ranks of a communicator
+// expose to each other. Puts and gets begin after a Fence and are complete after the next.
+type Window struct {
+	comm    *Comm
+	shared  *sharedWindow
+	active  int // puts and gets under way
+	opened  bool
+	fencing bool
+}
+
+type sharedWindow struct {
+	name     string
+	exposed  map[int]*exposure // only by the ranks that have any
+	transfer sim.Stopwatch
+}
+
+type exposure struct {
+	size    sim.Bytes
+	memory  storage.Space
+	regions []region
+}
+
+// A region runs from its offset to the next one's.
+type region struct {
+	offset sim.Bytes
+	buffer machine.Buffer
+}
+
+func (e *exposure) bufferAt(offset sim.Bytes) machine.Buffer {
+	if after := sort.Search(len(e.regions), func(i int) bool { return e.regions[i].offset > offset }); after > 0 {
+		return e.regions[after-1].buffer
+	}
+	return machine.Buffer{}
+}
+
+// NewWindow exposes size bytes on the caller, which may be none. Every rank must call it.
+func NewWindow(c *Comm, size sim.Bytes) *Window {
+	if size < 0 {
+		c.self.abort("a window cannot have %d bytes", size)
+	}
+	shared := Shared(c, func() *sharedWindow {
+		return &sharedWindow{name: fmt.Sprintf("the window from call %d", c.group.calls[c.index]+1), exposed: map[int]*exposure{}}
+	})
+	if size > 0 {
+		shared.exposed[c.index] = &exposure{size: size}
+	}
+	w := &Window{comm: c.Using(c.TreeAlgorithm()), shared: shared}
+	w.comm.barrier("window creation", "")
+	return w
+}
+
+func (w *Window) exposureOf(rank int, offset, size sim.Bytes) *exposure {
+	w.comm.checkRank("target", rank)
+	target := w.shared.exposed[rank]
+	if target == nil {
+		target = new(exposure)
+	}
+	if offset < 0 || size < 0 || size > target.size-offset {
+		w.comm.self.abort("%d bytes at offset %d lie outside the window of rank %d, which has %d", size, offset, w.comm.WorldRank(rank), target.size)
+	}
+	return target
+}
+
+// Place puts the caller's window, from an offset to its end, in a given kind of buffer.
+func (w *Window) Place(offset sim.Bytes, buffer machine.Buffer) {
+	mine := w.exposureOf(w.comm.index, offset, 0)
+	mine.regions = append(slices.DeleteFunc(mine.regions, func(r region) bool { return r.offset >= offset }), region{offset, buffer})
+}
+
+// Load returns bytes of the caller's own window.
+func (w *Window) Load(offset, size sim.Bytes) storage.Data {
+	return w.exposureOf(w.comm.index, offset, size).memory.Read(offset, size)
+}
+
+// Store sets bytes of the caller's own window.
+func (w *Window) Store(offset sim.Bytes, data storage.Data) {
+	w.exposureOf(w.comm.index, offset, data.Size()).memory.Write(offset, data)
+}
+
+// Put starts to copy data into a rank's window. It costs the send overhead, and the target does no work.
+func (w *Window) Put(target int, offset sim.Bytes, data storage.Data) {
+	w.start(&access{target: target, offset: offset, size: data.Size(), data: data})
+}
+
+// A Fetch is a get under way.
+type Fetch struct{ access access }
+
+// Get starts to copy bytes from a rank's window.
+func (w *Window) Get(target int, offset, size sim.Bytes) *Fetch {
+	f := &Fetch{access{target: target, offset: offset, size: size, isGet: true}}
+	w.start(&f.access)
+	return f
+}
+
+// Data returns the bytes, once a Fence has followed the get.
+func (f *Fetch) Data() storage.Data {
+	if f.access.stage != arrived {
+		f.access.window.comm.self.abort("the data of a get is used before the fence that completes it")
+	}
+	return f.access.data
+}
+
+// An access is a put or a get. It is its own event.
+type access struct {
+	window       *Window
+	exposure     *exposure
+	target       int
+	offset, size sim.Bytes
+	data         storage.Data
+	isGet        bool
+	stage        messageStage
+}
+
+func (w *Window) start(a *access) {
+	r := w.comm.self
+	if !w.opened {
+		r.abort("a put or get comes before the window's first fence")
+	}
+	a.window, a.exposure = w, w.exposureOf(a.target, a.offset, a.size)
+	w.active++
+	r.world.messages++
+	r.process.Charge(r.world.config.SendOverhead)
+	r.world.engine.At(r.process.Now(), a)
+}
+
+func (a *access) Fire() {
+	w, r := a.window, a.window.comm.self
+	if a.stage == leaving {
+		a.stage = travelling
+		t := machine.Transfer{From: r.node, To: w.comm.NodeOf(a.target), Size: a.size, Destination: a.exposure.bufferAt(a.offset)}
+		if a.isGet {
+			t.From, t.To, t.Delay = t.To, t.From, r.world.network.Latency(t.From, t.To)
+			t.Source, t.Destination = t.Destination, t.Source
+		}
+		w.shared.transfer.Start(r.world.engine.Now())
+		r.world.network.Send(t, a)
+		return
+	}
+	a.stage = arrived
+	w.shared.transfer.Stop(r.world.engine.Now())
+	if a.isGet {
+		a.data = a.exposure.memory.Read(a.offset, a.size)
+	} else {
+		a.exposure.memory.Write(a.offset, a.data)
+	}
+	if w.active--; w.fencing {
+		r.finishOne()
+	}
+}
+
+// Fence completes the caller's puts and gets, and then waits for every rank to have done the same.
+func (w *Window) Fence() {
+	w.opened, w.fencing = true, true
+	w.comm.self.pending = w.active
+	w.comm.barrier("fence", w.shared.name)
+	w.fencing = false
+}
+
+// TransferTime returns how long a put or get of any rank has been under way on the window.
+func (w *Window) TransferTime() sim.Time { return w.shared.transfer.Total() }
+
+// Pack turns values of a fixed size, such as float64 or a struct of them, into bytes for a window or a file.
+func Pack[T any](values []T) storage.Data {
+	encoded, err := binary.Append(nil, binary.LittleEndian, values)
+	if err != nil {
+		panic(fmt.Sprintf("mpi: a %T cannot be packed; use types of a fixed size, such as int64", values))
+	}
+	return storage.Real(encoded)
+}
+
+// Unpack undoes [Pack].
+func Unpack[T any](data storage.Data) []T {
+	var one T
+	encoded, size := data.Bytes(), binary.Size(one)
+	if size <= 0 || len(encoded)%size != 0 {
+		panic(fmt.Sprintf("mpi: %d bytes cannot be unpacked as values of type %T", len(encoded), one))
+	}
+	values := make([]T, len(encoded)/size)
+	if _, err := binary.Decode(encoded, binary.LittleEndian, values); err != nil {
+		panic(err)
+	}
+	return values
+}

@@ -1,0 +1,112 @@
+package mpi
+
+import (
+	"context"
+	"fmt"
+
+	"hpcsim/machine"
+	"hpcsim/machine/storage"
+	"hpcsim/sim"
+)
+
+// A World is one MPI job on a machine. It runs once.
+type World struct {
+	config  Config
+	engine  *sim.Engine
+	network *machine.Network
+	job     *machine.Job
+	storage *storage.System
+	seed    int64
+
+	ranks         []rank
+	communicators []*communicator
+	elapsed       sim.Time
+	messages      int64
+	algorithms    map[Collective]Algorithm
+
+	spareRequests sim.Pool[request]
+	spareMessages sim.Pool[message]
+}
+
+// rank is the state of one process in the library.
+type rank struct {
+	world   *World
+	process *sim.Process
+	id      int
+	node    int
+	mailbox mailbox
+	runner  runner
+
+	pending  int      // operations that must end before the rank or its runner goes on
+	awaiting *request // the list that the rank itself waits for
+	polledAt sim.Time // just after the last poll that found nothing
+}
+
+// NewWorld prepares a job. Most users get one from a platform.
+func NewWorld(config Config, network *machine.Network, job *machine.Job, files *storage.System, seed int64) *World {
+	return &World{
+		config: config, engine: network.Engine(), network: network, job: job, storage: files, seed: seed,
+		algorithms: map[Collective]Algorithm{},
+	}
+}
+
+// Run runs body on every rank, until all have returned or the run fails.
+func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
+	if w.ranks != nil {
+		return fmt.Errorf("this world has run already; start another")
+	}
+	w.ranks = make([]rank, w.job.Ranks())
+	everyone := w.newCommunicator(len(w.ranks), nil)
+	members, comms := make([]member, len(w.ranks)), make([]Comm, len(w.ranks))
+	for id := range w.ranks {
+		r := &w.ranks[id]
+		*r = rank{world: w, id: id, node: w.job.NodeOf(id)}
+		members[id] = member{self: r, group: everyone, index: id}
+		comms[id].member = &members[id]
+		r.process = w.engine.Spawn("rank", id, func(p *sim.Process) {
+			body(&comms[id])
+			w.elapsed = max(w.elapsed, p.Now())
+		})
+	}
+	if err := w.engine.Run(ctx); err != nil {
+		return err
+	}
+	return w.leftovers()
+}
+
+// leftovers finds the mistakes that block nobody.
+func (w *World) leftovers() error {
+	for _, group := range w.communicators {
+		for _, c := range group.open {
+			if c.entered < group.size {
+				return fmt.Errorf("ranks disagree on %v: rank %d called %v, which %s never did", c, c.firstRank, c.signature, c.absent())
+			}
+		}
+	}
+	for id := range w.ranks {
+		if m, ok := w.ranks[id].mailbox.unexpected.oldest(); ok {
+			return fmt.Errorf("rank %d finished without receiving the message with tag %d that rank %d sent it", id, m.envelope.tag, m.from.id)
+		}
+	}
+	return nil
+}
+
+// Elapsed returns the time at which the last rank returned.
+func (w *World) Elapsed() sim.Time { return w.elapsed }
+
+// Messages returns the number of messages, puts and gets so far, those of collectives included.
+func (w *World) Messages() int64 { return w.messages }
+
+// Algorithm returns the algorithm that last ran a collective, or "" if none has.
+func (w *World) Algorithm(collective Collective) Algorithm { return w.algorithms[collective] }
+
+// Network returns the network that the job runs on.
+func (w *World) Network() *machine.Network { return w.network }
+
+// Job returns the placement of the ranks.
+func (w *World) Job() *machine.Job { return w.job }
+
+// Storage returns the files and the way to them.
+func (w *World) Storage() *storage.System { return w.storage }
+
+func (r *rank) abort(format string, args ...any) { r.process.Abort(fmt.Errorf(format, args...)) }

@@ -1,0 +1,80 @@
+package platform
+
+import (
+	"fmt"
+	"strings"
+
+	"hpcsim/machine"
+	"hpcsim/sim/settings"
+)
+
+// jobSettings is the [job] table. Nodes and request.Ranks are 0 if its size is left to the machine.
+type jobSettings struct {
+	keys    *settings.Table
+	nodes   int
+	request machine.JobRequest
+}
+
+func readJob(keys *settings.Table, spec machine.Spec, seed int64) jobSettings {
+	nodes := settings.Int("nodes", "nodes of the job; by default the whole machine, or its default partition").AtLeast(1).AtMost(machine.MaxNodes).Read(keys)
+	request := machine.JobRequest{
+		Ranks:        settings.Int("ranks", "ranks of the job, instead of `nodes`").AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
+		RanksPerNode: settings.Int("ranks_per_node", "ranks on each node").Default(1).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
+		Mapping:      normaliseMapping(settings.Text("mapping", "order of the ranks: block, cyclic, random, or letters such as TABCDE, the last varying fastest").Default("block").Read(keys)),
+		Scattered:    settings.Choice("allocation", "which of the machine's nodes the job gets", "contiguous", "random").Default("contiguous").Read(keys) == "random",
+		Seed:         seed,
+	}
+	if threads := spec.HardwareThreads; threads > 0 && request.RanksPerNode > threads {
+		keys.Reject("ranks_per_node", fmt.Sprintf("cannot be %d: a node has %d hardware threads", request.RanksPerNode, threads),
+			fmt.Sprintf("use at most %d, on more nodes", threads))
+	}
+	if nodes > 0 && request.Ranks > 0 && request.Nodes() != nodes {
+		// An override of one replaces the file's other.
+		switch newNodes, newRanks := keys.Origin("nodes").Argument != "", keys.Origin("ranks").Argument != ""; {
+		case newNodes && !newRanks:
+			request.Ranks = 0
+		case newNodes == newRanks:
+			keys.Reject("ranks", fmt.Sprintf("needs %d nodes at %d a node, and `job.nodes` is %d", request.Nodes(), request.RanksPerNode, nodes),
+				"give either nodes or ranks, and set ranks_per_node")
+		}
+	}
+	if request.Ranks > 0 {
+		nodes = request.Nodes()
+	}
+	return jobSettings{keys, nodes, request}
+}
+
+func normaliseMapping(text string) machine.Mapping {
+	switch word := machine.Mapping(strings.ToLower(strings.TrimSpace(text))); word {
+	case machine.Block, machine.Cyclic, machine.RandomMapping:
+		return word
+	}
+	return machine.Mapping(strings.ToUpper(strings.TrimSpace(text)))
+}
+
+func (j jobSettings) place(topology machine.Topology) *machine.Job {
+	available := topology.Nodes()
+	if j.nodes == 0 {
+		j.nodes = available
+	}
+	sizeKey := "nodes"
+	if j.request.Ranks > 0 {
+		sizeKey = "ranks"
+	} else {
+		j.request.Ranks = j.nodes * j.request.RanksPerNode
+	}
+	if j.nodes > available {
+		j.keys.Reject(sizeKey, fmt.Sprintf("needs %d nodes, and the machine or its partition has %d", j.nodes, available),
+			fmt.Sprintf("use at most %d nodes, which hold %d ranks at %d a node, or a larger machine", available, available*j.request.RanksPerNode, j.request.RanksPerNode))
+		return nil
+	}
+	if j.request.Ranks > machine.MaxRanks {
+		j.keys.Reject("ranks_per_node", fmt.Sprintf("makes %d ranks, and the limit is %d", j.request.Ranks, machine.MaxRanks), "use fewer nodes or fewer ranks a node")
+		return nil
+	}
+	job, err := machine.NewJob(topology, j.request)
+	if err != nil {
+		j.keys.Reject("mapping", fmt.Sprintf("cannot be %q: %v", j.request.Mapping, err), "use block, cyclic or random, or on a torus each dimension's letter and T once")
+	}
+	return job
+}

@@ -1,0 +1,109 @@
+// Package platform bundles a machine and a job: the topology, the constants of
+// its nodes and of its MPI, its storage, and the placement of the ranks. It
+// reads them from a scenario's [machine], [job] and [model] tables, and from presets.
+package platform
+
+import (
+	"maps"
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/storage"
+	"hpcsim/machine/torus"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+// A Platform describes where a workload runs. It never changes, so it can start any number of runs.
+type Platform struct {
+	// Preset is the name of the preset, or "" for a bare kind.
+	Preset    string
+	Topology  machine.Topology
+	Spec      machine.Spec
+	MPI       mpi.Config
+	Storage   *storage.Config
+	Job       *machine.Job
+	Tolerance float64
+	Seed      int64
+}
+
+// A topologyReader builds a topology from the [machine] table, or returns nil
+// after noting a problem. JobNodes is 0 if the size of the job is not given.
+type topologyReader func(keys *settings.Table, jobNodes int) machine.Topology
+
+var kinds = map[string]topologyReader{"torus": torus.Read}
+
+// Kinds returns the names of the kinds of machine.
+func Kinds() []string { return slices.Sorted(maps.Keys(kinds)) }
+
+// Parse builds a platform from the text of a scenario without a workload.
+func Parse(text string) (*Platform, error) {
+	document, err := settings.ParseTOML("platform", text)
+	if err != nil {
+		return nil, err
+	}
+	root := settings.NewTable(document)
+	p := Read(root)
+	root.RejectUnknown()
+	if err := root.Err(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Read builds a platform from the top-level table of a scenario. It returns nil if that has a problem.
+func Read(root *settings.Table) *Platform {
+	keys := root.Table("machine")
+	p := &Platform{
+		Seed:      int64(settings.Int("seed", "from which all random streams follow").Default(1).Read(root)),
+		Tolerance: settings.Number("tolerance", "of the bandwidth solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(root.Table("model")),
+	}
+	preset, readTopology := readKind(keys)
+	p.Preset, p.Spec, p.MPI = preset, machine.ReadSpec(keys), mpi.ReadConfig(keys)
+	job := readJob(root.Table("job"), p.Spec, p.Seed)
+	if readTopology == nil {
+		keys.Skip()
+		return nil
+	}
+	p.Topology = readTopology(keys, job.nodes)
+	p.Storage = storage.Read(keys.Table("storage"), p.Topology)
+	if p.Topology != nil {
+		p.Job = job.place(p.Topology)
+	}
+	if !root.OK() {
+		return nil
+	}
+	return p
+}
+
+func readKind(keys *settings.Table) (preset string, reader topologyReader) {
+	preset = settings.Choice("preset", "a real machine, any key of which can be overridden", Presets()...).Read(keys)
+	if preset != "" {
+		inheritPreset(keys, preset)
+	}
+	kind := settings.Choice("kind", "a bare machine, on which whatever is not named is free and unlimited", Kinds()...).Read(keys)
+	if !keys.Given("preset") && !keys.Given("kind") {
+		keys.Reject("preset", "is missing", `under [machine], give a preset, as in preset = "mira", or a kind, as in kind = "torus"`)
+	}
+	return preset, kinds[kind]
+}
+
+// String names the machine and describes its network.
+func (p *Platform) String() string {
+	if p.Preset == "" {
+		return p.Topology.String()
+	}
+	return p.Preset + ", " + p.Topology.String()
+}
+
+// NewNetwork starts an idle network on a new engine, for a run without MPI.
+func (p *Platform) NewNetwork() *machine.Network {
+	return machine.NewNetwork(new(sim.Engine), p.Topology, p.Spec, p.Tolerance)
+}
+
+// NewWorld starts an idle machine with empty storage, and prepares the job on it.
+func (p *Platform) NewWorld() *mpi.World {
+	network := p.NewNetwork()
+	return mpi.NewWorld(p.MPI, network, p.Job, storage.NewSystem(p.Storage, network, p.Job), p.Seed)
+}

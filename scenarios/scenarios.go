@@ -1,0 +1,72 @@
+// Package scenarios holds the TOML files that are built into hpcsim: example
+// scenarios, and the presets of real machines.
+package scenarios
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"hpcsim/sim/settings"
+)
+
+//go:embed *.toml presets/*.toml
+var files embed.FS
+
+// The built-in collections.
+var (
+	Examples = newCollection(".")
+	Presets  = newCollection("presets")
+)
+
+// A File is a built-in TOML file. Callers must not change its Document.
+type File struct {
+	Name string
+	// Summary is the comment on its first line.
+	Summary  string
+	Text     string
+	Document *settings.Document
+}
+
+// A Collection is a folder of built-in files.
+type Collection struct{ load func() []File }
+
+func newCollection(folder string) Collection {
+	return Collection{sync.OnceValue(func() (list []File) {
+		paths, _ := fs.Glob(files, path.Join(folder, "*.toml"))
+		for _, name := range paths {
+			data, _ := files.ReadFile(name)
+			text := strings.ReplaceAll(string(data), "\r\n", "\n")
+			document, err := settings.ParseTOML(name, text)
+			if err != nil {
+				panic(err) // the tests load every file
+			}
+			first, _, _ := strings.Cut(text, "\n")
+			list = append(list, File{strings.TrimSuffix(path.Base(name), ".toml"), strings.TrimPrefix(first, "# "), text, document})
+		}
+		return list
+	})}
+}
+
+// Files returns the files, sorted by name.
+func (c Collection) Files() []File { return c.load() }
+
+// Names returns the names of the files, without ".toml".
+func (c Collection) Names() (names []string) {
+	for _, file := range c.load() {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
+// Find returns the file with a name.
+func (c Collection) Find(name string) (File, bool) {
+	for _, file := range c.load() {
+		if file.Name == name {
+			return file, true
+		}
+	}
+	return File{}, false
+}

@@ -1,0 +1,182 @@
+package aggregation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/storage"
+	"hpcsim/sim"
+)
+
+// A seat is a rank's membership of a partition.
+type seat struct {
+	partition  int
+	volume     sim.Bytes
+	aggregator int       // in the file's communicator
+	base       sim.Bytes // of the partition's buffer in the aggregator's windows
+}
+
+// A Duty is a partition that a rank aggregates.
+type Duty struct {
+	Partition int
+	// Tier is the name of the memory tier of its buffers, if the machine lists any.
+	Tier string
+	// SharesNode says that no node without an aggregator was left among the members.
+	SharesNode bool
+
+	base   sim.Bytes
+	buffer machine.Buffer
+}
+
+// Declare tells the library which chunks the caller will write or read, in the
+// order of its calls. The chunks of all ranks must cover the file from
+// options.Offset on, with no hole or overlap. Every rank of c must call it.
+// It plans, holds the elections and creates the windows. A mistake ends the run.
+func Declare(c *mpi.Comm, name string, direction storage.Direction, chunks []Chunk, options Options) *File {
+	f := &File{comm: c.Dup(), file: mpi.OpenFile(c, name), direction: direction, chunks: slices.Clone(chunks)}
+	f.adopt(options)
+	f.makePlan()
+	f.holdElections()
+	f.createWindows()
+	return f
+}
+
+// adopt checks the caller's arguments, and shares one copy of the options among the ranks.
+func (f *File) adopt(options Options) {
+	mine := options.withDefaults()
+	if err := mine.validate(); err != nil {
+		f.comm.Abort(err)
+	}
+	f.options = mpi.Shared(f.comm, func() *Options { shared := mine; return &shared })
+	theirs := *f.options
+	sameStrategy := mine.Strategy.Name() == theirs.Strategy.Name()
+	if mine.Strategy, theirs.Strategy = nil, nil; mine != theirs || !sameStrategy {
+		f.comm.Abort(fmt.Errorf("ranks disagree on the options of a file: %+v, and %+v", options.withDefaults(), *f.options))
+	}
+	if f.direction != storage.Writing && f.direction != storage.Reading || f.direction != mpi.Shared(f.comm, func() storage.Direction { return f.direction }) {
+		f.comm.Abort(fmt.Errorf("all ranks must declare a file for writing, or all for reading, and this one gave %q", f.direction))
+	}
+	for i, chunk := range f.chunks {
+		if chunk.Offset < 0 || chunk.Size < 0 || chunk.end() < 0 {
+			f.comm.Abort(fmt.Errorf("chunk %d cannot have %d bytes at offset %d", i, chunk.Size, chunk.Offset))
+		}
+	}
+}
+
+// makePlan collects the extents on one rank and broadcasts the plan, which takes two messages a rank.
+func (f *File) makePlan() {
+	extents := mpi.Gatherv(f.comm.Using(mpi.Binomial), 0, coalesce(f.chunks))
+	if f.comm.Rank() == 0 {
+		var err error
+		if f.plan, err = newPlan(extents, *f.options); err != nil {
+			f.comm.Abort(err)
+		}
+	}
+	f.plan = mpi.Bcast(f.comm.Using(f.comm.TreeAlgorithm()), 0, f.plan)
+	f.pieces = f.plan.cut(f.chunks)
+	f.seats = seatsOf(f.pieces)
+}
+
+func seatsOf(pieces []piece) (seats []seat) {
+	byPartition := slices.SortedFunc(slices.Values(pieces), func(a, b piece) int { return cmp.Compare(a.partition, b.partition) })
+	for _, p := range byPartition {
+		if len(seats) == 0 || seats[len(seats)-1].partition != int(p.partition) {
+			seats = append(seats, seat{partition: int(p.partition)})
+		}
+		seats[len(seats)-1].volume += p.length
+	}
+	return seats
+}
+
+func (f *File) seatIn(partition int) (*seat, bool) {
+	i, ok := slices.BinarySearchFunc(f.seats, partition, func(s seat, partition int) int { return cmp.Compare(s.partition, partition) })
+	if !ok {
+		return nil, false
+	}
+	return &f.seats[i], true
+}
+
+func (f *File) holdElections() {
+	if !f.options.SplitElections {
+		for i := range f.seats {
+			f.elect(&f.seats[i], f.comm.FromGroup(f.plan.members[f.seats[i].partition]))
+		}
+	} else {
+		for partition := range f.plan.partitions {
+			if s, member := f.seatIn(partition); member {
+				f.elect(s, f.comm.Split(0, 0))
+			} else {
+				f.comm.Split(mpi.Undefined, 0)
+			}
+		}
+	}
+	f.awaitRequests()
+}
+
+func (f *File) elect(s *seat, members *mpi.Comm) {
+	e := f.openElection(s, members)
+	winner := f.options.Strategy.Elect(e)
+	total := mpi.Reduce(members, winner, s.volume, mpi.Sum[sim.Bytes]())
+	s.aggregator = int(mpi.Bcast(members, winner, int32(f.comm.Rank())))
+	if e.picksTier {
+		mpi.Bcast(members, winner, int32(e.tier))
+	}
+	s.base = sim.Bytes(e.earlier.onRank(members.WorldRank(winner))) * f.plan.bufferSize
+	if winner == members.Rank() {
+		f.takeOffice(e, s, total)
+	}
+}
+
+// openElection waits for the earlier winners, which node exclusion needs.
+// The last of them sends them to this partition's first member.
+func (f *File) openElection(s *seat, members *mpi.Comm) *Election {
+	e := &Election{Comm: members, Volume: s.volume, Variant: f.options.Variant, options: f.options, partition: s.partition}
+	var err error
+	if e.tiers, err = usableTiers(members.World().Network().Spec().Tiers, f.options.Tier, buffersEach*f.plan.bufferSize); err != nil {
+		members.Abort(err)
+	} else if e.tiers != nil {
+		e.tier = e.tiers[0]
+	}
+	if s.partition == 0 {
+		e.earlier.record = mpi.Shared(members, func() *record { return &record{map[int][]int{}, map[int][]int{}} })
+		return e
+	}
+	if members.Rank() == 0 {
+		e.earlier, _ = mpi.Recv[winners](f.comm, mpi.AnySource, s.partition)
+	}
+	e.earlier = mpi.Bcast(members.Using(members.TreeAlgorithm()), 0, e.earlier)
+	return e
+}
+
+func (f *File) takeOffice(e *Election, s *seat, total sim.Bytes) {
+	for round := range f.plan.rounds {
+		total -= f.plan.block(s.partition, round).Size
+	}
+	if total != 0 {
+		f.comm.Abort(fmt.Errorf("the volumes of partition %d differ from its blocks by %d bytes", s.partition, total))
+	}
+	duty := Duty{Partition: s.partition, SharesNode: e.Excluded(e.Node()), base: s.base}
+	if e.tiers != nil {
+		duty.Tier, duty.buffer = f.comm.World().Network().Spec().Tiers[e.tier].Name, machine.InTier(e.tier)
+	}
+	f.report.Duties = append(f.report.Duties, duty)
+	if next := s.partition + 1; next < f.plan.partitions {
+		all := e.earlier.with(f.comm.WorldRank(f.comm.Rank()), e.Node())
+		f.requests = append(f.requests, mpi.Isend(f.comm, f.plan.members[next].Rank(0), next, all))
+	}
+}
+
+func (f *File) createWindows() {
+	for i := range f.windows {
+		f.windows[i] = mpi.NewWindow(f.comm, sim.Bytes(len(f.report.Duties))*f.plan.bufferSize)
+		for _, duty := range f.report.Duties {
+			f.windows[i].Place(duty.base, duty.buffer)
+		}
+	}
+	for _, window := range f.windows {
+		window.Fence()
+	}
+}

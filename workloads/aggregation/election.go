@@ -1,0 +1,151 @@
+package aggregation
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/machine/mpi"
+	"hpcsim/sim"
+)
+
+// A Strategy places an aggregator.
+type Strategy interface {
+	// Name is what a scenario calls it.
+	Name() string
+	// Elect runs on every member of a partition. All must return the same
+	// winner, as a rank of e.Comm. Most strategies end with e.Lowest.
+	Elect(e *Election) (winner int)
+}
+
+// An Election is one member's part in choosing the aggregator of a partition.
+// The members are the ranks that have bytes in it.
+type Election struct {
+	// Comm holds the members, in the order of their ranks.
+	Comm *mpi.Comm
+	// Volume is the caller's bytes in the partition, over all rounds.
+	Volume  sim.Bytes
+	Variant Variant
+
+	options   *Options
+	partition int
+	earlier   winners
+	tiers     []int // that may hold the buffers
+	tier      int   // the caller's choice, should it win
+	picksTier bool
+}
+
+// Node returns the caller's node.
+func (e *Election) Node() int { return e.Comm.NodeOf(e.Comm.Rank()) }
+
+// Topology returns the machine's topology.
+func (e *Election) Topology() machine.Topology { return e.Comm.World().Network().Topology() }
+
+// IODistance returns the hops from a node to its I/O node. It is 0 and false where there is no such thing.
+func (e *Election) IODistance(node int) (hops int, known bool) {
+	return e.Comm.World().Storage().Distance(node)
+}
+
+// Excluded reports whether a node already has an aggregator of this file.
+func (e *Election) Excluded(node int) bool { return e.earlier.onNode(node) > 0 }
+
+// A Member is a candidate, as the others know it.
+type Member struct {
+	Node   int
+	Volume sim.Bytes
+}
+
+// Members tells every member about all the others, by two allgathers. All get
+// the same slice, which none may change. To keep the cost linear, do any work
+// on it within [mpi.Shared].
+func (e *Election) Members() []Member {
+	ranks := mpi.Allgather(e.Comm, int32(e.Comm.WorldRank(e.Comm.Rank())))
+	volumes := mpi.Allgather(e.Comm, e.Volume)
+	return mpi.Shared(e.Comm, func() []Member {
+		members := make([]Member, ranks.Len())
+		for i := range members {
+			members[i] = Member{e.Comm.World().Job().NodeOf(int(ranks.At(i))), volumes.At(i)}
+		}
+		return members
+	})
+}
+
+// handicap orders members before their scores do. It is 0 on a node without an aggregator.
+func (e *Election) handicap(member int) int64 {
+	onNode := int64(e.earlier.onNode(e.Comm.NodeOf(member)))
+	if e.Variant == Original || onNode == 0 {
+		return min(onNode, 1)
+	}
+	return onNode<<32 | int64(e.earlier.onRank(e.Comm.WorldRank(member)))
+}
+
+// eligible returns the members with the least handicap.
+func (e *Election) eligible() (members []int) {
+	least := int64(math.MaxInt64)
+	for member := range e.Comm.Size() {
+		if handicap := e.handicap(member); handicap < least {
+			least, members = handicap, append(members[:0], member)
+		} else if handicap == least {
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
+type bid struct {
+	handicap int64
+	score    float64
+	member   int
+}
+
+// The wire sizes of MPI's pairs for a minimum with location.
+const (
+	intPair    = 8
+	doublePair = 12
+)
+
+var lowestBid = mpi.NewOp("minloc", true, func(a, b mpi.Sized[bid]) mpi.Sized[bid] {
+	x, y := a.Value, b.Value
+	if cmp.Or(cmp.Compare(x.handicap, y.handicap), cmp.Compare(x.score, y.score), cmp.Compare(x.member, y.member)) < 0 {
+		return a
+	}
+	return b
+})
+
+// Lowest elects the member with the lowest score, by an allreduce. Ties go to
+// the lowest rank, and members on excluded nodes come last.
+func (e *Election) Lowest(score float64) (winner int) { return e.lowest(score, doublePair) }
+
+func (e *Election) lowest(score float64, wireSize sim.Bytes) int {
+	mine := bid{e.handicap(e.Comm.Rank()), score, e.Comm.Rank()}
+	if mine.handicap > 0 && e.Variant == Original {
+		mine.score = math.MaxFloat64
+	}
+	return mpi.Allreduce(e.Comm, mpi.Sized[bid]{Value: mine, Size: wireSize}, lowestBid).Value.member
+}
+
+// winners is the outcome of a file's first count elections. It travels from each
+// election to the next. The record behind it exists once and only grows.
+type winners struct {
+	*record
+	count int
+}
+
+// A record lists the partitions that each node and each world rank has won.
+type record struct{ byNode, byRank map[int][]int }
+
+func (w winners) WireSize() sim.Bytes { return 4 * sim.Bytes(w.count) }
+
+func (w winners) among(partitions []int) int {
+	count, _ := slices.BinarySearch(partitions, w.count)
+	return count
+}
+
+func (w winners) onNode(node int) int { return w.among(w.byNode[node]) }
+func (w winners) onRank(rank int) int { return w.among(w.byRank[rank]) }
+
+func (w winners) with(rank, node int) winners {
+	w.byNode[node], w.byRank[rank] = append(w.byNode[node], w.count), append(w.byRank[rank], w.count)
+	return winners{w.record, w.count + 1}
+}

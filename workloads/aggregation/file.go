@@ -1,0 +1,143 @@
+package aggregation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/storage"
+	"hpcsim/sim"
+)
+
+// A File is one rank's handle on an aggregated file. Its calls fence with the
+// other ranks', so no other collective may come between Declare and Close.
+type File struct {
+	comm      *mpi.Comm
+	file      *mpi.File
+	direction storage.Direction
+	options   *Options
+	plan      *plan
+	windows   [buffersEach]*mpi.Window
+
+	chunks []Chunk
+	calls  int // of Write or Read so far
+	pieces []piece
+	seats  []seat
+	round  int // the one that is open
+
+	given    []storage.Data // by chunk, when writing
+	fetched  [][]fetch      // by chunk, when reading
+	requests []*mpi.Request
+	reads    []*mpi.Pending[storage.Data] // by duty
+
+	report Report
+	closed bool
+}
+
+// A Report says what one rank did for a file.
+type Report struct {
+	Duties []Duty
+	Rounds int
+	// FenceWait is the rank's time in the fences of the rounds, which includes waiting for its own puts and gets.
+	FenceWait sim.Time
+	// StorageWait is its time waiting for its own reads and writes.
+	StorageWait sim.Time
+	// FillTime is how long puts or gets of any rank were under way.
+	FillTime sim.Time
+}
+
+func (f *File) nextChunk(direction storage.Direction) int {
+	switch {
+	case f.direction != direction:
+		f.comm.Abort(fmt.Errorf("a file that was declared to %s is asked to %s", f.direction, direction))
+	case f.calls == len(f.chunks):
+		f.comm.Abort(fmt.Errorf("there are more calls to %s than the %d chunks declared", direction, len(f.chunks)))
+	}
+	f.calls++
+	return f.calls - 1
+}
+
+// Write hands over the next declared chunk. It is on storage after Close.
+func (f *File) Write(data storage.Data) {
+	chunk := f.nextChunk(storage.Writing)
+	if declared := f.chunks[chunk].Size; data.Size() != declared {
+		f.comm.Abort(fmt.Errorf("chunk %d was declared with %d bytes and written with %d", chunk, declared, data.Size()))
+	}
+	if f.given == nil {
+		f.given = make([]storage.Data, len(f.chunks))
+	}
+	f.given[chunk] = data
+	// Rounds only move forward, so a piece of a later round waits here for the chunks of earlier ones.
+	for ; len(f.pieces) > 0 && int(f.pieces[0].chunk) <= chunk; f.pieces = f.pieces[1:] {
+		p := &f.pieces[0]
+		for f.round < int(p.round) {
+			f.closeWriteRound()
+		}
+		s, _ := f.seatIn(int(p.partition))
+		f.window(f.round).Put(s.aggregator, s.base+p.inBuffer, f.given[p.chunk].Slice(p.inChunk, p.inChunk+p.length))
+	}
+	f.runRoundsAfterLastCall()
+}
+
+// A fetch is a get for part of a chunk.
+type fetch struct {
+	inChunk, length sim.Bytes
+	*mpi.Fetch
+}
+
+// Read returns the next declared chunk.
+func (f *File) Read() storage.Data {
+	chunk := f.nextChunk(storage.Reading)
+	if f.fetched == nil {
+		f.fetched = make([][]fetch, len(f.chunks))
+	}
+	for counted, missing := 0, f.chunks[chunk].Size; ; f.runReadRound() {
+		for ; counted < len(f.fetched[chunk]); counted++ {
+			missing -= f.fetched[chunk][counted].length
+		}
+		if missing == 0 {
+			break
+		}
+	}
+	slices.SortFunc(f.fetched[chunk], func(a, b fetch) int { return cmp.Compare(a.inChunk, b.inChunk) })
+	parts := make([]storage.Data, len(f.fetched[chunk]))
+	for i, part := range f.fetched[chunk] {
+		parts[i] = part.Data()
+	}
+	f.fetched[chunk] = nil
+	f.runRoundsAfterLastCall()
+	return storage.Join(parts...)
+}
+
+// runRoundsAfterLastCall keeps a rank that has no more data fencing with the others.
+func (f *File) runRoundsAfterLastCall() {
+	if f.calls < len(f.chunks) {
+		return
+	}
+	for f.given = nil; f.round < f.plan.rounds; {
+		if f.direction == storage.Writing {
+			f.closeWriteRound()
+		} else {
+			f.runReadRound()
+		}
+	}
+}
+
+// Close waits until all data is stored. Every rank must call it.
+func (f *File) Close() Report {
+	if f.closed {
+		f.comm.Abort(fmt.Errorf("a file is closed twice"))
+	} else if f.calls < len(f.chunks) {
+		f.comm.Abort(fmt.Errorf("a file is closed after %d of the %d chunks declared", f.calls, len(f.chunks)))
+	}
+	f.closed = true
+	f.runRoundsAfterLastCall()
+	f.awaitWrites()
+	f.comm.Using(f.comm.TreeAlgorithm()).Barrier()
+	f.report.Rounds = f.plan.rounds
+	for _, window := range f.windows {
+		f.report.FillTime += window.TransferTime()
+	}
+	return f.report
+}

@@ -1,0 +1,120 @@
+// Package aggregation is TAPIOCA's two-phase I/O, as a library over the
+// simulated MPI, and the workload that drives it.
+//
+// Ranks [Declare] what they will write or read. The library cuts the file into
+// blocks of one buffer each, deals the blocks to partitions, and has each
+// partition's members elect an aggregator by a [Strategy]. Data then moves to the
+// aggregators by one-sided puts, a round at a time, and each aggregator writes
+// one buffer while its other one fills.
+//
+// The elections follow the published code exactly. Planning and the pipeline
+// are reconstructed from its interface and its README.
+package aggregation
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"hpcsim/machine"
+	"hpcsim/sim"
+)
+
+// Options steer the library. Every rank must give the same. A zero field takes TAPIOCA's default.
+type Options struct {
+	// Aggregators is their number for the file, 8 by default. No more are used than the file has blocks.
+	Aggregators int
+	// BufferSize is that of each of an aggregator's two buffers, 16 MiB by default.
+	BufferSize sim.Bytes
+	// Offset is where the aggregated data starts in the file, after any header.
+	Offset   sim.Bytes
+	Strategy Strategy
+	Variant  Variant
+	Weights  Weights
+	Domains  Domains
+	// Tier names the memory tier of the buffers. If it is empty, the strategy picks, or else the first that fits is used.
+	Tier string
+	// SplitElections builds each election's communicator by a split of all the ranks, not from a group.
+	SplitElections bool
+	// NoPipelining makes each round's I/O end before the next round begins.
+	NoPipelining bool
+}
+
+// A Variant is a version of the elections. Hangs, crashes and lost data are repaired in both.
+type Variant string
+
+// The variants.
+const (
+	Original  Variant = "original"  // the published code's arithmetic
+	Corrected Variant = "corrected" // with its defects repaired
+)
+
+// Weights say what latency and bandwidth the elections reckon with.
+type Weights string
+
+// The weights.
+const (
+	// Published are TAPIOCA's constants. Its 30 ms a hop is about a million times
+	// a real hop, so distance outweighs volume.
+	Published Weights = "published"
+	// Physical are the simulated machine's own.
+	Physical Weights = "physical"
+)
+
+// Domains say which blocks of the file a partition gets.
+type Domains string
+
+// The kinds of file domain.
+const (
+	RoundRobin Domains = "round-robin"
+	Contiguous Domains = "contiguous"
+)
+
+const (
+	defaultAggregators = 8
+	defaultBufferSize  = 16 * sim.MiB
+	buffersEach        = 2
+)
+
+func (o Options) withDefaults() Options {
+	o.Aggregators, o.BufferSize = cmp.Or(o.Aggregators, defaultAggregators), cmp.Or(o.BufferSize, defaultBufferSize)
+	o.Variant, o.Weights, o.Domains = cmp.Or(o.Variant, Original), cmp.Or(o.Weights, Published), cmp.Or(o.Domains, RoundRobin)
+	if o.Strategy == nil {
+		o.Strategy = shortestPath{}
+	}
+	return o
+}
+
+func (o Options) validate() error {
+	switch {
+	case o.Aggregators < 0 || o.BufferSize < 0 || o.Offset < 0:
+		return fmt.Errorf("the aggregators (%d), the buffer size (%d) and the offset (%d) cannot be negative", o.Aggregators, o.BufferSize, o.Offset)
+	case o.Variant != Original && o.Variant != Corrected:
+		return fmt.Errorf("there is no variant %q", o.Variant)
+	case o.Weights != Published && o.Weights != Physical:
+		return fmt.Errorf("there are no weights %q", o.Weights)
+	case o.Domains != RoundRobin && o.Domains != Contiguous:
+		return fmt.Errorf("there are no domains %q", o.Domains)
+	}
+	return nil
+}
+
+// usableTiers returns the indexes of the tiers that may hold an aggregator's buffers. A machine may list none.
+func usableTiers(tiers []machine.Tier, forced string, needed sim.Bytes) (usable []int, err error) {
+	var capacities []string
+	for i, tier := range tiers {
+		if forced != "" && !strings.EqualFold(tier.Name, forced) {
+			continue
+		}
+		if capacities = append(capacities, fmt.Sprintf("%s holds %v", tier.Name, tier.Capacity)); tier.Holds(needed) {
+			usable = append(usable, i)
+		}
+	}
+	switch {
+	case forced != "" && capacities == nil:
+		return nil, fmt.Errorf("the machine has no memory tier %q", forced)
+	case capacities != nil && usable == nil:
+		return nil, fmt.Errorf("an aggregator's buffers need %v, and %s", needed, strings.Join(capacities, ", "))
+	}
+	return usable, nil
+}

@@ -1,0 +1,85 @@
+package aggregation
+
+import "hpcsim/machine/mpi"
+
+func (f *File) window(round int) *mpi.Window { return f.windows[round%buffersEach] }
+
+func (f *File) fence() {
+	start := f.comm.Now()
+	f.window(f.round).Fence()
+	f.report.FenceWait += f.comm.Now() - start
+}
+
+func (f *File) awaitRequests() {
+	mpi.WaitAll(f.requests...)
+	f.requests = f.requests[:0]
+}
+
+func (f *File) awaitWrites() {
+	start := f.comm.Now()
+	f.awaitRequests()
+	f.report.StorageWait += f.comm.Now() - start
+}
+
+// closeWriteRound ends the round whose puts have all been started, and writes its buffers.
+func (f *File) closeWriteRound() {
+	// After the fence the ranks fill the other buffer, so its write must end first.
+	f.awaitWrites()
+	f.fence()
+	if len(f.report.Duties) > 0 {
+		f.startWrites()
+	}
+	if f.options.NoPipelining {
+		f.awaitWrites()
+		f.fence()
+	}
+	f.round++
+}
+
+func (f *File) startWrites() {
+	for _, duty := range f.report.Duties {
+		if block := f.plan.block(duty.Partition, f.round); block.Size > 0 {
+			data := f.window(f.round).Load(duty.base, block.Size)
+			f.requests = append(f.requests, f.file.From(duty.buffer).IwriteAt(block.Offset, data))
+		}
+	}
+}
+
+// runReadRound gets all the caller's pieces of a round, those of later chunks
+// too, since the buffer will not hold them again.
+func (f *File) runReadRound() {
+	if f.round == 0 || f.options.NoPipelining {
+		f.startReads(f.round)
+		f.awaitReads(f.round)
+		f.fence()
+	}
+	if !f.options.NoPipelining {
+		f.startReads(f.round + 1)
+	}
+	for ; len(f.pieces) > 0 && int(f.pieces[0].round) == f.round; f.pieces = f.pieces[1:] {
+		p := &f.pieces[0]
+		s, _ := f.seatIn(int(p.partition))
+		get := f.window(f.round).Get(s.aggregator, s.base+p.inBuffer, p.length)
+		f.fetched[p.chunk] = append(f.fetched[p.chunk], fetch{p.inChunk, p.length, get})
+	}
+	f.awaitReads(f.round + 1)
+	f.fence()
+	f.round++
+}
+
+func (f *File) startReads(round int) {
+	for _, duty := range f.report.Duties {
+		block := f.plan.block(duty.Partition, round)
+		f.reads = append(f.reads, f.file.From(duty.buffer).IreadAt(block.Offset, block.Size))
+	}
+}
+
+func (f *File) awaitReads(round int) {
+	start := f.comm.Now()
+	for i, read := range f.reads {
+		data, _ := read.Wait()
+		f.window(round).Store(f.report.Duties[i].base, data)
+	}
+	f.reads = f.reads[:0]
+	f.report.StorageWait += f.comm.Now() - start
+}

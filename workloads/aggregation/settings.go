@@ -1,0 +1,98 @@
+package aggregation
+
+import (
+	"fmt"
+	"slices"
+
+	"hpcsim/machine/platform"
+	"hpcsim/machine/storage"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// Kind returns the aggregation workload. Scenarios can name the given strategies beside the built-in ones.
+func Kind(extra ...Strategy) workloads.Kind {
+	strategies := append(Strategies(), extra...)
+	return workloads.Kind{
+		Name: "aggregation", Summary: "a checkpoint written or read through TAPIOCA's two-phase I/O",
+		Read: func(keys *settings.Table) workloads.Workload { return readWorkload(keys, strategies) },
+		Columns: []workloads.Column{
+			{Header: "bandwidth", Name: "bandwidth_Bps"},
+			{Header: "election", Name: "election_s"}, {Header: "aggregation", Name: "aggregation_s"}, {Header: "I/O", Name: "io_s"},
+			{Header: "busiest bridge", Name: "busiest_bridge_share"}, {Header: "limit", Name: "limit"},
+		},
+		WorkKeys: []string{"direction", "pattern", "bytes_per_rank", "segments", "particles_per_rank", "layout", "imbalance"},
+		Explain:  explain,
+	}
+}
+
+type workload struct {
+	direction storage.Direction
+	pattern   pattern
+	options   Options
+	layout    *layout // set by Check
+}
+
+const (
+	maxAggregators = 1 << 20
+	maxBlocks      = 1 << 25
+	maxFences      = 1 << 31 // rounds × ranks
+)
+
+func readWorkload(keys *settings.Table, strategies []Strategy) *workload {
+	settings.Choice("method", "how the data reaches the file", "tapioca").Default("tapioca").Read(keys)
+	w := &workload{
+		direction: settings.Choice("direction", "whether the files are written or read", storage.Writing, storage.Reading).Default(storage.Writing).Read(keys),
+		pattern:   readPattern(keys),
+	}
+	names := make([]string, len(strategies))
+	for i, strategy := range strategies {
+		names[i] = strategy.Name()
+	}
+	w.options = Options{
+		Offset:         w.pattern.offset,
+		Aggregators:    settings.Int("aggregators", "for each file").Default(defaultAggregators).AtLeast(1).AtMost(maxAggregators).Read(keys),
+		BufferSize:     settings.Size("buffer_size", "of each of an aggregator's buffers").Default(defaultBufferSize).AtLeast(1).Read(keys),
+		Strategy:       strategies[slices.Index(names, settings.Choice("strategy", "how aggregators are placed", names...).Default(shortestPath{}.Name()).Read(keys))],
+		Variant:        settings.Choice("variant", "the published code's arithmetic, or that with its defects repaired", Original, Corrected).Default(Original).Read(keys),
+		Weights:        settings.Choice("weights", "the latency and bandwidth that elections reckon with: TAPIOCA's constants, or the machine's", Published, Physical).Default(Published).Read(keys),
+		SplitElections: settings.Choice("election_comm", "how each election's communicator is made", "group", "split").Default("group").Read(keys) == "split",
+		Tier:           settings.Text("tier", "the memory tier of the buffers; auto leaves it to the strategy").Default("auto").Read(keys),
+		Domains:        settings.Choice("domains", "which blocks of a file an aggregator gets", RoundRobin, Contiguous).Default(RoundRobin).Read(keys),
+		NoPipelining:   !settings.Bool("pipelining", "whether one buffer fills while the other is written").Default(true).Read(keys),
+	}
+	if w.options.Tier == "auto" {
+		w.options.Tier = ""
+	}
+	return w
+}
+
+func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
+	w.checkTier(keys, p)
+	if w.pattern.check(keys, p.Job.Ranks()); !keys.OK() {
+		return
+	}
+	w.layout = w.pattern.apply(p)
+	var blocks, fences float64
+	for _, file := range w.layout.files {
+		cut := newCutting(file.size, w.options)
+		blocks, fences = blocks+float64(cut.blocks), fences+float64(cut.rounds)*float64(len(file.ranks))
+	}
+	if blocks > maxBlocks || fences > maxFences {
+		keys.Reject(keys.FirstGiven("buffer_size", w.pattern.sizeKey()),
+			fmt.Sprintf("cuts %v into %.0f blocks, for which the ranks would fence %.3g times; the limits are %d and %.3g", w.layout.total, blocks, fences, maxBlocks, float64(maxFences)),
+			"use larger buffers, more aggregators or less data")
+	}
+}
+
+func (w *workload) checkTier(keys *settings.Table, p *platform.Platform) {
+	if _, err := usableTiers(p.Spec.Tiers, w.options.Tier, 0); err != nil {
+		choices := "auto"
+		for _, tier := range p.Spec.Tiers {
+			choices += ", " + tier.Name
+		}
+		keys.Reject("tier", "cannot be used: "+err.Error(), "use one of "+choices)
+	} else if _, err := usableTiers(p.Spec.Tiers, w.options.Tier, buffersEach*w.options.BufferSize); err != nil {
+		keys.Reject("buffer_size", fmt.Sprintf("cannot be %v: %v", w.options.BufferSize, err), "use a smaller buffer or a larger tier")
+	}
+}

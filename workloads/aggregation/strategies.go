@@ -1,0 +1,111 @@
+package aggregation
+
+import (
+	"fmt"
+
+	"hpcsim/machine/mpi"
+)
+
+// Strategies returns TAPIOCA's seven strategies.
+func Strategies() []Strategy {
+	return []Strategy{shortestPath{}, longestPath{}, topologyAware{}, memoryAware{}, contentionAware{}, uniform{}, random{}}
+}
+
+// shortestPath elects the member nearest to its I/O node.
+type shortestPath struct{}
+
+func (shortestPath) Name() string { return "shortest-path" }
+
+func (shortestPath) Elect(e *Election) int {
+	hops, _ := e.IODistance(e.Node())
+	return e.lowest(float64(hops), intPair)
+}
+
+// longestPath elects the member furthest from its I/O node, as a deliberate bad case.
+type longestPath struct{}
+
+func (longestPath) Name() string { return "longest-path" }
+
+func (longestPath) Elect(e *Election) int {
+	hops, _ := e.IODistance(e.Node())
+	return e.lowest(-float64(hops), intPair)
+}
+
+// topologyAware elects the member with the least cost of gathering the data and sending it on.
+type topologyAware struct{}
+
+func (topologyAware) Name() string { return "topology-aware" }
+
+func (topologyAware) Elect(e *Election) int {
+	members := e.Members()
+	quotes := mpi.Shared(e.Comm, func() []quote { return newCostModel(e, members, false).quotes(e.eligible()) })
+	return e.Lowest(quotes[e.Comm.Rank()].cost)
+}
+
+// memoryAware is topologyAware with the cheapest memory tier for the buffers.
+type memoryAware struct{}
+
+func (memoryAware) Name() string { return "memory-aware" }
+
+func (memoryAware) Elect(e *Election) int {
+	members := e.Members()
+	mine := mpi.Shared(e.Comm, func() []quote { return newCostModel(e, members, true).quotes(e.eligible()) })[e.Comm.Rank()]
+	if e.picksTier = true; e.tiers != nil {
+		e.tier = e.tiers[mine.tier]
+	}
+	return e.Lowest(mine.cost)
+}
+
+// contentionAware elects the member whose slowest sender is least slowed by shared links.
+type contentionAware struct{}
+
+func (contentionAware) Name() string { return "contention-aware" }
+
+func (contentionAware) Elect(e *Election) int {
+	members := e.Members()
+	return e.Lowest(mpi.Shared(e.Comm, func() []float64 { return contentionCosts(e, members) })[e.Comm.Rank()])
+}
+
+// uniform elects the first member on a node without an aggregator, so that aggregators fill successive nodes.
+type uniform struct{}
+
+func (uniform) Name() string { return "uniform" }
+
+func (uniform) Elect(e *Election) int {
+	if e.Variant == Original {
+		for probe := 0; probe < e.Comm.Size(); probe += e.Comm.World().Job().RanksPerNode() {
+			if !e.Excluded(e.askNode(probe)) {
+				return probe
+			}
+		}
+	}
+	// The published code would go on to a member that does not exist.
+	return e.lowest(0, intPair)
+}
+
+// askNode has a member broadcast its node.
+func (e *Election) askNode(member int) int { return int(mpi.Bcast(e.Comm, member, int32(e.Node()))) }
+
+// random has the first member draw the winner.
+type random struct{}
+
+func (random) Name() string { return "random" }
+
+func (random) Elect(e *Election) int {
+	eligible := mpi.Shared(e.Comm, e.eligible)
+	// The published code draws among all members until it finds a free node, for ever if there is none.
+	redraws := e.Variant == Original && e.handicap(eligible[0]) == 0
+	draw := func() int { return 0 }
+	if e.Comm.Rank() == 0 {
+		stream := e.Comm.Stream(fmt.Sprint("election of partition ", e.partition))
+		if draw = func() int { return eligible[stream.IntN(len(eligible))] }; redraws {
+			draw = func() int { return stream.IntN(e.Comm.Size()) }
+		}
+	}
+	for {
+		drawn := int(mpi.Bcast(e.Comm, 0, int32(draw())))
+		if excluded := e.Excluded(e.askNode(drawn)); !excluded || !redraws {
+			return drawn
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package workloads
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/sim"
+)
+
+// A Result is what a run measured.
+type Result struct {
+	// Check says how the answer was verified. It is empty if it was not.
+	Check string
+	// Metrics are in base units, named by their suffix: _s, _bytes, _Bps, or _share for a part of 1.
+	Metrics map[string]float64
+	// Details hold whatever is not one number, as JSON.
+	Details map[string]json.RawMessage
+	// Notes are things that a reader of the result should know.
+	Notes []string
+}
+
+// NewResult starts a result with its virtual time and the check that its answer passed.
+func NewResult(elapsed sim.Time, check string) *Result {
+	return &Result{Check: check, Metrics: map[string]float64{"time_s": elapsed.Seconds()}, Details: map[string]json.RawMessage{}}
+}
+
+// Seconds returns the virtual time of the run.
+func (r *Result) Seconds() float64 { return r.Metrics["time_s"] }
+
+// MetricNames returns the names of the metrics, sorted.
+func (r *Result) MetricNames() []string { return slices.Sorted(maps.Keys(r.Metrics)) }
+
+// SetBandwidth records the bytes moved and their rate. Bytes that took no time have no rate.
+func (r *Result) SetBandwidth(bytes float64) {
+	r.Metrics["data_bytes"] = bytes
+	if bytes == 0 {
+		r.Metrics["bandwidth_Bps"] = 0
+	} else if r.Seconds() > 0 {
+		r.Metrics["bandwidth_Bps"] = bytes / r.Seconds()
+	}
+}
+
+// limitingShare is how busy a resource must be to count as the limit of a run.
+const limitingShare = 0.5
+
+// LatencyBound is the limit of a run in which no resource was busy for half of the time.
+const LatencyBound = "latency and waiting"
+
+// SetLimit records the resource that was the limit of a run that lasted elapsed.
+func (r *Result) SetLimit(network *machine.Network, elapsed sim.Time) {
+	class, name := LatencyBound, LatencyBound
+	if busiest, ok := network.Busiest(); ok {
+		busy := busiest.Seconds() / elapsed.Seconds()
+		r.Metrics["busiest_resource_share"] = busy
+		SetDetail(r, "busiest_resource", busiest.Name)
+		if busy >= limitingShare {
+			class, name = busiest.Class, busiest.Name
+		}
+	}
+	SetDetail(r, "limit", name)
+	SetDetail(r, "limit_class", class)
+}
+
+// SetDetail records a value that JSON can hold.
+func SetDetail[T any](r *Result, name string, value T) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("the detail %q cannot be written as JSON: %v", name, err))
+	}
+	r.Details[name] = encoded
+}
+
+// Detail returns a recorded value, or false if there is none of that name and type.
+func Detail[T any](r *Result, name string) (value T, ok bool) {
+	err := json.Unmarshal(r.Details[name], &value)
+	return value, err == nil
+}
+
+// ErrWrongAnswer marks a run whose answer failed its check.
+var ErrWrongAnswer = errors.New("wrong answer")
+
+// WrongAnswer describes a failed check.
+func WrongAnswer(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrWrongAnswer, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,78 @@
+package traffic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// PingPong returns the workload that times one message between two ranks.
+func PingPong() workloads.Kind {
+	return workloads.Kind{
+		Name: "pingpong", Summary: "the time of one message between two ranks",
+		Read: func(keys *settings.Table) workloads.Workload {
+			return &pingPong{
+				size: settings.Size("size", "of the message").Default(8).Read(keys),
+				pair: settings.List(settings.Int("pair", "two ranks; by default the first and the last").AtLeast(0)).Read(keys),
+			}
+		},
+		Columns:  []workloads.Column{{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "hops", Name: "hops"}, {Header: "protocol", Name: "protocol"}},
+		WorkKeys: []string{"size", "pair"},
+	}
+}
+
+type pingPong struct {
+	size sim.Bytes
+	pair []int
+}
+
+func (w *pingPong) Check(keys *settings.Table, p *platform.Platform) {
+	last := p.Job.Ranks() - 1
+	switch {
+	case last == 0:
+		keys.Reject("kind", "needs two ranks, and the job has one", "raise job.nodes or job.ranks_per_node")
+	case w.pair == nil:
+		w.pair = []int{0, last}
+	case len(w.pair) != 2 || w.pair[0] == w.pair[1] || slices.Max(w.pair) > last:
+		keys.Reject("pair", fmt.Sprintf("must be two different ranks from 0 to %d", last), fmt.Sprintf("write it like pair = [0, %d]", last))
+	}
+}
+
+func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
+	type ball = mpi.Sized[int]
+	const served = 41
+	ping, pong, world := w.pair[0], w.pair[1], p.NewWorld()
+	var returned ball
+	err := world.Run(ctx, func(c *mpi.Comm) {
+		switch c.Rank() {
+		case ping:
+			mpi.Send(c, pong, 0, ball{Value: served, Size: w.size})
+			returned, _ = mpi.Recv[ball](c, pong, 0)
+		case pong:
+			b, _ := mpi.Recv[ball](c, ping, 0)
+			b.Value++
+			mpi.Send(c, ping, 0, b)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if returned != (ball{Value: served + 1, Size: w.size}) {
+		return nil, workloads.WrongAnswer("the reply was %+v", returned)
+	}
+	result := workloads.NewResult(world.Elapsed()/2, "the reply matches the message")
+	result.SetBandwidth(float64(w.size))
+	result.Metrics["hops"] = float64(p.Topology.Hops(p.Job.NodeOf(ping), p.Job.NodeOf(pong)))
+	protocol := "eager"
+	if p.MPI.NeedsHandshake(w.size) {
+		protocol = "rendezvous"
+	}
+	workloads.SetDetail(result, "protocol", protocol)
+	return result, nil
+}

@@ -1,0 +1,96 @@
+package traffic
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+
+	"hpcsim/machine/mpi"
+	"hpcsim/sim"
+)
+
+// A trial runs a collective once on one rank, and reports whether that rank got the right answer.
+type trial func(c *mpi.Comm) bool
+
+// samples makes the values that ranks contribute, and knows the serial answer.
+type samples[T any] struct {
+	of    func(rank, peer int) T
+	op    mpi.Op[T]
+	add   func(a, b T) T
+	equal func(a, b T) bool
+}
+
+func sampleSource(rank, peer int) *rand.PCG { return rand.NewPCG(uint64(rank)+1, uint64(peer)) }
+
+func realSamples(size sim.Bytes) samples[[]byte] {
+	return samples[[]byte]{
+		of: func(rank, peer int) []byte {
+			value, source := make([]byte, 0, size+8), sampleSource(rank, peer)
+			for sim.Bytes(len(value)) < size {
+				value = binary.LittleEndian.AppendUint64(value, source.Uint64())
+			}
+			return value[:size]
+		},
+		op: mpi.Each(mpi.Sum[byte]()),
+		add: func(a, b []byte) []byte {
+			sum := slices.Clone(a)
+			for i := range sum {
+				sum[i] += b[i]
+			}
+			return sum
+		},
+		equal: bytes.Equal,
+	}
+}
+
+type token = mpi.Sized[uint64]
+
+func sizedSamples(size sim.Bytes) samples[token] {
+	return samples[token]{
+		of:    func(rank, peer int) token { return token{Value: sampleSource(rank, peer).Uint64(), Size: size} },
+		op:    mpi.OnSized(mpi.Sum[uint64]()),
+		add:   func(a, b token) token { return token{Value: a.Value + b.Value, Size: size} },
+		equal: func(a, b token) bool { return a == b },
+	}
+}
+
+func (s samples[T]) trial(op mpi.Collective, ranks int) trial {
+	const root = 0
+	inputs, sums := make([]T, ranks), make([]T, ranks)
+	for rank := range inputs {
+		if inputs[rank] = s.of(rank, 0); rank == 0 {
+			sums[rank] = inputs[rank]
+		} else {
+			sums[rank] = s.add(sums[rank-1], inputs[rank])
+		}
+	}
+	total := sums[ranks-1]
+	return map[mpi.Collective]trial{
+		mpi.OpBarrier: func(c *mpi.Comm) bool { c.Barrier(); return true }, // checked apart
+		mpi.OpBcast:   func(c *mpi.Comm) bool { return s.equal(mpi.Bcast(c, root, inputs[c.Rank()]), inputs[root]) },
+		mpi.OpReduce: func(c *mpi.Comm) bool {
+			return s.equal(mpi.Reduce(c, root, inputs[c.Rank()], s.op), total) || c.Rank() != root
+		},
+		mpi.OpAllreduce: func(c *mpi.Comm) bool { return s.equal(mpi.Allreduce(c, inputs[c.Rank()], s.op), total) },
+		mpi.OpScan:      func(c *mpi.Comm) bool { return s.equal(mpi.Scan(c, inputs[c.Rank()], s.op), sums[c.Rank()]) },
+		mpi.OpGather: func(c *mpi.Comm) bool {
+			return slices.EqualFunc(mpi.Gather(c, root, inputs[c.Rank()]), inputs, s.equal) || c.Rank() != root
+		},
+		mpi.OpScatter: func(c *mpi.Comm) bool { return s.equal(mpi.Scatter(c, root, inputs), inputs[c.Rank()]) },
+		mpi.OpAllgather: func(c *mpi.Comm) bool {
+			// The ranks share the result, so between them they check all of it.
+			opposite := ranks - 1 - c.Rank()
+			return s.equal(mpi.Allgather(c, inputs[c.Rank()]).At(opposite), inputs[opposite])
+		},
+		mpi.OpAlltoall: s.alltoall,
+	}[op]
+}
+
+func (s samples[T]) alltoall(c *mpi.Comm) bool {
+	outgoing, due := make([]T, c.Size()), make([]T, c.Size())
+	for peer := range outgoing {
+		outgoing[peer], due[peer] = s.of(c.Rank(), peer), s.of(peer, c.Rank())
+	}
+	return slices.EqualFunc(mpi.Alltoall(c, outgoing), due, s.equal)
+}

@@ -1,0 +1,38 @@
+// Package workloads defines what runs on a platform and what comes out. The
+// packages below it hold the built-in workloads.
+package workloads
+
+import (
+	"context"
+
+	"hpcsim/machine/platform"
+	"hpcsim/sim/settings"
+)
+
+// A Kind is a workload that a scenario can name.
+type Kind struct {
+	Name    string
+	Summary string
+	// Read declares and reads the keys of the [workload] table.
+	Read func(keys *settings.Table) Workload
+
+	// Columns are shown in the table, after the time.
+	Columns []Column
+	// WorkKeys are the keys of [workload] that change what is done, not how.
+	// Runs that differ in one are not ranked against each other.
+	WorkKeys []string
+	// Explain, if not nil, gives a line or two about runs that did the same work.
+	Explain func(runs []Run) []string
+}
+
+// A Workload is a Kind with its settings.
+type Workload interface {
+	// Check rejects settings that do not suit each other or the platform. It is
+	// called before Run, and only if each key is valid on its own.
+	Check(keys *settings.Table, p *platform.Platform)
+	// Run simulates the workload and verifies its answer. A wrong answer is an error.
+	Run(ctx context.Context, p *platform.Platform) (*Result, error)
+}
+
+// A Column shows a metric, or a detail that is text. The suffix of a metric's name gives its unit.
+type Column struct{ Header, Name string }
