@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"hpcsim/internal/cli"
@@ -30,7 +31,12 @@ func (e Extensions) kinds() []workloads.Kind {
 func Main(extensions Extensions) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
-	os.Exit(Execute(ctx, os.Args[1:], os.Stdout, os.Stderr, extensions))
+	// Scanning the ranks' stacks makes each garbage collection dear. This block is never
+	// touched, so it takes no memory, but it spaces the collections out while the heap is small.
+	ballast := make([]byte, 96<<20)
+	status := Execute(ctx, os.Args[1:], os.Stdout, os.Stderr, extensions)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 // Execute runs a command line, without the program's name. It returns the exit

@@ -23,6 +23,7 @@ type Engine struct {
 	queue      queue
 	instantEnd []Event
 	processes  []*Process
+	fresh      Pool[Process]
 	fired      int64
 	err        error
 }

@@ -29,7 +29,8 @@ type Wait interface {
 
 // Spawn starts a process at the present time. Messages name it by kind and id, as in "rank 3".
 func (e *Engine) Spawn(kind string, id int, body func(*Process)) *Process {
-	p := &Process{engine: e, body: body, kind: kind, id: id}
+	p := e.fresh.Get()
+	*p = Process{engine: e, body: body, kind: kind, id: id}
 	e.processes = append(e.processes, p)
 	e.At(e.Now(), (*resumption)(p))
 	return p

@@ -8,7 +8,8 @@ import (
 
 // exchange is the payload of an alltoall.
 type exchange[T any] struct {
-	outgoing, incoming [][]T // by rank, then by peer; in Bruck's algorithm outgoing is by distance
+	outgoing, incoming [][]T // by rank, then by peer
+	byDistance         bool  // outgoing is ordered by distance instead, as Bruck's algorithm needs
 }
 
 // Alltoall gives rank i the caller's values[i], and returns what each rank had for the caller. All must be of one size.
@@ -18,6 +19,17 @@ func Alltoall[T any](c *Comm, values []T) []T { return alltoall(c, "alltoall", v
 func Alltoallv[T any](c *Comm, values []T) []T { return alltoall(c, "alltoallv", values, false) }
 
 func alltoall[T any](c *Comm, name string, values []T, even bool) []T {
+	data := c.perform(func() *call { return joinAlltoall(c, name, values, even) }).(*exchange[T])
+	me, ranks := c.index, c.Size()
+	if data.byDistance {
+		for distance, value := range data.outgoing[me] {
+			data.incoming[me][(me-distance+ranks)%ranks] = value
+		}
+	}
+	return data.incoming[me]
+}
+
+func joinAlltoall[T any](c *Comm, name string, values []T, even bool) *call {
 	checkShares(c, name, values, even)
 	s, me, ranks := signature{collective: OpAlltoall, name: name, size: sizeUnknown}, c.index, c.Size()
 	if even {
@@ -27,17 +39,11 @@ func alltoall[T any](c *Comm, name string, values []T, even bool) []T {
 	c.decide(joined, need{size: s.size, uneven: !even})
 	mine, received := clone(values), make([]T, ranks)
 	received[me] = mine[me]
-	if joined.algorithm == Bruck {
+	if data.byDistance = joined.algorithm == Bruck; data.byDistance {
 		mine = slices.Concat(mine[me:], mine[:me])
 	}
 	data.outgoing[me], data.incoming[me] = mine, received
-	c.run(joined)
-	if joined.algorithm == Bruck {
-		for distance, value := range mine {
-			received[(me-distance+ranks)%ranks] = value
-		}
-	}
-	return received
+	return joined
 }
 
 func (e *exchange[T]) pack(rank int, a action, s span) content {
@@ -79,11 +85,12 @@ type sizedExchange struct {
 // values, and so needs no memory for them. It returns the bytes that reached
 // the caller, those that it passed on included.
 func AlltoallSized(c *Comm, size sim.Bytes) sim.Bytes {
-	s := signature{collective: OpAlltoall, name: string(OpAlltoall), size: sizeOf(Sized[noData]{Size: size})}
-	joined, data := enter(c, &s, func(e *sizedExchange) { e.size, e.received = size, make([]sim.Bytes, c.Size()) })
-	c.decide(joined, need{size: size})
-	c.run(joined)
-	return data.received[c.index]
+	return c.perform(func() *call {
+		s := signature{collective: OpAlltoall, name: string(OpAlltoall), size: sizeOf(Sized[noData]{Size: size})}
+		joined, _ := enter(c, &s, func(e *sizedExchange) { e.size, e.received = size, make([]sim.Bytes, c.Size()) })
+		c.decide(joined, need{size: size})
+		return joined
+	}).(*sizedExchange).received[c.index]
 }
 
 func (e *sizedExchange) pack(_ int, a action, s span) content {

@@ -7,12 +7,14 @@ func (*noData) unpack(int, action, int, content) {}
 func (*noData) finishInHardware()                {}
 
 // Barrier blocks until every rank has called it.
-func (c *Comm) Barrier() { c.barrier(string(OpBarrier), "") }
+func (c *Comm) Barrier() { c.barrier(string(OpBarrier)) }
 
-func (c *Comm) barrier(name, subject string) {
+func (c *Comm) barrier(name string) { c.perform(func() *call { return c.joinBarrier(name, "") }) }
+
+func (c *Comm) joinBarrier(name, subject string) *call {
 	joined, _ := enter(c, &signature{collective: OpBarrier, name: name, op: subject, size: sizeUnknown}, func(*noData) {})
 	c.decide(joined, need{inHardware: true})
-	c.run(joined)
+	return joined
 }
 
 // instant is the algorithm of Align.
@@ -21,7 +23,9 @@ const instant Algorithm = "instant"
 // Align is a barrier that takes no time, as on no real machine. It lets a
 // measurement start every rank at one instant.
 func (c *Comm) Align() {
-	joined, _ := enter(c.automatic(), &signature{collective: OpBarrier, name: "align", size: sizeUnknown}, func(*noData) {})
-	joined.algorithm = instant
-	c.run(joined)
+	c.perform(func() *call {
+		joined := c.automatic().joinBarrier("align", "")
+		joined.algorithm = instant
+		return joined
+	})
 }

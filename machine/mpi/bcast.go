@@ -11,6 +11,14 @@ type broadcast[T any] struct {
 
 // Bcast returns the root's value on every rank. The others' values are ignored.
 func Bcast[T any](c *Comm, root int, value T) T {
+	data := c.perform(func() *call { return joinBcast(c, root, value) }).(*broadcast[T])
+	if !data.has[c.index] {
+		data.require(c.index, data.all())
+	}
+	return clone(data.value)
+}
+
+func joinBcast[T any](c *Comm, root int, value T) *call {
 	s := signature{collective: OpBcast, name: string(OpBcast), root: root, size: sizeUnknown}
 	joined, data := enter(c, &s, func(b *broadcast[T]) { b.has = make([]bool, c.Size()) })
 	if c.index == root {
@@ -20,11 +28,7 @@ func Bcast[T any](c *Comm, root int, value T) T {
 			data.cut(root, c.Size())
 		}
 	}
-	c.run(joined)
-	if !data.has[c.index] {
-		data.require(c.index, data.all())
-	}
-	return clone(data.value)
+	return joined
 }
 
 // cut makes a block of the value for each rank.

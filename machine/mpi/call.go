@@ -151,12 +151,8 @@ func (c *Comm) decide(joined *call, n need) {
 	joined.parked = nil
 }
 
-// run blocks the caller until its part in a call is over.
-func (c *Comm) run(joined *call) {
-	r := c.self
-	r.runner = runner{comm: c.member, call: joined}
-	r.process.Block(r, &r.runner)
-	joined.left++
+func (c *call) leave() {
+	c.left++
 	for g := c.group; len(g.open) > 0 && g.open[0].left == g.size; g.firstOpen++ {
 		g.open[0], g.open = nil, g.open[1:]
 	}

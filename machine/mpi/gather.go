@@ -13,17 +13,18 @@ func enterShares[T any](c *Comm, s *signature) (*call, *shares[T]) {
 }
 
 // collect runs a gather or an allgather.
-func collect[T any](c *Comm, s *signature, value T, even bool) *shares[T] {
-	size := sizeOf(value)
-	if s.size = sizeUnknown; even {
-		s.size = size
-	}
-	joined, data := enterShares[T](c, s)
-	data.values[c.index], data.held[c.index].span = clone(value), blocks(c.index, 1)
-	data.setSize(c.index, size)
-	c.decide(joined, need{size: size, uneven: !even})
-	c.run(joined)
-	return data
+func collect[T any](c *Comm, collective Collective, name string, root int, value T, even bool) *shares[T] {
+	return c.perform(func() *call {
+		s, size := signature{collective: collective, name: name, root: root, size: sizeUnknown}, sizeOf(value)
+		if even {
+			s.size = size
+		}
+		joined, data := enterShares[T](c, &s)
+		data.values[c.index], data.held[c.index].span = clone(value), blocks(c.index, 1)
+		data.setSize(c.index, size)
+		c.decide(joined, need{size: size, uneven: !even})
+		return joined
+	}).(*shares[T])
 }
 
 // Gather returns every rank's value on the root, and nil elsewhere. The values must be of one size.
@@ -33,7 +34,7 @@ func Gather[T any](c *Comm, root int, value T) []T { return gather(c, "gather", 
 func Gatherv[T any](c *Comm, root int, value T) []T { return gather(c, "gatherv", root, value, false) }
 
 func gather[T any](c *Comm, name string, root int, value T, even bool) []T {
-	data := collect(c, &signature{collective: OpGather, name: name, root: root}, value, even)
+	data := collect(c, OpGather, name, root, value, even)
 	if c.index != root {
 		return nil
 	}
@@ -48,7 +49,7 @@ func Allgather[T any](c *Comm, value T) View[T] { return allgather(c, "allgather
 func Allgatherv[T any](c *Comm, value T) View[T] { return allgather(c, "allgatherv", value, false) }
 
 func allgather[T any](c *Comm, name string, value T, even bool) View[T] {
-	data := collect(c, &signature{collective: OpAllgather, name: name}, value, even)
+	data := collect(c, OpAllgather, name, 0, value, even)
 	data.require(c.index, data.all())
 	return View[T]{data.values}
 }
@@ -64,16 +65,18 @@ func Scatterv[T any](c *Comm, root int, values []T) T {
 }
 
 func scatter[T any](c *Comm, name string, root int, values []T, even bool) T {
-	joined, data := enterShares[T](c, &signature{collective: OpScatter, name: name, root: root, size: sizeUnknown})
-	if c.index == root {
-		checkShares(c, name, values, even)
-		data.values, data.held[root].span = clone(values), data.all()
-		for rank, value := range values {
-			data.setSize(rank, sizeOf(value))
+	data := c.perform(func() *call {
+		joined, data := enterShares[T](c, &signature{collective: OpScatter, name: name, root: root, size: sizeUnknown})
+		if c.index == root {
+			checkShares(c, name, values, even)
+			data.values, data.held[root].span = clone(values), data.all()
+			for rank, value := range values {
+				data.setSize(rank, sizeOf(value))
+			}
+			c.decide(joined, need{size: sizeOf(values[0]), uneven: !even})
 		}
-		c.decide(joined, need{size: sizeOf(values[0]), uneven: !even})
-	}
-	c.run(joined)
+		return joined
+	}).(*shares[T])
 	data.require(c.index, blocks(c.index, 1))
 	return data.values[c.index]
 }

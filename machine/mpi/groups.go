@@ -74,7 +74,9 @@ func (c *Comm) Dup() *Comm {
 
 // agreeOnContext is the allreduce by which MPI libraries pick a free context number.
 func (c *Comm) agreeOnContext(algorithm Algorithm) {
-	reduce(c.Using(algorithm), OpAllreduce, "communicator creation", 0, int32(c.group.id), Max[int32]())
+	c.perform(func() *call {
+		return joinReduction(c.Using(algorithm), OpAllreduce, "communicator creation", 0, int32(c.group.id), Max[int32]())
+	})
 }
 
 // A Group is an ordered list of ranks of a communicator. It never changes, so ranks may share one.

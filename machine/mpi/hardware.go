@@ -47,6 +47,9 @@ func (c *Config) OffersHardware(topology machine.Topology, job *machine.Job) boo
 
 func (c *call) enterHardware(u *runner) {
 	w := c.group.world
+	if c.parked == nil {
+		c.parked = make([]*runner, 0, c.group.size)
+	}
 	c.parked = append(c.parked, u)
 	c.lastReady = max(c.lastReady, u.comm.self.process.Now())
 	if len(c.parked) < c.group.size {

@@ -3,18 +3,22 @@ package mpi
 import "slices"
 
 // Reduce combines the ranks' values. The result is on the root; the others get T's zero.
-func Reduce[T any](c *Comm, root int, value T, op Op[T]) T {
-	return reduce(c, OpReduce, string(OpReduce), root, value, op)
+func Reduce[T any](c *Comm, root int, value T, op Op[T]) (result T) {
+	data := c.perform(func() *call { return joinReduction(c, OpReduce, "reduce", root, value, op) })
+	if c.index != root {
+		return result
+	}
+	return data.(*reduction[T]).result(root)
 }
 
 // Allreduce combines the ranks' values, and returns the result on all of them.
 func Allreduce[T any](c *Comm, value T, op Op[T]) T {
-	return reduce(c, OpAllreduce, string(OpAllreduce), 0, value, op)
+	return c.perform(func() *call { return joinReduction(c, OpAllreduce, "allreduce", 0, value, op) }).(*reduction[T]).result(c.index)
 }
 
 // Scan returns on rank i the combined values of ranks 0 to i.
 func Scan[T any](c *Comm, value T, op Op[T]) T {
-	return reduce(c, OpScan, string(OpScan), 0, value, op)
+	return c.perform(func() *call { return joinReduction(c, OpScan, "scan", 0, value, op) }).(*reduction[T]).result(c.index)
 }
 
 // reduction is the payload of the collectives that combine values.
@@ -38,17 +42,8 @@ type part[T any] struct {
 	value T
 }
 
-func reduce[T any](c *Comm, collective Collective, name string, root int, value T, op Op[T]) (result T) {
-	joined, data := enterReduction(c, &signature{collective: collective, name: name, root: root, op: op.name}, value, &op)
-	c.run(joined)
-	if collective == OpReduce && c.index != root {
-		return result
-	}
-	return data.result(c.index)
-}
-
-// enterReduction is apart from reduce so that its frame is gone while the rank is blocked.
-func enterReduction[T any](c *Comm, s *signature, value T, op *Op[T]) (*call, *reduction[T]) {
+func joinReduction[T any](c *Comm, collective Collective, name string, root int, value T, op Op[T]) *call {
+	s := &signature{collective: collective, name: name, root: root, op: op.name}
 	if op.combine == nil {
 		c.self.abort("%s needs an operator, such as Sum or one from NewOp", s.name)
 	}
@@ -57,7 +52,7 @@ func enterReduction[T any](c *Comm, s *signature, value T, op *Op[T]) (*call, *r
 	if s.size = sizeUnknown; op.inHardware || op.vector != nil {
 		s.size = size
 	}
-	joined, data := enter(c, s, func(r *reduction[T]) { r.op, r.values = *op, make([]T, c.Size()) })
+	joined, data := enter(c, s, func(r *reduction[T]) { r.op, r.values = op, make([]T, c.Size()) })
 	data.values[c.index] = clone(value)
 	if joined.algorithm == "" {
 		n := need{size: size, inHardware: op.inHardware, ordered: !op.commutative}
@@ -67,7 +62,7 @@ func enterReduction[T any](c *Comm, s *signature, value T, op *Op[T]) (*call, *r
 		c.decide(joined, n)
 		data.prepareParts(c, joined.algorithm, n.elements)
 	}
-	return joined, data
+	return joined
 }
 
 func (r *reduction[T]) prepareParts(c *Comm, algorithm Algorithm, length int) {

@@ -59,7 +59,7 @@ func (r *rank) finishOne() {
 	if r.pending--; r.pending != 0 {
 		return
 	}
-	if r.runner.call != nil {
+	if r.runner.active {
 		r.runner.advance()
 	} else {
 		r.process.Wake()
@@ -91,7 +91,7 @@ func (r *rank) wait() {
 
 // Describe says what the rank waits for, in a deadlock.
 func (r *rank) Describe() (class, detail string) {
-	if c := r.runner.call; c != nil {
+	if c := r.runner.call; r.runner.active {
 		class = fmt.Sprintf("in %s (%v) for %s", c.signature.name, c, c.absent())
 		return class, class
 	}

@@ -4,14 +4,38 @@ package mpi
 // engine's stack. The rank itself is resumed only at the end.
 type runner struct {
 	comm        *member
-	call        *call // nil outside a collective
+	join        func() *call
+	repeats     int
+	call        *call // the latest
+	active      bool
 	phase, step int32
 	action      action
 }
 
+// perform blocks the caller through the collective that join enters, and returns
+// its payload. Join too runs on the engine's stack, which lets most ranks keep
+// the smallest stack that Go has.
+func (c *Comm) perform(join func() *call) payload { return c.repeat(1, join) }
+
+// repeat performs several collectives without resuming the caller between them.
+func (c *Comm) repeat(times int, join func() *call) payload {
+	u := &c.self.runner
+	u.comm, u.join, u.repeats = c.member, join, times
+	c.self.process.Block(c.self, u)
+	data := u.call.payload
+	u.call = nil
+	return data
+}
+
 // Fire starts the collective, unless the rank still has operations to finish first.
 func (u *runner) Fire() {
-	if u.comm.self.pending == 0 {
+	r := u.comm.self
+	defer r.process.Catch()
+	if !u.active {
+		u.call = u.join()
+		u.active, u.phase, u.step = true, 0, 0
+	}
+	if r.pending == 0 {
 		u.advance()
 	}
 }
@@ -39,7 +63,13 @@ func (u *runner) advance() {
 }
 
 func (u *runner) finish() {
-	u.call = nil
+	u.active = false
+	u.call.leave()
+	if u.repeats--; u.repeats > 0 {
+		u.comm.self.world.engine.After(0, u)
+		return
+	}
+	u.join = nil
 	u.comm.self.process.Wake()
 }
 

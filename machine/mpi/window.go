@@ -58,7 +58,7 @@ func NewWindow(c *Comm, size sim.Bytes) *Window {
 		shared.exposed[c.index] = &exposure{size: size}
 	}
 	w := &Window{comm: c.Using(c.TreeAlgorithm()), shared: shared}
-	w.comm.barrier("window creation", "")
+	w.comm.barrier("window creation")
 	return w
 }
 
@@ -157,16 +157,31 @@ func (a *access) Fire() {
 		a.exposure.memory.Write(a.offset, a.data)
 	}
 	if w.active--; w.fencing {
+		w.fencing = w.active > 0
 		r.finishOne()
 	}
 }
 
 // Fence completes the caller's puts and gets, and then waits for every rank to have done the same.
-func (w *Window) Fence() {
-	w.opened, w.fencing = true, true
-	w.comm.self.pending = w.active
-	w.comm.barrier("fence", w.shared.name)
-	w.fencing = false
+func (w *Window) Fence() { FenceInTurn(1, w) }
+
+// FenceInTurn makes count fences, on each of the windows in turn. The windows
+// must be of one communicator. It equals a loop of fences, but runs several
+// times faster, since the caller is not resumed in between.
+func FenceInTurn(count int, windows ...*Window) {
+	if count <= 0 {
+		return
+	}
+	c, done := windows[0].comm, 0
+	c.repeat(count, func() *call {
+		w := windows[done%len(windows)]
+		if done++; w.comm.member != c.member {
+			c.self.abort("windows that are fenced in turn must be of one communicator")
+		}
+		// Only this window's accesses hold the fence up, and none can start until it is over.
+		w.opened, w.fencing, c.self.pending = true, w.active > 0, w.active
+		return w.comm.joinBarrier("fence", w.shared.name)
+	})
 }
 
 // TransferTime returns how long a put or get of any rank has been under way on the window.

@@ -26,7 +26,6 @@ func readPsetLayout(keys *settings.Table) psetLayout {
 // psets is a layout applied to one partition.
 type psets struct {
 	psetLayout
-	grid  machine.Grid
 	dims  []int
 	count int
 
@@ -42,7 +41,7 @@ func (l psetLayout) tile(keys *settings.Table, topology machine.Topology) *psets
 			"give pset, midplane and each of bridge_coordinates an entry for every dimension, or list machine.storage.bridges instead")
 		return nil
 	}
-	p := &psets{psetLayout: l, grid: grid, dims: grid.Dims(), count: 1, firstBridge: []int{0}}
+	p := &psets{psetLayout: l, dims: grid.Dims(), count: 1, firstBridge: []int{0}}
 	for d := range p.dims {
 		p.count *= p.along(d)
 	}
@@ -82,8 +81,9 @@ positions:
 }
 
 func (p *psets) of(node int) (pset int) {
-	for d, c := range p.grid.Coordinates(nil, node) {
-		pset = pset*p.along(d) + c/p.pset[d]
+	for d, weight := len(p.dims)-1, 1; d >= 0; d-- {
+		pset += node % p.dims[d] / p.pset[d] * weight
+		node, weight = node/p.dims[d], weight*p.along(d)
 	}
 	return pset
 }
@@ -92,20 +92,19 @@ func (p *psets) of(node int) (pset int) {
 // which one is nearer, going round a midplane. On the Blue Gene/Q's positions
 // that gives each bridge 64 nodes, and each node a nearest bridge.
 func (p *psets) bridgeOf(node int) int {
-	here := p.grid.Coordinates(nil, node)
-	distances := func(bridge int) []int {
-		list := p.grid.Coordinates(nil, p.bridgeNodes[bridge])
-		for d, c := range list {
-			straight := max(c-here[d], here[d]-c)
-			list[d] = min(straight, p.midplane[d]-straight)
-		}
-		return list
-	}
 	pset := p.of(node)
-	best := p.firstBridge[pset]
-	for bridge := best + 1; bridge < p.firstBridge[pset+1]; bridge++ {
-		if slices.Compare(distances(bridge), distances(best)) < 0 {
-			best = bridge
+	best, least := 0, -1
+	for bridge := p.firstBridge[pset]; bridge < p.firstBridge[pset+1]; bridge++ {
+		// The distances as digits, the first dimension's weighing most.
+		remoteness, here, there := 0, node, p.bridgeNodes[bridge]
+		for d, weight := len(p.dims)-1, 1; d >= 0; d-- {
+			side := p.dims[d]
+			straight := max(here%side-there%side, there%side-here%side)
+			remoteness += min(straight, max(p.midplane[d]-straight, 0)) * weight
+			here, there, weight = here/side, there/side, weight*side
+		}
+		if least < 0 || remoteness < least {
+			best, least = bridge, remoteness
 		}
 	}
 	return best

@@ -32,6 +32,7 @@ type Network struct {
 	engine    *sim.Engine
 	tolerance float64
 	links     []*link // nil until first used, since a job may touch few of them
+	count     Link
 	blocks    []block
 
 	arrivals  []*flow
@@ -40,9 +41,12 @@ type Network struct {
 	scheduled bool
 	scratch   []*crossing
 
-	flows     sim.Pool[flow]
-	groups    sim.Pool[group]
-	crossings sim.Pool[crossing]
+	countsLoad bool
+
+	freshLinks sim.Pool[link]
+	flows      sim.Pool[flow]
+	groups     sim.Pool[group]
+	crossings  sim.Pool[crossing]
 }
 
 // A block is a run of links that were added together.
@@ -54,7 +58,8 @@ type block struct {
 type flow struct {
 	network *Network
 	group   *group
-	slot    int // in the group's heap
+	counted bool // in Load
+	slot    int  // in the group's heap
 	size    float64
 	done    sim.Event
 	hops    []hop
@@ -82,26 +87,45 @@ func New(engine *sim.Engine, tolerance float64) *Network {
 // AddLinks adds count links with consecutive numbers and returns the first.
 // The capacity of the i-th is asked for when it is first used.
 func (n *Network) AddLinks(count int, capacity func(i int) sim.Rate) Link {
-	first := Link(len(n.links))
-	n.links = append(n.links, make([]*link, count)...)
+	first := n.count
+	n.count += Link(count)
 	n.blocks = append(n.blocks, block{first, capacity})
 	return first
 }
 
-func (n *Network) link(id Link) *link {
-	l := n.links[id]
-	if l == nil {
-		b := n.blocks[sort.Search(len(n.blocks), func(i int) bool { return n.blocks[i].first > id })-1]
-		l = &link{capacity: float64(b.capacity(int(id - b.first))), slot: notQueued}
-		n.links[id] = l
+// used returns a link, or nil if nothing has used it yet.
+func (n *Network) used(id Link) *link {
+	if int(id) < len(n.links) {
+		return n.links[id]
 	}
+	return nil
+}
+
+func (n *Network) link(id Link) *link {
+	if l := n.used(id); l != nil {
+		return l
+	}
+	if missing := int(n.count) - len(n.links); missing > 0 {
+		n.links = append(n.links, make([]*link, missing)...)
+	}
+	b := n.blocks[sort.Search(len(n.blocks), func(i int) bool { return n.blocks[i].first > id })-1]
+	l := n.freshLinks.Get()
+	l.capacity, l.slot, l.crossings = float64(b.capacity(int(id-b.first))), notQueued, l.firstCrossing[:0]
+	n.links[id] = l
 	return l
 }
+
+// Capacity returns the capacity of a link.
+func (n *Network) Capacity(id Link) sim.Rate { return sim.Rate(n.link(id).capacity) }
 
 // Start begins a flow of size bytes after delay, and fires done when the last
 // byte is through. It keeps no reference to uses. A flow that is empty, or uses
 // no link with a limit, takes only the delay.
 func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Event) {
+	if size <= 0 {
+		n.engine.After(delay, done)
+		return
+	}
 	f := n.flows.Get()
 	f.network, f.size, f.done, f.hops = n, float64(size), done, f.hops[:0]
 	if cap(f.hops) < len(uses) {
@@ -111,38 +135,49 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		if !(use.Share > 0) {
 			panic(fmt.Sprintf("flow: the share of link %d is %v, not above zero", use.Link, use.Share))
 		}
-		if l := n.link(use.Link); l.capacity != float64(sim.Unlimited) {
-			f.hops = append(f.hops, hop{link: l, share: use.Share, flow: f})
+		f.hops = append(f.hops, hop{link: n.link(use.Link), share: use.Share, flow: f})
+	}
+	if f.counted = n.countsLoad; f.counted {
+		for i := range f.hops {
+			f.hops[i].link.pending += f.hops[i].share
 		}
-	}
-	if size <= 0 || len(f.hops) == 0 {
-		n.flows.Put(f)
-		n.engine.After(delay, done)
-		return
-	}
-	for i := range f.hops {
-		f.hops[i].link.pending += f.hops[i].share
 	}
 	n.engine.After(delay, f)
 }
 
 // Fire makes the flow active.
 func (f *flow) Fire() {
-	for i := range f.hops {
-		h := &f.hops[i]
-		h.link.shares += h.share
-		h.link.carried += h.share * f.size
+	limited := f.hops[:0]
+	for _, h := range f.hops {
+		if l := h.link; l.capacity != float64(sim.Unlimited) {
+			l.shares += h.share
+			l.carried += h.share * f.size
+			l.arriving++
+			limited = append(limited, h)
+		} else if f.counted {
+			l.pending -= h.share
+		}
 	}
-	f.network.arrivals = append(f.network.arrivals, f)
-	f.network.scheduleRepair()
+	n := f.network
+	if f.hops = limited; len(limited) == 0 {
+		n.release(f)
+		return
+	}
+	n.arrivals = append(n.arrivals, f)
+	n.scheduleRepair()
 }
 
-// Capacity returns the capacity of a link.
-func (n *Network) Capacity(id Link) sim.Rate { return sim.Rate(n.link(id).capacity) }
+func (n *Network) release(f *flow) {
+	done := f.done
+	n.flows.Put(f)
+	done.Fire()
+}
 
 // Load returns how many flows, weighted by their shares, are on a link or about to be.
+// Most runs never ask, so it counts only the flows started after its first call.
 func (n *Network) Load(id Link) float64 {
-	if l := n.links[id]; l != nil {
+	n.countsLoad = true
+	if l := n.used(id); l != nil {
 		return max(l.pending, 0)
 	}
 	return 0
@@ -150,7 +185,7 @@ func (n *Network) Load(id Link) float64 {
 
 // Carried returns the bytes of all the flows that have begun to cross a link.
 func (n *Network) Carried(id Link) float64 {
-	if l := n.links[id]; l != nil {
+	if l := n.used(id); l != nil {
 		return l.carried
 	}
 	return 0

@@ -19,6 +19,9 @@ type group struct {
 	members []member // a heap, the first to finish on top
 	link    *link
 	network *Network
+
+	firstMember    [1]member // these spare most groups two allocations
+	firstCrossings [2]*crossing
 }
 
 // A member finishes when its group has served mark bytes.
@@ -33,6 +36,9 @@ func (n *Network) groupOf(l *link) *group {
 		*g = group{
 			network: n, link: l, since: n.engine.Now(), wake: sim.Never,
 			changed: g.changed, crossings: g.crossings[:0], members: g.members[:0],
+		}
+		if g.members == nil {
+			g.members, g.crossings = g.firstMember[:0], g.firstCrossings[:0]
 		}
 		l.group = g
 	}
@@ -188,11 +194,11 @@ func (n *Network) finish(f *flow) {
 	for i := range f.hops {
 		h := &f.hops[i]
 		h.link.shares -= h.share
-		h.link.pending -= h.share
+		if f.counted {
+			h.link.pending -= h.share
+		}
 		n.suspect(h.link)
 	}
 	n.scheduleRepair()
-	done := f.done
-	n.flows.Put(f)
-	done.Fire()
+	n.release(f)
 }

@@ -5,12 +5,14 @@ package flow
 // keeps the cost of an incast independent of the size of its tree. A watched
 // link is full or nearly so, and hears of every change.
 type link struct {
-	capacity  float64
-	load      float64 // at the groups' rates if watched, at their ceilings if quiet
-	group     *group  // the flows that have this link as their bottleneck
-	slot      int32   // in the repair queue
-	watched   bool
-	crossings []*crossing
+	capacity      float64
+	load          float64 // at the groups' rates if watched, at their ceilings if quiet
+	group         *group  // the flows that have this link as their bottleneck
+	slot          int32   // in the repair queue
+	arriving      int32   // flows that are active but in no group yet
+	watched       bool
+	crossings     []*crossing
+	firstCrossing [1]*crossing // spares most links an allocation
 
 	shares  float64 // of the active flows
 	pending float64 // of the active flows and those still waiting out their delay

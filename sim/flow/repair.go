@@ -49,9 +49,12 @@ func (n *Network) admitArrivals() {
 			tightest.setWatched(true)
 		}
 		g.join(f, f.size)
-	}
-	for _, f := range n.arrivals {
-		n.suspectRoute(f)
+		for i := range f.hops {
+			l := f.hops[i].link
+			if l.arriving--; l.arriving == 0 {
+				n.suspect(l)
+			}
+		}
 	}
 	n.arrivals = n.arrivals[:0]
 }

@@ -81,12 +81,21 @@ func (f *File) makePlan() {
 }
 
 func seatsOf(pieces []piece) (seats []seat) {
-	byPartition := slices.SortedFunc(slices.Values(pieces), func(a, b piece) int { return cmp.Compare(a.partition, b.partition) })
-	for _, p := range byPartition {
-		if len(seats) == 0 || seats[len(seats)-1].partition != int(p.partition) {
-			seats = append(seats, seat{partition: int(p.partition)})
+	add := func(s seat) {
+		if last := len(seats) - 1; last >= 0 && seats[last].partition == s.partition {
+			seats[last].volume += s.volume
+		} else {
+			seats = append(seats, s)
 		}
-		seats[len(seats)-1].volume += p.length
+	}
+	for _, p := range pieces {
+		add(seat{partition: int(p.partition), volume: p.length})
+	}
+	slices.SortFunc(seats, func(a, b seat) int { return cmp.Compare(a.partition, b.partition) })
+	sorted := seats
+	seats = seats[:0]
+	for _, s := range sorted {
+		add(s)
 	}
 	return seats
 }
@@ -176,7 +185,5 @@ func (f *File) createWindows() {
 			f.windows[i].Place(duty.base, duty.buffer)
 		}
 	}
-	for _, window := range f.windows {
-		window.Fence()
-	}
+	mpi.FenceInTurn(len(f.windows), f.windows[:]...)
 }

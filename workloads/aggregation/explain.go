@@ -14,6 +14,8 @@ import (
 const (
 	strategyKey    = "workload.strategy"
 	maxComparisons = 4
+	// nearBound is the share of the storage bound above which a placement has little left to gain.
+	nearBound = 0.9
 )
 
 // explain gives the storage bound, and why the strategies differ or do not.
@@ -45,13 +47,21 @@ func byTime(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds(
 
 func compareStrategies(runs []workloads.Run) string {
 	fastest, slowest := slices.MinFunc(runs, byTime), slices.MaxFunc(runs, byTime)
-	if workloads.Tied(fastest.Seconds(), slowest.Seconds()) {
-		if class, _ := workloads.Detail[string](slowest.Result, "limit_class"); storage.IsResource(class) {
-			return fmt.Sprintf("strategies tie: storage hides the placement (%s).", limitOf(slowest))
-		}
-		return fmt.Sprintf("strategies tie (%s).", limitOf(slowest))
+	verdict := fmt.Sprintf("strategies differ by up to %.0f%%", 100*(slowest.Seconds()/fastest.Seconds()-1))
+	tied := workloads.Tied(fastest.Seconds(), slowest.Seconds())
+	if tied {
+		verdict = "strategies tie"
 	}
-	return fmt.Sprintf("strategies differ by up to %.0f%%: %s.", 100*(slowest.Seconds()/fastest.Seconds()-1), cause(fastest, slowest))
+	class, _ := workloads.Detail[string](slowest.Result, "limit_class")
+	switch bound := slowest.Metrics["storage_bound_Bps"]; {
+	case bound > 0 && slowest.Metrics["bandwidth_Bps"] >= nearBound*bound:
+		return fmt.Sprintf("%s: storage hides the placement, as even the slowest reaches %.0f%% of the bound.", verdict, 100*slowest.Metrics["bandwidth_Bps"]/bound)
+	case tied && storage.IsResource(class):
+		return fmt.Sprintf("%s: storage hides the placement (%s).", verdict, limitOf(slowest))
+	case tied:
+		return fmt.Sprintf("%s (%s).", verdict, limitOf(slowest))
+	}
+	return fmt.Sprintf("%s: %s.", verdict, cause(fastest, slowest))
 }
 
 func limitOf(run workloads.Run) string {

@@ -71,9 +71,7 @@ func (f *File) Write(data storage.Data) {
 	// Rounds only move forward, so a piece of a later round waits here for the chunks of earlier ones.
 	for ; len(f.pieces) > 0 && int(f.pieces[0].chunk) <= chunk; f.pieces = f.pieces[1:] {
 		p := &f.pieces[0]
-		for f.round < int(p.round) {
-			f.closeWriteRound()
-		}
+		f.advanceTo(int(p.round))
 		s, _ := f.seatIn(int(p.partition))
 		f.window(f.round).Put(s.aggregator, s.base+p.inBuffer, f.given[p.chunk].Slice(p.inChunk, p.inChunk+p.length))
 	}
@@ -99,6 +97,7 @@ func (f *File) Read() storage.Data {
 		if missing == 0 {
 			break
 		}
+		f.advanceTo(int(f.pieces[0].round))
 	}
 	slices.SortFunc(f.fetched[chunk], func(a, b fetch) int { return cmp.Compare(a.inChunk, b.inChunk) })
 	parts := make([]storage.Data, len(f.fetched[chunk]))
@@ -112,15 +111,9 @@ func (f *File) Read() storage.Data {
 
 // runRoundsAfterLastCall keeps a rank that has no more data fencing with the others.
 func (f *File) runRoundsAfterLastCall() {
-	if f.calls < len(f.chunks) {
-		return
-	}
-	for f.given = nil; f.round < f.plan.rounds; {
-		if f.direction == storage.Writing {
-			f.closeWriteRound()
-		} else {
-			f.runReadRound()
-		}
+	if f.calls == len(f.chunks) {
+		f.given = nil
+		f.advanceTo(f.plan.rounds)
 	}
 }
 

@@ -101,20 +101,23 @@ func (o Options) validate() error {
 
 // usableTiers returns the indexes of the tiers that may hold an aggregator's buffers. A machine may list none.
 func usableTiers(tiers []machine.Tier, forced string, needed sim.Bytes) (usable []int, err error) {
-	var capacities []string
+	allowed := func(tier machine.Tier) bool { return forced == "" || strings.EqualFold(tier.Name, forced) }
 	for i, tier := range tiers {
-		if forced != "" && !strings.EqualFold(tier.Name, forced) {
-			continue
-		}
-		if capacities = append(capacities, fmt.Sprintf("%s holds %v", tier.Name, tier.Capacity)); tier.Holds(needed) {
+		if allowed(tier) && tier.Holds(needed) {
 			usable = append(usable, i)
 		}
 	}
-	switch {
-	case forced != "" && capacities == nil:
-		return nil, fmt.Errorf("the machine has no memory tier %q", forced)
-	case capacities != nil && usable == nil:
-		return nil, fmt.Errorf("an aggregator's buffers need %v, and %s", needed, strings.Join(capacities, ", "))
+	if usable != nil || tiers == nil && forced == "" {
+		return usable, nil
 	}
-	return usable, nil
+	var capacities []string
+	for _, tier := range tiers {
+		if allowed(tier) {
+			capacities = append(capacities, fmt.Sprintf("%s holds %v", tier.Name, tier.Capacity))
+		}
+	}
+	if capacities == nil {
+		return nil, fmt.Errorf("the machine has no memory tier %q", forced)
+	}
+	return nil, fmt.Errorf("an aggregator's buffers need %v, and %s", needed, strings.Join(capacities, ", "))
 }

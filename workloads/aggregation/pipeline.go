@@ -1,12 +1,32 @@
 package aggregation
 
-import "hpcsim/machine/mpi"
+import (
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/storage"
+)
 
 func (f *File) window(round int) *mpi.Window { return f.windows[round%buffersEach] }
 
-func (f *File) fence() {
+// advanceTo runs the rounds before a given one. The caller has nothing left to put or get in them.
+func (f *File) advanceTo(round int) {
+	for f.round < round {
+		switch {
+		case len(f.report.Duties) == 0 && !f.options.NoPipelining && (f.round > 0 || f.direction == storage.Writing):
+			f.fenceRounds(round - f.round) // all that these rounds ask of it
+			f.round = round
+		case f.direction == storage.Writing:
+			f.closeWriteRound()
+		default:
+			f.runReadRound()
+		}
+	}
+}
+
+func (f *File) fence() { f.fenceRounds(1) }
+
+func (f *File) fenceRounds(count int) {
 	start := f.comm.Now()
-	f.window(f.round).Fence()
+	mpi.FenceInTurn(count, f.window(f.round), f.window(f.round+1))
 	f.report.FenceWait += f.comm.Now() - start
 }
 

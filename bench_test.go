@@ -1,0 +1,32 @@
+package hpcsim_test
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"testing"
+
+	"hpcsim"
+)
+
+// The cases of docs/performance.md. Each is a command line.
+var benchmarks = []struct{ name, command string }{
+	{"MiraPlacement", "run mira-placement"},
+	{"Permutation4096", "run testdata/bench/flows.toml"},
+	{"Incast4096", "run testdata/bench/flows.toml workload.pattern=incast"},
+	{"Dense1024", "run testdata/bench/flows.toml machine.dims=4x4x4x8x2 workload.pattern=random workload.flows_per_node=16"},
+	{"Allreduce65536", "run testdata/bench/allreduce.toml"},
+}
+
+func BenchmarkRun(b *testing.B) {
+	for _, c := range benchmarks {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				var stderr bytes.Buffer
+				if hpcsim.Execute(b.Context(), strings.Fields(c.command), io.Discard, &stderr, hpcsim.Extensions{}) != 0 {
+					b.Fatal(stderr.String())
+				}
+			}
+		})
+	}
+}
