@@ -57,6 +57,7 @@ type mailbox struct {
 type matchQueue[T any] struct {
 	entries []matchEntry[T] // in order of arrival; with an index, taken ones stay as gaps
 	index   *matchIndex
+	inline  [1]matchEntry[T] // spares most queues an allocation
 }
 
 type matchEntry[T any] struct {
@@ -72,6 +73,9 @@ type matchIndex struct {
 const longestScan = 16
 
 func (q *matchQueue[T]) add(e envelope, item *T) {
+	if q.entries == nil {
+		q.entries = q.inline[:0]
+	}
 	q.entries = append(q.entries, matchEntry[T]{e, item})
 	if q.index == nil {
 		if len(q.entries) > longestScan {

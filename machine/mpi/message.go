@@ -105,6 +105,6 @@ func (m *message) deliver() {
 	req := m.receive
 	req.envelope, req.content, req.owesOverhead = m.envelope, m.content, true
 	m.content.value = nil
-	m.from.world.spareMessages.Put(m)
+	req.rank.world.spareMessages.Put(m)
 	req.complete()
 }

@@ -14,7 +14,7 @@ func (c *Comm) isend(to, tag int, value any) *Request {
 		c.self.abort("a message cannot have the negative tag %d", tag)
 	}
 	size := sizeOf(value)
-	r := &Request{request{owner: c.member, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}}
+	r := &Request{request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}}
 	m := c.send(c.group.messageContext(), to, tag, content{value: value, size: size}, &r.request)
 	c.self.world.engine.At(c.Now(), m)
 	return r
@@ -34,7 +34,7 @@ func (c *Comm) irecv(req *request, from, tag int) {
 	if tag < AnyTag {
 		c.self.abort("a message cannot have the negative tag %d", tag)
 	}
-	req.owner, req.kind, req.envelope = c.member, receiving, envelope{c.group.messageContext(), int32(from), tag}
+	req.rank, req.group, req.kind, req.envelope = c.self, c.group, receiving, envelope{c.group.messageContext(), int32(from), tag}
 	c.self.post(req)
 }
 

@@ -2,13 +2,15 @@ package mpi
 
 import (
 	"fmt"
+	"slices"
 
 	"hpcsim/sim"
 )
 
 // request is one operation under way.
 type request struct {
-	owner    *member
+	rank     *rank
+	group    *communicator
 	envelope envelope // of a send, its source is the receiver
 	content  content
 	postedAt sim.Time
@@ -31,7 +33,7 @@ const (
 )
 
 func (req *request) complete() {
-	r := req.owner.self
+	r := req.rank
 	req.done = true
 	if !req.awaited {
 		return
@@ -41,8 +43,7 @@ func (req *request) complete() {
 		r.runner.received(req)
 	}
 	if req.kind >= sendingStep {
-		req.content.value = nil
-		r.world.spareRequests.Put(req)
+		req.content.value, req.awaited = nil, false
 	}
 	r.finishOne()
 }
@@ -51,7 +52,7 @@ func (req *request) complete() {
 func (req *request) settle() {
 	if req.owesOverhead {
 		req.owesOverhead = false
-		req.owner.self.process.Charge(req.owner.self.world.config.ReceiveOverhead)
+		req.rank.process.Charge(req.rank.world.config.ReceiveOverhead)
 	}
 }
 
@@ -59,17 +60,38 @@ func (r *rank) finishOne() {
 	if r.pending--; r.pending != 0 {
 		return
 	}
-	if r.runner.active {
-		r.runner.advance()
-	} else {
-		r.process.Wake()
+	ready := &r.world.ready
+	if len(ready.ids) == 0 {
+		r.world.engine.After(0, ready)
+	}
+	ready.ids = append(ready.ids, int32(r.id))
+}
+
+// readyRanks lets the ranks whose waits ended together go on in the order of
+// their numbers. That is also their order in memory, and that of their links,
+// so a large job runs from the processor's caches far more often.
+type readyRanks struct {
+	world      *World
+	ids, spare []int32
+}
+
+func (q *readyRanks) Fire() {
+	ids := q.ids
+	q.ids, q.spare = q.spare[:0], ids
+	slices.Sort(ids)
+	for _, id := range ids {
+		if r := &q.world.ranks[id]; r.runner.active {
+			r.runner.advance()
+		} else {
+			r.process.Wake()
+		}
 	}
 }
 
 // await adds a request to those that the next wait covers.
 func (r *rank) await(req *request) {
 	switch {
-	case req.owner.self != r:
+	case req.rank != r:
 		panic("mpi: a rank waits for an operation of another")
 	case req.done:
 		req.settle()
@@ -112,7 +134,7 @@ func (req *request) describe() (class, detail string) {
 	if req.kind == accessingFile {
 		return "for a file", "for a file"
 	}
-	group, peer, tag := req.owner.group, "any rank", "any tag"
+	group, peer, tag := req.group, "any rank", "any tag"
 	if req.envelope.source != AnySource {
 		peer = fmt.Sprintf("rank %d", group.worldRank(int(req.envelope.source)))
 	}
@@ -138,7 +160,7 @@ func (r *Request) state() *request { return &r.request }
 
 // Wait blocks until the operation is complete.
 func (r *Request) Wait() {
-	self := r.request.owner.self
+	self := r.request.rank
 	self.await(&r.request)
 	self.wait()
 }
@@ -149,7 +171,7 @@ const pollTime = 100 * sim.Nanosecond
 // Test reports whether the operation is complete, without waiting for it.
 // Polling in vain a second time at one instant costs 100 ns.
 func (r *Request) Test() bool {
-	self := r.request.owner.self
+	self := r.request.rank
 	if !r.request.done {
 		if self.polledAt > self.process.Now() {
 			self.process.Charge(pollTime)
@@ -178,8 +200,8 @@ func (p *Pending[T]) Wait() (T, Status) {
 	req := &p.request
 	value, ok := req.content.value.(T)
 	if !ok && req.content.value != nil {
-		req.owner.self.abort("the message from rank %d with tag %d is a %T, and was received as a %T",
-			req.owner.group.worldRank(int(req.envelope.source)), req.envelope.tag, req.content.value, value)
+		req.rank.abort("the message from rank %d with tag %d is a %T, and was received as a %T",
+			req.group.worldRank(int(req.envelope.source)), req.envelope.tag, req.content.value, value)
 	}
 	return value, Status{int(req.envelope.source), req.envelope.tag, req.content.size}
 }
@@ -189,7 +211,7 @@ func WaitAll[O Operation](operations ...O) {
 	if len(operations) == 0 {
 		return
 	}
-	self := operations[0].state().owner.self
+	self := operations[0].state().rank
 	for _, operation := range operations {
 		self.await(operation.state())
 	}
@@ -201,7 +223,7 @@ func WaitAny[O Operation](operations ...O) int {
 	if len(operations) == 0 {
 		panic("mpi: WaitAny needs an operation")
 	}
-	self := operations[0].state().owner.self
+	self := operations[0].state().rank
 	self.process.Sleep(0)
 	for {
 		for i, operation := range operations {

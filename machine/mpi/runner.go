@@ -3,7 +3,8 @@ package mpi
 // A runner takes one rank through a collective, message by message, on the
 // engine's stack. The rank itself is resumed only at the end.
 type runner struct {
-	comm        *member
+	comm        member // a copy, to spare a cache miss at every message
+	requests    [2]request
 	join        func() *call
 	repeats     int
 	call        *call // the latest
@@ -20,7 +21,7 @@ func (c *Comm) perform(join func() *call) payload { return c.repeat(1, join) }
 // repeat performs several collectives without resuming the caller between them.
 func (c *Comm) repeat(times int, join func() *call) payload {
 	u := &c.self.runner
-	u.comm, u.join, u.repeats = c.member, join, times
+	u.comm, u.join, u.repeats = *c.member, join, times
 	c.self.process.Block(c.self, u)
 	data := u.call.payload
 	u.call = nil
@@ -98,10 +99,12 @@ func (u *runner) startSteps(at position, p phase) {
 }
 
 func (u *runner) newRequest(kind requestKind) *request {
-	r := u.comm.self
-	req := r.world.spareRequests.Get()
-	*req = request{owner: u.comm, kind: kind, awaited: true}
-	r.pending++
+	req := &u.requests[kind-sendingStep]
+	if req.awaited { // only steps that overlap need more than the runner's own two
+		req = new(request)
+	}
+	*req = request{rank: u.comm.self, kind: kind, awaited: true}
+	req.rank.pending++
 	return req
 }
 

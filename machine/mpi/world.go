@@ -19,12 +19,12 @@ type World struct {
 	seed    int64
 
 	ranks         []rank
+	ready         readyRanks
 	communicators []*communicator
 	elapsed       sim.Time
 	messages      int64
 	algorithms    map[Collective]Algorithm
 
-	spareRequests sim.Pool[request]
 	spareMessages sim.Pool[message]
 }
 
@@ -56,6 +56,7 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 		return fmt.Errorf("this world has run already; start another")
 	}
 	w.ranks = make([]rank, w.job.Ranks())
+	w.ready.world = w
 	everyone := w.newCommunicator(len(w.ranks), nil)
 	members, comms := make([]member, len(w.ranks)), make([]Comm, len(w.ranks))
 	for id := range w.ranks {

@@ -12,7 +12,8 @@ type link struct {
 	arriving      int32   // flows that are active but in no group yet
 	watched       bool
 	crossings     []*crossing
-	firstCrossing [1]*crossing // spares most links an allocation
+	firstCrossing [1]*crossing // these spare most links two allocations
+	own           crossing
 
 	shares  float64 // of the active flows
 	pending float64 // of the active flows and those still waiting out their delay
@@ -56,7 +57,9 @@ func (n *Network) attach(h *hop, g *group) {
 	l := h.link
 	c := l.crossingOf(g)
 	if c == nil {
-		c = n.crossings.Get()
+		if c = &l.own; c.first != nil {
+			c = n.crossings.Get()
+		}
 		*c = crossing{link: l, group: g, inLink: int32(len(l.crossings)), inGroup: int32(len(g.crossings))}
 		l.crossings = append(l.crossings, c)
 		g.crossings = append(g.crossings, c)
@@ -98,7 +101,9 @@ func (n *Network) detach(h *hop) {
 	last := l.crossings[len(l.crossings)-1]
 	l.crossings[c.inLink], last.inLink = last, c.inLink
 	l.crossings = l.crossings[:len(l.crossings)-1]
-	n.crossings.Put(c)
+	if c != &l.own {
+		n.crossings.Put(c)
+	}
 	if len(l.crossings) == 0 {
 		l.load, l.watched = 0, false
 	}
