@@ -47,6 +47,9 @@ type Usage struct {
 // Seconds returns how long the resource needs for its bytes. No run that sends them that way is shorter.
 func (u Usage) Seconds() float64 { return u.Bytes / float64(u.Capacity) }
 
+// ActiveTime returns how long at least one flow has been moving bytes.
+func (n *Network) ActiveTime() sim.Time { return n.flows.ActiveTime() }
+
 // Busiest returns the resource that needs longest for the bytes it was given.
 // Of several that tie, it is the last added, which is the furthest from the
 // nodes. It returns false if no flow crossed a resource with a limit.

@@ -47,22 +47,34 @@ func (r *Result) SetBandwidth(bytes float64) {
 // limitingShare is how busy a resource must be to count as the limit of a run.
 const limitingShare = 0.5
 
-// LatencyBound is the limit of a run in which no resource was busy for half of the time.
-const LatencyBound = "latency and waiting"
+// The limits of a run in which no one resource was busy for half of the time.
+const (
+	// SeveralResources means that bytes were flowing for half of the time or more.
+	SeveralResources = "several resources in turn"
+	LatencyBound     = "latency and waiting"
+)
 
 // SetLimit records the resource that was the limit of a run that lasted elapsed.
 func (r *Result) SetLimit(network *machine.Network, elapsed sim.Time) {
-	class, name := LatencyBound, LatencyBound
-	if busiest, ok := network.Busiest(); ok {
-		busy := busiest.Seconds() / elapsed.Seconds()
-		r.Metrics["busiest_resource_share"] = busy
-		SetDetail(r, "busiest_resource", busiest.Name)
-		if busy >= limitingShare {
-			class, name = busiest.Class, busiest.Name
-		}
+	r.NameLimit(LatencyBound, LatencyBound)
+	busiest, ok := network.Busiest()
+	if !ok || elapsed == 0 {
+		return
 	}
-	SetDetail(r, "limit", name)
+	busy := busiest.Seconds() / elapsed.Seconds()
+	r.Metrics["busiest_resource_share"] = busy
+	SetDetail(r, "busiest_resource", busiest.Name)
+	if busy >= limitingShare {
+		r.NameLimit(busiest.Class, busiest.Name)
+	} else if network.ActiveTime().Seconds() >= limitingShare*elapsed.Seconds() {
+		r.NameLimit(SeveralResources, SeveralResources)
+	}
+}
+
+// NameLimit records a limit that the workload knows better than the network does.
+func (r *Result) NameLimit(class, name string) {
 	SetDetail(r, "limit_class", class)
+	SetDetail(r, "limit", name)
 }
 
 // SetDetail records a value that JSON can hold.

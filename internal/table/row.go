@@ -105,7 +105,7 @@ func (r *Row) Index(column string, count int, things string) int {
 	text, ok := r.number(column, true)
 	value, err := strconv.ParseFloat(text, 64)
 	if ok && (err != nil || value != math.Trunc(value) || value < 0 || value >= float64(count)) {
-		r.rejectCell(column, fmt.Sprintf("there are %d %s", count, things), fmt.Sprintf("use a whole number from 0 to %d", count-1))
+		r.rejectCell(column, fmt.Sprintf("it is not one of the %d %s", count, things), fmt.Sprintf("use a whole number from 0 to %d", count-1))
 		return 0
 	}
 	return int(value)

@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func parse(path, text string, columns Columns, visit func(*Row)) error {
 	if row.bind(columns); len(row.problems) > 0 {
 		return row.problems
 	}
-	records := newReader(header.rest, header.separator)
+	records := newReader(withoutComments(header.rest), header.separator)
 	for len(row.problems) < maxProblems {
 		fields, err := records.Read()
 		if err == io.EOF {
@@ -66,9 +67,26 @@ func parse(path, text string, columns Columns, visit func(*Row)) error {
 	return row.problems.Err()
 }
 
+// spreadsheetError matches cells such as #REF! and ####, which are bad data and not comments.
+var spreadsheetError = regexp.MustCompile(`^#([A-Z][A-Z/0]*[!?]?|#+)([,;\t|]|$)`)
+
+// withoutComments empties the lines that start with #, which keeps the numbers of the others.
+func withoutComments(text string) string {
+	if !strings.Contains(text, "#") {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(line, "#") && (!spreadsheetError.MatchString(line) || !strings.ContainsAny(line, ",;\t|")) {
+			lines[i] = ""
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 func newReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator, '#', -1
+	reader.Comma, reader.FieldsPerRecord = separator, -1
 	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }

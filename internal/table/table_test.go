@@ -63,6 +63,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"node,bytes,bytes\n1,2,3":             {"twice"},
 		"node,bytes\n\n10,2":                  {".csv:3", "0 to 9"},
 		"node,bytes\n1,-2\n1":                 {".csv:2", "out of range", ".csv:3"},
+		"node,bytes\n#REF!,2":                 {".csv:2", "#REF!"},
 		"node,bytes\n1,2,048":                 {"3 cells"},
 		"node,bytes\n1,\"2,048\"":             {"decimals or thousands"},
 		"node;bytes\n1;2.000":                 {"decimals or thousands"},

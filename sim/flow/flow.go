@@ -41,6 +41,7 @@ type Network struct {
 	scheduled bool
 	scratch   []*crossing
 
+	active     sim.Stopwatch
 	countsLoad bool
 
 	freshLinks sim.Pool[link]
@@ -163,6 +164,7 @@ func (f *flow) Fire() {
 		n.release(f)
 		return
 	}
+	n.active.Start(n.engine.Now())
 	n.arrivals = append(n.arrivals, f)
 	n.scheduleRepair()
 }
@@ -182,6 +184,9 @@ func (n *Network) Load(id Link) float64 {
 	}
 	return 0
 }
+
+// ActiveTime returns how long at least one flow has been moving bytes.
+func (n *Network) ActiveTime() sim.Time { return n.active.Total() }
 
 // Carried returns the bytes of all the flows that have begun to cross a link.
 func (n *Network) Carried(id Link) float64 {

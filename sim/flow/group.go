@@ -199,6 +199,7 @@ func (n *Network) finish(f *flow) {
 		}
 		n.suspect(h.link)
 	}
+	n.active.Stop(n.engine.Now())
 	n.scheduleRepair()
 	n.release(f)
 }

@@ -61,6 +61,8 @@ func (p *tomlParser) syntaxProblem(err error) Problem {
 	switch {
 	case strings.ContainsAny(problem.Origin.Text, "“”„‘’"):
 		problem.Remedy = `replace the curly quotes with straight ones: "`
+	case strings.ContainsAny(problem.Origin.Text, "\u00a0\u202f\u200b"):
+		problem.Remedy = "the line has a no-break or zero-width space, as in text copied from a web page; type its spaces again"
 	case strings.Contains(syntax.Message, "already"):
 		problem.Remedy = "give each key and each [table] once"
 	case strings.Contains(syntax.Message, "escape") || strings.Contains(syntax.Message, "hexadecimal"):

@@ -66,7 +66,7 @@ func compareStrategies(runs []workloads.Run) string {
 
 func limitOf(run workloads.Run) string {
 	limit, _ := workloads.Detail[string](run.Result, "limit")
-	if limit == workloads.LatencyBound {
+	if limit == workloads.LatencyBound || limit == workloads.SeveralResources {
 		return "the limit is " + limit
 	}
 	return fmt.Sprintf("%s is %.0f%% busy", limit, 100*run.Metrics["busiest_resource_share"])
@@ -80,7 +80,7 @@ func cause(fastest, slowest workloads.Run) string {
 
 	const share = "busiest_bridge_share"
 	if class, _ := workloads.Detail[string](slowest.Result, "limit_class"); phase == "io_s" && class == storage.IOLink && lost(share) > 0 {
-		return fmt.Sprintf("%s sends %.0f%% of an I/O node's data over one bridge, and %s at most %.0f%%",
+		return fmt.Sprintf("%s sends %.0f%% of an I/O node's data over one bridge, and %s %.0f%%",
 			slow, 100*slowest.Metrics[share], fast, 100*fastest.Metrics[share])
 	}
 	name := strings.NewReplacer("io_s", "I/O", "_s", "").Replace(phase)

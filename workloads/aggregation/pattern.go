@@ -33,10 +33,9 @@ const (
 )
 
 func readPattern(keys *settings.Table) pattern {
-	bytesPerRank := settings.List(settings.Size("bytes_per_rank", "in each segment of ior: one size, or one for each rank")).Default([]sim.Bytes{sim.MiB})
 	return pattern{
 		name:         settings.Choice("pattern", "ior is plain blocks; hacc is particles of nine variables, 38 bytes in all", "ior", "hacc").Default("ior").Read(keys),
-		bytesPerRank: bytesPerRank.Read(keys),
+		bytesPerRank: settings.List(settings.Size("bytes_per_rank", "in each segment of ior: one size, or one for each rank")).Default([]sim.Bytes{sim.MiB}).Read(keys),
 		segments:     settings.Int("segments", "how often the ranks' blocks repeat in ior").Default(1).AtLeast(1).AtMost(maxChunks).Read(keys),
 		particles:    settings.Int("particles_per_rank", "for hacc").Default(25000).AtLeast(0).Read(keys),
 		layout:       settings.Choice("layout", "for hacc: aos keeps a rank's data together, soa a variable's", "aos", "soa").Default("aos").Read(keys),

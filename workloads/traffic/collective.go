@@ -116,6 +116,9 @@ func (w *collective) measure(ctx context.Context, p *platform.Platform, run tria
 	result := workloads.NewResult(world.Elapsed()/sim.Time(w.iterations), check)
 	result.Metrics["messages"] = float64(world.Messages()) / float64(w.iterations)
 	result.SetLimit(world.Network(), world.Elapsed())
+	if world.Algorithm(w.op) == mpi.Hardware {
+		result.NameLimit("collective hardware", "collective hardware")
+	}
 	workloads.SetDetail(result, "algorithm", world.Algorithm(w.op))
 	return result, nil
 }

@@ -4,7 +4,6 @@ package traffic
 
 import (
 	"context"
-	"fmt"
 
 	"hpcsim/internal/table"
 	"hpcsim/machine"
@@ -100,7 +99,7 @@ func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 	if busiest, ok := network.Busiest(); ok && busiest.Seconds() > last.Seconds()*(1+1e-9)+1e-12 {
 		return nil, workloads.WrongAnswer("%s carried more than its capacity", busiest.Name)
 	}
-	result := workloads.NewResult(last, fmt.Sprintf("all %d flows ended, and no resource carried more than its capacity", len(transfers)))
+	result := workloads.NewResult(last, "every flow ended, and no resource carried more than its capacity")
 	result.SetBandwidth(bytes)
 	result.SetLimit(network, last)
 	result.Metrics["flows"], result.Metrics["mean_flow_s"] = float64(len(transfers)), durations/float64(len(transfers))

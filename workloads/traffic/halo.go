@@ -198,8 +198,7 @@ func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 	result.Metrics["mean_hops"] = float64(hops) / float64(max(borders, 1))
 	result.SetLimit(world.Network(), world.Elapsed())
 	if longestCompute > world.Elapsed()/2 {
-		workloads.SetDetail(result, "limit", "compute")
-		workloads.SetDetail(result, "limit_class", "compute")
+		result.NameLimit("compute", "compute")
 	}
 	workloads.SetDetail(result, "grid", h.grid)
 	return result, nil
