@@ -22,6 +22,35 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		}
 		assert.Equal(t, all["8 topology-aware"].Details["aggregator_ranks"], all["8 memory-aware"].Details["aggregator_ranks"])
 	},
+	"theta-placement": func(t *testing.T, all map[string]run) {
+		for name, r := range all {
+			assert.InDelta(t, 0.95, r.Metrics["bandwidth_Bps"]/(48*300e6), 0.05, name)
+		}
+	},
+	"buffer-and-stripe": func(t *testing.T, all map[string]run) {
+		assert.Zero(t, all["8 MiB"].Metrics["lock_transfers"])
+		for size, r := range all {
+			assert.True(t, size == "8 MiB" || r.seconds() > 1.05*all["8 MiB"].seconds(), size)
+		}
+	},
+	"tapioca-vs-mpi-io": func(t *testing.T, all map[string]run) {
+		for _, machine := range []string{"mira", "theta"} {
+			assert.Greater(t, all[machine+" aos mpi-io"].seconds(), 5*all[machine+" aos tapioca"].seconds())
+			assert.Less(t, all[machine+" soa mpi-io"].seconds(), 2*all[machine+" soa tapioca"].seconds())
+		}
+	},
+	"memory-tiers": func(t *testing.T, all map[string]run) {
+		assert.Equal(t, all["mcdram"].seconds(), all["auto"].seconds())
+		assert.Less(t, all["mcdram"].seconds(), all["ddr"].seconds())
+		assert.Less(t, 10*all["ddr"].seconds(), all["ssd"].seconds())
+	},
+	"dragonfly-routing": func(t *testing.T, all map[string]run) {
+		assert.Greater(t, all["minimal"].seconds(), 4*max(all["valiant"].seconds(), all["adaptive"].seconds()))
+	},
+	"allocation": func(t *testing.T, all map[string]run) {
+		assert.Less(t, all["contiguous 8 B"].seconds(), all["random 8 B"].seconds())
+		assert.Greater(t, all["contiguous 1 MiB"].seconds(), all["random 1 MiB"].seconds())
+	},
 	"pingpong": func(t *testing.T, all map[string]run) {
 		assert.InEpsilon(t, 2.38e-6, all["8 B"].seconds(), 0.01)
 		assert.InEpsilon(t, 1.8e9, all["1 MiB"].Metrics["bandwidth_Bps"], 0.01)
@@ -46,5 +75,14 @@ func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
 			require.Contains(t, ideas, name)
 			ideas[name](t, runs(t, name))
 		})
+	}
+}
+
+func TestEveryWorkloadRunsOnEveryPreset(t *testing.T) {
+	for _, preset := range scenarios.Presets.Names() {
+		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong"} {
+			all := runs(t, "testdata/empty.toml job.nodes=24 job.ranks_per_node=3 machine.preset="+preset+" workload.kind="+kind)
+			assert.Positive(t, all[""].seconds(), "%s on %s", kind, preset)
+		}
 	}
 }

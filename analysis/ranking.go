@@ -36,7 +36,10 @@ func (s *Study) comparisons() (all []comparison) {
 		name, ofWorkload := strings.CutPrefix(key, "workload.")
 		return slices.Contains(sizeKeys, key) || ofWorkload && slices.ContainsFunc(runs, func(r workloads.Run) bool { return slices.Contains(kinds[r.Result].WorkKeys, name) })
 	}
-	for _, group := range workloads.GroupBy(runs, changesWork) {
+	// Machines are ranked against each other only if nothing else is.
+	const machineKey = "machine.preset"
+	ranksMore := slices.ContainsFunc(s.Outcomes[0].Params, func(p workloads.Param) bool { return p.Key != machineKey && !changesWork(p.Key) })
+	for _, group := range workloads.GroupBy(runs, func(key string) bool { return changesWork(key) || key == machineKey && ranksMore }) {
 		c := comparison{Group: group, kind: kinds[group.Runs[0].Result], inOrder: slices.Clone(group.Runs)}
 		slices.SortStableFunc(c.Runs, func(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
 		c.places = places(c.Runs)

@@ -115,7 +115,7 @@ func buildColumns(comparisons []comparison) (columns []column) {
 		columns = append(columns, ratio)
 	}
 	for _, extra := range extras {
-		if c := resultColumn(runs, extra); slices.ContainsFunc(c.cells, func(cell string) bool { return cell != "" }) {
+		if c := resultColumn(runs, extra); slices.ContainsFunc(c.cells, func(cell string) bool { return cell != "" && cell != extra.Usual }) {
 			columns = append(columns, c)
 		}
 	}

@@ -42,10 +42,11 @@ func (r JobRequest) Nodes() int { return (r.Ranks + r.RanksPerNode - 1) / r.Rank
 
 // NewJob places a job.
 func NewJob(t Topology, r JobRequest) (*Job, error) {
-	if r.Ranks < 1 || r.RanksPerNode < 1 || r.Nodes() > t.Nodes() {
-		return nil, fmt.Errorf("%d ranks at %d a node do not fit %d nodes", r.Ranks, r.RanksPerNode, t.Nodes())
+	available := ComputeNodes(t)
+	if r.Ranks < 1 || r.RanksPerNode < 1 || r.Nodes() > len(available) {
+		return nil, fmt.Errorf("%d ranks at %d a node do not fit %d nodes", r.Ranks, r.RanksPerNode, len(available))
 	}
-	job := &Job{nodes: allocate(t, r), nodeOf: make([]int32, r.Ranks), ranksPerNode: r.RanksPerNode}
+	job := &Job{nodes: allocate(available, r), nodeOf: make([]int32, r.Ranks), ranksPerNode: r.RanksPerNode}
 	for rank := range job.nodeOf {
 		job.nodeOf[rank] = int32(job.nodes[rank/r.RanksPerNode])
 	}
@@ -65,17 +66,12 @@ func NewJob(t Topology, r JobRequest) (*Job, error) {
 	return job, nil
 }
 
-func allocate(t Topology, r JobRequest) []int {
+func allocate(available []int, r JobRequest) []int {
 	if r.Scattered {
-		nodes := slices.Clone(sim.NewStream(r.Seed, "allocation", 0).Perm(t.Nodes())[:r.Nodes()])
-		slices.Sort(nodes)
-		return nodes
+		available = slices.Clone(available)
+		sim.NewStream(r.Seed, "allocation", 0).Shuffle(len(available), func(i, j int) { available[i], available[j] = available[j], available[i] })
 	}
-	nodes := make([]int, r.Nodes())
-	for i := range nodes {
-		nodes[i] = i
-	}
-	return nodes
+	return slices.Sorted(slices.Values(available[:r.Nodes()]))
 }
 
 // DimensionLetters names the dimensions of a [Grid]. T is kept for the slot on a node.

@@ -56,7 +56,7 @@ func TestRandomPlacementFollowsTheSeedAndFillsNodesEvenly(t *testing.T) {
 
 func arrivals(t *testing.T, spec machine.Spec, transfers ...machine.Transfer) ([]float64, *machine.Network) {
 	var engine sim.Engine
-	network := machine.NewNetwork(&engine, grid(t, 5), spec, 0)
+	network := machine.NewNetwork(&engine, grid(t, 5), spec, 0, 1)
 	times := make([]float64, len(transfers))
 	for i, transfer := range transfers {
 		network.Send(transfer, sim.EventFunc(func() { times[i] = engine.Now().Seconds() }))

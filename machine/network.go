@@ -20,12 +20,17 @@ type Network struct {
 	interfaces                  []nodeInterface
 	sparePackets                sim.Pool[packet]
 
+	splitter     *splitter // nil if every transfer takes its fixed route
+	spareTracked sim.Pool[tracked]
+	nextCap      flow.Link
+	capsLeft     int
+
 	route []flow.Link
 	uses  []flow.Use
 }
 
-// NewNetwork returns an idle network. Tolerance is that of [flow.New].
-func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance float64) *Network {
+// NewNetwork returns an idle network. Tolerance is that of [flow.New]; the seed is for routing.
+func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance float64, seed int64) *Network {
 	n := &Network{engine: engine, topology: topology, spec: spec, flows: flow.New(engine, tolerance)}
 	link := func(i int) Link {
 		link, _ := topology.Link(flow.Link(i))
@@ -41,6 +46,7 @@ func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance floa
 	n.ejection = n.AddResources(Alike("ejection", "ejection at node %d", topology.Nodes(), spec.InjectionBandwidth))
 	n.memory = n.AddResources(Alike("node memory", "memory of node %d", topology.Nodes(), spec.MemoryBandwidth))
 	n.addTiers()
+	n.splitter = newSplitter(n, seed)
 	return n
 }
 
@@ -79,28 +85,39 @@ type Transfer struct {
 // Start waits out the latency of a transfer, moves it as a flow with its fair
 // share of all that it crosses, and then fires done.
 func (n *Network) Start(t Transfer, done sim.Event) {
-	uses := append(n.uses[:0], t.Through...)
-	uses = n.useBuffer(n.useBuffer(uses, t.Source, t.From, false), t.Destination, t.To, true)
-	latency := n.spec.MemoryLatency
+	n.uses = append(n.uses[:0], t.Through...)
+	n.uses = n.useBuffer(n.useBuffer(n.uses, t.Source, t.From, false), t.Destination, t.To, true)
 	if t.From == t.To && !t.FromRouter && !t.ToRouter {
-		uses = append(uses, flow.Use{Link: n.memory + flow.Link(t.From), Share: 1})
-	} else {
-		n.route = n.topology.Route(n.route[:0], t.From, t.To)
-		for _, link := range n.route {
-			uses = append(uses, flow.Use{Link: link, Share: 1})
-		}
-		latency = n.spec.HopLatency.Times(len(n.route))
-		if limited := n.spec.InjectionBandwidth != sim.Unlimited; limited {
-			if !t.FromRouter {
-				uses = append(uses, flow.Use{Link: n.injection + flow.Link(t.From), Share: 1})
-			}
-			if !t.ToRouter {
-				uses = append(uses, flow.Use{Link: n.ejection + flow.Link(t.To), Share: 1})
-			}
-		}
+		n.uses = append(n.uses, flow.Use{Link: n.memory + flow.Link(t.From), Share: copyShare(t.Source, t.Destination)})
+		n.flows.Start(n.delay(&t).Add(n.spec.MemoryLatency), t.Size, n.uses, done)
+		return
 	}
-	n.uses = uses
-	n.flows.Start(n.delay(&t).Add(latency), t.Size, uses, done)
+	n.useInterfaces(&t)
+	if n.splitter != nil && n.topology.RouterOf(t.From) != n.topology.RouterOf(t.To) {
+		n.splitter.start(n.track(&t, done))
+		return
+	}
+	n.route = n.topology.Route(n.route[:0], t.From, t.To)
+	for _, link := range n.route {
+		n.uses = append(n.uses, flow.Use{Link: link, Share: 1})
+	}
+	if n.spec.TransferBandwidth != sim.Unlimited && t.From != t.To {
+		n.track(&t, done).launch(len(n.route))
+		return
+	}
+	n.flows.Start(n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))), t.Size, n.uses, done)
+}
+
+func (n *Network) useInterfaces(t *Transfer) {
+	if n.spec.InjectionBandwidth == sim.Unlimited {
+		return
+	}
+	if !t.FromRouter {
+		n.uses = append(n.uses, flow.Use{Link: n.injection + flow.Link(t.From), Share: 1})
+	}
+	if !t.ToRouter {
+		n.uses = append(n.uses, flow.Use{Link: n.ejection + flow.Link(t.To), Share: 1})
+	}
 }
 
 // delay is the latency of a transfer beyond that of its route.

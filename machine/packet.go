@@ -32,7 +32,10 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 
 func (n *Network) sendPacket(t Transfer, done sim.Event) {
 	n.route = n.topology.Route(n.route[:0], t.From, t.To)
-	rate := n.spec.InjectionBandwidth
+	if s := n.splitter; s != nil && s.Even && len(n.route) > 0 {
+		n.route = append(n.route[:0], s.candidates(t.From, t.To)[0].Links...)
+	}
+	rate := n.spec.InjectionBandwidth.Min(n.spec.TransferBandwidth)
 	if t.Size > 0 {
 		for _, link := range n.route {
 			rate = rate.Min(n.flows.Capacity(link))

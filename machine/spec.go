@@ -10,6 +10,7 @@ import (
 type Spec struct {
 	HopLatency         sim.Time
 	InjectionBandwidth sim.Rate
+	TransferBandwidth  sim.Rate
 	PacketSize         sim.Bytes
 	MessageGap         sim.Time
 	MemoryLatency      sim.Time
@@ -23,6 +24,7 @@ func ReadSpec(keys *settings.Table) Spec {
 	return Spec{
 		HopLatency:         settings.Duration("hop_latency", "time to cross one link between routers").Default(0).Read(keys),
 		InjectionBandwidth: settings.Rate("injection_bandwidth", "what a node can send, and what it can receive").Read(keys),
+		TransferBandwidth:  settings.Rate("transfer_bandwidth", "most that one transfer between nodes can reach").Read(keys),
 		PacketSize:         settings.Size("packet_size", "messages up to this size queue at the interfaces instead of sharing links").Default(0).Read(keys),
 		MessageGap:         settings.Duration("message_gap", "least time between such messages at one interface").Default(0).Read(keys),
 		MemoryLatency:      settings.Duration("memory_latency", "time for a message between ranks of one node").Default(0).Read(keys),

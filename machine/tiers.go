@@ -73,3 +73,12 @@ func (n *Network) useBuffer(uses []flow.Use, b Buffer, node int, writing bool) [
 	}
 	return append(uses, flow.Use{Link: n.tiers[b.tier-1] + flow.Link(node), Share: share})
 }
+
+// copyShare is how much of a node's copy bandwidth a transfer within it takes. The
+// first tier is ordinary memory; a copy to or from another only reads or only writes that.
+func copyShare(source, destination Buffer) float64 {
+	if source.tier > 1 || destination.tier > 1 {
+		return 0.5
+	}
+	return 1
+}

@@ -65,6 +65,25 @@ type Grid interface {
 	BlockDiameter(nodes []int) (hops int, ok bool)
 }
 
+// A Hierarchy is a topology whose nodes have an address of several fields, such as group, chassis and slot.
+type Hierarchy interface {
+	// Address appends the fields of a node's router to buffer.
+	Address(buffer []int, node int) []int
+}
+
+// ComputeNodes returns, in rising order, the nodes that a job can get. Those
+// are all of them, unless the topology has a ComputeNodes method. The caller must not change them.
+func ComputeNodes(t Topology) []int {
+	if some, ok := t.(interface{ ComputeNodes() []int }); ok {
+		return some.ComputeNodes()
+	}
+	nodes := make([]int, t.Nodes())
+	for i := range nodes {
+		nodes[i] = i
+	}
+	return nodes
+}
+
 // A DistanceSummer adds up distances faster than by visiting every pair.
 type DistanceSummer interface {
 	// DistanceSums returns, for each of the nodes, the sum of its hops to all of them. Nodes may repeat.

@@ -70,10 +70,9 @@ const (
 	GB  Bytes = 1e9
 )
 
-// String gives four significant digits, in binary units if b is a whole number
-// of KiB and in decimal ones otherwise.
+// String gives four significant digits, in binary units if b is round in those and in decimal ones otherwise.
 func (b Bytes) String() string {
-	if b%KiB == 0 && b%MB != 0 {
+	if b%MB != 0 && (b%MiB == 0 || b%KiB == 0 && b < 16*MiB) {
 		return scaled(float64(b), 1024, "B", "KiB", "MiB", "GiB", "TiB", "PiB")
 	}
 	return scaled(float64(b), 1000, "B", "kB", "MB", "GB", "TB", "PB")

@@ -71,6 +71,15 @@ func (r *Result) SetLimit(network *machine.Network, elapsed sim.Time) {
 	}
 }
 
+// ConsiderLimit, after SetLimit, makes something that is no resource of the network the limit, if it took a larger share of the run than any.
+func (r *Result) ConsiderLimit(name string, share float64) {
+	if share >= limitingShare && share > r.Metrics["busiest_resource_share"] {
+		r.Metrics["busiest_resource_share"] = share
+		SetDetail(r, "busiest_resource", name)
+		r.NameLimit(name, name)
+	}
+}
+
 // NameLimit records a limit that the workload knows better than the network does.
 func (r *Result) NameLimit(class, name string) {
 	SetDetail(r, "limit_class", class)

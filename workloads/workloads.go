@@ -35,4 +35,8 @@ type Workload interface {
 }
 
 // A Column shows a metric, or a detail that is text. The suffix of a metric's name gives its unit.
-type Column struct{ Header, Name string }
+type Column struct {
+	Header, Name string
+	// Usual is a cell that says nothing new. A column of only those is left out.
+	Usual string
+}

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,8 +20,8 @@ import (
 )
 
 const (
-	// Up to maxMeasured routers the figures come from the graph, at a quadratic cost. Beyond, from the shape.
-	maxMeasured = 1024
+	// Up to maxMeasured routers the graph is searched too, at a quadratic cost.
+	maxMeasured = 1200
 	maxDrawn    = 1 << 17
 )
 
@@ -58,7 +62,7 @@ func distinctMachines(source string, overrides []string) (platforms []*platform.
 			return nil, err
 		}
 		if !slices.ContainsFunc(platforms, func(seen *platform.Platform) bool {
-			return seen.String() == p.String() && seen.Topology.Summary() == p.Topology.Summary()
+			return seen.String() == p.String() && reflect.DeepEqual(seen.Topology, p.Topology)
 		}) {
 			platforms = append(platforms, p)
 		}
@@ -81,26 +85,57 @@ func writeDOT(w io.Writer, platforms []*platform.Platform) error {
 }
 
 type machineFigures struct {
-	Machine        string   `json:"machine"`
-	Nodes          int      `json:"nodes"`
-	Routers        int      `json:"routers"`
-	Cables         int      `json:"cables"`
-	Diameter       int      `json:"diameter"`
-	MeanHops       float64  `json:"mean_hops"`
-	BisectionLinks int      `json:"bisection_links"`
-	Bisection      sim.Rate `json:"bisection_Bps,omitempty"`
+	Machine        string         `json:"machine"`
+	Nodes          int            `json:"nodes"`
+	ComputeNodes   int            `json:"compute_nodes"`
+	Routers        int            `json:"routers"`
+	Cables         map[string]int `json:"cables"`
+	Diameter       int            `json:"diameter"`
+	MeanHops       float64        `json:"mean_hops"`
+	BisectionLinks int            `json:"bisection_links"`
+	Bisection      sim.Rate       `json:"bisection_Bps,omitempty"`
+	// The shortest paths through the wiring, which a routing rule may not take.
+	WiringDiameter int     `json:"wiring_diameter,omitempty"`
+	WiringMeanHops float64 `json:"wiring_mean_hops,omitempty"`
 }
 
 func figuresOf(p *platform.Platform) machineFigures {
-	t, summary := p.Topology, p.Topology.Summary()
+	t, routed := p.Topology, p.Topology.Summary()
+	f := machineFigures{
+		Machine: p.String(), Nodes: t.Nodes(), ComputeNodes: len(machine.ComputeNodes(t)), Routers: t.Routers(),
+		Diameter: routed.Diameter, MeanHops: routed.MeanHops, BisectionLinks: routed.BisectionLinks, Bisection: routed.BisectionBandwidth,
+	}
 	if t.Routers() <= maxMeasured {
-		summary = machine.Measure(t)
+		wired := machine.Measure(t)
+		f.BisectionLinks, f.Bisection, f.WiringDiameter, f.WiringMeanHops = wired.BisectionLinks, wired.BisectionBandwidth, wired.Diameter, wired.MeanHops
 	}
-	links := 0
+	f.Cables = map[string]int{}
 	for _, link := range machine.AllLinks(t) {
-		links += link.Cables
+		if link.From < link.To {
+			f.Cables[link.Class] += link.Cables
+		}
 	}
-	return machineFigures{p.String(), t.Nodes(), t.Routers(), links / 2, summary.Diameter, summary.MeanHops, summary.BisectionLinks, summary.BisectionBandwidth}
+	return f
+}
+
+func (f machineFigures) String() string {
+	nodes, bisection := analysis.Count(f.Nodes, ""), analysis.Count(f.BisectionLinks, "link")
+	if f.ComputeNodes < f.Nodes {
+		nodes += ", of which " + analysis.Count(f.ComputeNodes, "") + " compute"
+	}
+	if f.Bisection != sim.Unlimited {
+		bisection += fmt.Sprintf(", %v each way", f.Bisection)
+	}
+	var cables []string
+	for _, class := range slices.Sorted(maps.Keys(f.Cables)) {
+		cables = append(cables, analysis.Count(f.Cables[class], "")+" "+class)
+	}
+	text := fmt.Sprintf("%s\n  nodes      %s\n  routers    %s\n  cables     %s\n  diameter   %s\n  mean hops  %.5g\n  bisection  %s\n",
+		f.Machine, nodes, analysis.Count(f.Routers, ""), cmp.Or(strings.Join(cables, ", "), "none"), analysis.Count(f.Diameter, "hop"), f.MeanHops, bisection)
+	if f.WiringMeanHops > 0 && f.WiringMeanHops < f.MeanHops*(1-1e-9) {
+		text += fmt.Sprintf("  The wiring has shorter paths than the routes: diameter %d, mean hops %.5g.\n", f.WiringDiameter, f.WiringMeanHops)
+	}
+	return text
 }
 
 func describeMachines(w io.Writer, platforms []*platform.Platform, asJSON bool) error {
@@ -113,12 +148,7 @@ func describeMachines(w io.Writer, platforms []*platform.Platform, asJSON bool) 
 	for _, p := range platforms {
 		f := figuresOf(p)
 		document.Machines = append(document.Machines, f)
-		text += fmt.Sprintf("%s\n  nodes      %d\n  routers    %d\n  cables     %d\n  diameter   %s\n  mean hops  %.5g\n  bisection  %s",
-			f.Machine, f.Nodes, f.Routers, f.Cables, analysis.Count(f.Diameter, "hop"), f.MeanHops, analysis.Count(f.BisectionLinks, "link"))
-		if f.Bisection != sim.Unlimited {
-			text += fmt.Sprintf(", %v each way", f.Bisection)
-		}
-		text += "\n"
+		text += f.String()
 	}
 	if asJSON {
 		encoder := json.NewEncoder(w)

@@ -10,6 +10,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/scenario"
+	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/workloads"
 )
@@ -69,8 +70,8 @@ func checkFinite(result *workloads.Result) error {
 func describe(p *platform.Platform) string {
 	nodes := len(p.Job.Nodes())
 	text := fmt.Sprintf("%s on %s", analysis.Count(p.Job.Ranks(), "rank"), analysis.Count(nodes, "node"))
-	if nodes < p.Topology.Nodes() {
-		text += " of " + analysis.Count(p.Topology.Nodes(), "")
+	if available := len(machine.ComputeNodes(p.Topology)); nodes < available {
+		text += " of " + analysis.Count(available, "")
 	}
 	return text + "; " + p.String()
 }

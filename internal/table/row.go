@@ -22,14 +22,13 @@ type Row struct {
 	problems  settings.Problems
 }
 
-// Origin returns the place of the row.
-func (r *Row) Origin() settings.Origin {
-	return settings.Origin{File: r.path, Line: r.line, Text: strings.Join(r.fields, string(r.separator))}
-}
+// Line returns the row's line in the file.
+func (r *Row) Line() int { return r.line }
 
 // Reject notes a problem with the row.
 func (r *Row) Reject(message, remedy string) {
-	r.problems.Add(settings.Problem{Origin: r.Origin(), Message: message, Remedy: remedy})
+	origin := settings.Origin{File: r.path, Line: r.line, Text: strings.Join(r.fields, string(r.separator))}
+	r.problems.Add(settings.Problem{Origin: origin, Message: message, Remedy: remedy})
 }
 
 // bind finds the columns in the header. Other columns are allowed, unless one

@@ -11,6 +11,7 @@ import (
 
 	"hpcsim/machine"
 	"hpcsim/sim"
+	"hpcsim/sim/flow"
 )
 
 // Check tests a small topology on every pair of nodes. A route may be up to
@@ -39,27 +40,39 @@ func checkCablesRunBothWays(t *testing.T, topology machine.Topology) {
 type unweighted struct{ traverse.Graph }
 
 func checkRoutes(t *testing.T, topology machine.Topology, detour int) {
-	wiring := unweighted{machine.Graph(topology)}
+	wiring, random := unweighted{machine.Graph(topology)}, sim.NewStream(1, "conformance", 1)
 	for from := range topology.Nodes() {
 		shortest := path.DijkstraFrom(simple.Node(topology.RouterOf(from)), wiring)
 		for to := range topology.Nodes() {
-			route, at := topology.Route(nil, from, to), topology.RouterOf(from)
-			for _, id := range route {
-				link, exists := topology.Link(id)
-				if !exists || link.From != at {
-					t.Fatalf("%v: the route from %d to %d breaks at router %d", topology, from, to, at)
-				}
-				at = link.To
-			}
 			least := 0 // gonum does not know a router without links
 			if topology.Routers() > 1 {
 				least = int(shortest.WeightTo(int64(topology.RouterOf(to))))
 			}
-			if at != topology.RouterOf(to) || len(route) != topology.Hops(from, to) || len(route) > least+detour {
-				t.Fatalf("%v: the route from %d to %d ends at router %d after %d hops; Hops says %d and the graph %d",
-					topology, from, to, at, len(route), topology.Hops(from, to), least)
+			route := topology.Route(nil, from, to)
+			checkConnects(t, topology, route, from, to)
+			if len(route) != topology.Hops(from, to) || len(route) > least+detour {
+				t.Fatalf("%v: the route from %d to %d has %d hops; Hops says %d and the graph %d", topology, from, to, len(route), topology.Hops(from, to), least)
+			}
+			if spreader, ok := topology.(machine.Spreader); ok && least > 0 {
+				for _, candidate := range spreader.Paths(nil, from, to, random) {
+					checkConnects(t, topology, candidate.Links, from, to)
+				}
 			}
 		}
+	}
+}
+
+func checkConnects(t *testing.T, topology machine.Topology, route []flow.Link, from, to int) {
+	at := topology.RouterOf(from)
+	for _, id := range route {
+		link, exists := topology.Link(id)
+		if !exists || link.From != at {
+			t.Fatalf("%v: a route from %d to %d breaks at router %d", topology, from, to, at)
+		}
+		at = link.To
+	}
+	if at != topology.RouterOf(to) {
+		t.Fatalf("%v: a route from %d to %d ends at router %d", topology, from, to, at)
 	}
 }
 
@@ -92,22 +105,37 @@ func checkDistanceSums(t *testing.T, topology machine.Topology) {
 	require.Equal(t, want, machine.DistanceSums(topology, nodes), topology)
 }
 
-// checkIdleTransfers holds flows and packets to the formula in the manual.
+// checkIdleTransfers holds flows and packets to the formula in the manual. The
+// interface is slower than any link, so that no routing gains by spreading.
 func checkIdleTransfers(t *testing.T, topology machine.Topology) {
-	spec := machine.Spec{HopLatency: 40 * sim.Nanosecond, InjectionBandwidth: 8e9, PacketSize: 512}
+	spec := machine.Spec{HopLatency: 40 * sim.Nanosecond, InjectionBandwidth: 1e9, PacketSize: 512}
+	for _, link := range machine.AllLinks(topology) {
+		spec.InjectionBandwidth = spec.InjectionBandwidth.Min(link.Bandwidth / 2)
+	}
+	tolerance := 2e-12
+	if spreader, ok := topology.(machine.Spreader); ok && spreader.Spreading().Even {
+		tolerance = float64(2*topology.Summary().Diameter+1) * 40e-9 // it takes detours even when idle
+	}
 	for to := 1; to < topology.Nodes(); to += 1 + to/3 {
-		rate := spec.InjectionBandwidth
-		for _, id := range topology.Route(nil, 0, to) {
-			link, _ := topology.Link(id)
-			rate = rate.Min(link.Bandwidth)
-		}
 		for _, size := range []sim.Bytes{0, 512, 513, 5 * sim.GiB} {
-			var engine sim.Engine
-			arrival := sim.Never
-			machine.NewNetwork(&engine, topology, spec, 0).Send(machine.Transfer{To: to, Size: size}, sim.EventFunc(func() { arrival = engine.Now() }))
-			require.NoError(t, engine.Run(t.Context()))
-			want := float64(topology.Hops(0, to))*40e-9 + float64(size)/float64(rate)
-			require.InDelta(t, want, arrival.Seconds(), 2e-12, "%v: %v to node %d", topology, size, to)
+			want := float64(topology.Hops(0, to))*40e-9 + float64(size)/float64(spec.InjectionBandwidth)
+			require.InDelta(t, want, lastArrival(t, topology, spec, size, [2]int{0, to}).Seconds(), tolerance, "%v: %v to node %d", topology, size, to)
 		}
 	}
+}
+
+func lastArrival(t *testing.T, topology machine.Topology, spec machine.Spec, size sim.Bytes, pairs ...[2]int) (last sim.Time) {
+	var engine sim.Engine
+	network, arrived := machine.NewNetwork(&engine, topology, spec, 0, 1), 0
+	for _, pair := range pairs {
+		network.Send(machine.Transfer{From: pair[0], To: pair[1], Size: size}, sim.EventFunc(func() { last, arrived = engine.Now(), arrived+1 }))
+	}
+	require.NoError(t, engine.Run(t.Context()))
+	require.Len(t, pairs, arrived)
+	return last
+}
+
+// Throughput returns the bytes a second that pairs of nodes reach together, when each sends a long message.
+func Throughput(t *testing.T, topology machine.Topology, spec machine.Spec, pairs ...[2]int) float64 {
+	return float64(len(pairs)) * float64(sim.GB) / lastArrival(t, topology, spec, sim.GB, pairs...).Seconds()
 }

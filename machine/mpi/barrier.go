@@ -9,6 +9,13 @@ func (*noData) finishInHardware()                {}
 // Barrier blocks until every rank has called it.
 func (c *Comm) Barrier() { c.barrier(string(OpBarrier)) }
 
+// Barriers equals count barriers in a row, but runs several times faster, since the caller is not resumed in between.
+func (c *Comm) Barriers(count int) {
+	if count > 0 {
+		c.repeat(count, func() *call { return c.joinBarrier(string(OpBarrier), "") })
+	}
+}
+
 func (c *Comm) barrier(name string) { c.perform(func() *call { return c.joinBarrier(name, "") }) }
 
 func (c *Comm) joinBarrier(name, subject string) *call {

@@ -53,7 +53,7 @@ func normaliseMapping(text string) machine.Mapping {
 }
 
 func (j jobSettings) place(topology machine.Topology) *machine.Job {
-	available := topology.Nodes()
+	available := len(machine.ComputeNodes(topology))
 	if j.nodes == 0 {
 		j.nodes = available
 	}

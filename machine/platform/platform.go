@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hpcsim/machine"
+	"hpcsim/machine/dragonfly"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/storage"
 	"hpcsim/machine/torus"
@@ -32,7 +33,7 @@ type Platform struct {
 // after noting a problem. JobNodes is 0 if the size of the job is not given.
 type topologyReader func(keys *settings.Table, jobNodes int) machine.Topology
 
-var kinds = map[string]topologyReader{"torus": torus.Read}
+var kinds = map[string]topologyReader{"torus": torus.Read, "dragonfly": dragonfly.Read}
 
 // Kinds returns the names of the kinds of machine.
 func Kinds() []string { return slices.Sorted(maps.Keys(kinds)) }
@@ -99,7 +100,7 @@ func (p *Platform) String() string {
 
 // NewNetwork starts an idle network on a new engine, for a run without MPI.
 func (p *Platform) NewNetwork() *machine.Network {
-	return machine.NewNetwork(new(sim.Engine), p.Topology, p.Spec, p.Tolerance)
+	return machine.NewNetwork(new(sim.Engine), p.Topology, p.Spec, p.Tolerance, p.Seed)
 }
 
 // NewWorld starts an idle machine with empty storage, and prepares the job on it.

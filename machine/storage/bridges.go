@@ -75,3 +75,10 @@ func (b *bridges) of(node int) int {
 	}
 	return nearest
 }
+
+func (b *bridges) ioNodeBandwidth(direction Direction) sim.Rate {
+	if direction == Reading {
+		return b.readBandwidth
+	}
+	return b.writeBandwidth
+}

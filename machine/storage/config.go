@@ -1,5 +1,6 @@
-// Package storage models the way from a node to a disk. File traffic crosses
-// the machine's network and contends with messages there.
+// Package storage models the way from a node to a disk: the Blue Gene's bridges,
+// I/O nodes and GPFS, or the Cray's LNET routers and Lustre. File traffic
+// crosses the machine's network and contends with messages there.
 //
 // A [Config] describes the storage and never changes. A [System] is its state
 // in one run, and holds the files.
@@ -14,38 +15,70 @@ import (
 // A Config describes the storage of a machine. In the zero Config, files cost nothing.
 type Config struct {
 	bridges *bridges
+	lustre  *lustre
 	discard bool
 
-	clientBandwidth     sim.Rate
-	filesystemBandwidth sim.Rate
-	requestLatency      sim.Time
-	blockSize           sim.Bytes
+	clientBandwidth, nodeBandwidth sim.Rate
+	filesystemBandwidth            sim.Rate
+	requestLatency, requestCost    sim.Time
+	partialCost, lockTime          sim.Time
+	blockSize                      sim.Bytes
 }
 
 // Read reads the [machine.storage] table. With a nil topology it only checks each key on its own.
 func Read(keys *settings.Table, topology machine.Topology) *Config {
-	return &Config{
+	c := &Config{
 		discard:             settings.Choice("target", "where data goes; null discards it at no cost, to time aggregation alone", "filesystem", "null").Default("filesystem").Read(keys) == "null",
 		clientBandwidth:     settings.Rate("client_bandwidth", "most that one rank can read or write").Read(keys),
+		nodeBandwidth:       settings.Rate("node_bandwidth", "most that the ranks of one node can read or write").Read(keys),
 		filesystemBandwidth: settings.Rate("filesystem_bandwidth", "of the whole file system").Read(keys),
-		requestLatency:      settings.Duration("request_latency", "fixed time for each read or write").Default(0).Read(keys),
-		blockSize:           settings.Size("block_size", "of the file system; 0 if it has none").Default(0).Read(keys),
+		requestLatency:      settings.Duration("request_latency", "time that a rank waits for each request, using no server").Default(0).Read(keys),
+		requestCost:         settings.Duration("request_cost", "time that each request takes from its OST or I/O node").Default(0).Read(keys),
+		partialCost:         settings.Duration("partial_write_cost", "more such time for writing only part of a block or stripe").Default(0).Read(keys),
+		lockTime:            settings.Duration("lock_time", "to move a write lock from one client to another").Default(0).Read(keys),
+		blockSize:           settings.Size("block_size", "the unit of locking without OSTs; 0 for no locks").Default(0).Read(keys),
 		bridges:             readBridges(keys, topology),
+		lustre:              readLustre(keys, topology),
 	}
+	if c.lustre != nil {
+		keys.Unused("with OSTs, where the stripe is the unit", "block_size")
+		c.blockSize = c.lustre.stripeSize
+		if c.bridges != nil && c.lustre.routerSets != nil {
+			keys.Reject(keys.FirstGiven("bridges", "lnet_routers", "lnet_count"), "gives a machine both bridges and LNET routers", "keep one of the two")
+		}
+	}
+	return c
 }
 
 // Discards reports whether data is thrown away at no cost instead of being stored.
 func (c *Config) Discards() bool { return c.discard }
 
-// BlockSize returns the unit that writes should be aligned to, or 0.
+// BlockSize returns the block or stripe that writes should be aligned to, or 0.
 func (c *Config) BlockSize() sim.Bytes { return c.blockSize }
 
-// Distance returns the hops from a node to its I/O node, or false if it has no one I/O node.
-func (c *Config) Distance(node int) (hops int, known bool) {
+// StripeCount returns the number of OSTs that a file is spread over, or 0 without OSTs.
+func (c *Config) StripeCount() int {
+	if c.lustre == nil {
+		return 0
+	}
+	return c.lustre.stripeCount
+}
+
+// Bridge returns the node through which a node reaches storage, or false if there is no one such node.
+func (c *Config) Bridge(node int) (int, bool) {
 	if c.bridges == nil {
 		return 0, false
 	}
-	return c.bridges.topology.Hops(node, c.bridges.nodes[c.bridges.of(node)]) + 1, true
+	return c.bridges.nodes[c.bridges.of(node)], true
+}
+
+// Distance returns the hops from a node to its I/O node, or false if it has no one I/O node.
+func (c *Config) Distance(node int) (hops int, known bool) {
+	bridge, known := c.Bridge(node)
+	if !known {
+		return 0, false
+	}
+	return c.bridges.topology.Hops(node, bridge) + 1, true
 }
 
 // Pset returns the number of the I/O node that serves a node, or false on a machine without psets.

@@ -7,15 +7,22 @@ type File struct {
 	// Content may be set before a run and checked after it, at no cost in time.
 	Content Space
 
-	system  *System
-	written sim.Bytes
-	busy    sim.Stopwatch
+	system   *System
+	firstOST int
+	written  sim.Bytes
+	busy     sim.Stopwatch
+
+	objectLocks map[int]*objectLock      // by OST
+	blockLocks  map[sim.Bytes]*blockLock // by the number of the block or stripe
 }
 
-// Open returns the file of that name, empty if it is new.
+// Open returns the file of that name, empty if it is new. New files take the OSTs in turn.
 func (s *System) Open(name string) *File {
 	if s.files[name] == nil {
-		s.files[name] = &File{system: s}
+		s.files[name] = &File{system: s, firstOST: s.nextOST}
+		if s.lustre != nil {
+			s.nextOST = (s.nextOST + s.lustre.stripeCount) % s.lustre.osts
+		}
 	}
 	return s.files[name]
 }
@@ -23,7 +30,7 @@ func (s *System) Open(name string) *File {
 // Write starts a write, and fires done when the data is stored.
 // Content records it even when the target discards it, so that the run can still be checked.
 func (f *File) Write(client Client, offset sim.Bytes, data Data, done sim.Event) {
-	f.request(Writing, client, data.Size(), func() {
+	f.start(Writing, client, offset, data.Size(), func() {
 		f.Content.Write(offset, data)
 		f.written += data.Size()
 		done.Fire()
@@ -32,16 +39,83 @@ func (f *File) Write(client Client, offset sim.Bytes, data Data, done sim.Event)
 
 // Read starts a read, and calls done with the data.
 func (f *File) Read(client Client, offset, size sim.Bytes, done func(Data)) {
-	f.request(Reading, client, size, func() { done(f.Content.Read(offset, size)) })
+	f.start(Reading, client, offset, size, func() { done(f.Content.Read(offset, size)) })
 }
 
-func (f *File) request(direction Direction, client Client, size sim.Bytes, done func()) {
-	engine := f.system.network.Engine()
-	f.busy.Start(engine.Now())
-	f.system.transfer(direction, client, size, sim.EventFunc(func() {
-		f.busy.Stop(engine.Now())
-		done()
-	}))
+// A request is one read or write. It fires once for each of its portions.
+type request struct {
+	file                *File
+	direction           Direction
+	client              Client
+	open                int
+	startedAt, lockedAt sim.Time // the second is when it had the last of its locks
+	done                func()
+}
+
+func (f *File) start(direction Direction, client Client, offset, size sim.Bytes, done func()) {
+	s := f.system
+	now := s.network.Engine().Now()
+	r := &request{file: f, direction: direction, client: client, open: 1, startedAt: now, lockedAt: now, done: done}
+	f.busy.Start(now)
+	if s.discard || size == 0 {
+		s.network.Engine().After(0, r)
+		return
+	}
+	s.activity.Requests++
+	s.activity.Bytes += float64(size)
+	portions := f.cut(offset, size)
+	r.open = len(portions)
+	for _, p := range portions {
+		if direction == Writing {
+			f.writeLocked(r, p)
+		} else {
+			s.transfer(r, p, r)
+		}
+	}
+}
+
+func (r *request) Fire() {
+	if r.open--; r.open == 0 {
+		s := r.file.system
+		now := s.network.Engine().Now()
+		r.file.busy.Stop(now)
+		s.activity.requestSeconds += (now - r.startedAt).Seconds()
+		s.activity.lockSeconds += (r.lockedAt - r.startedAt).Seconds()
+		r.done()
+	}
+}
+
+// A portion is the part of a request that travels as one flow: some whole
+// blocks or stripes on one server, or part of one.
+type portion struct {
+	size    sim.Bytes
+	block   sim.Bytes // its first
+	partial bool
+	ost     int
+}
+
+func (f *File) cut(offset, size sim.Bytes) (portions []portion) {
+	unit, servers := f.system.blockSize, sim.Bytes(max(f.system.StripeCount(), 1))
+	if unit == 0 {
+		return []portion{{size: size}}
+	}
+	add := func(block, size sim.Bytes, partial bool) {
+		p := portion{size: size, block: block, partial: partial}
+		if l := f.system.lustre; l != nil {
+			p.ost = (f.firstOST + int(block%servers)) % l.osts
+		}
+		if size > 0 {
+			portions = append(portions, p)
+		}
+	}
+	head := min((unit-offset%unit)%unit, size)
+	first, whole := (offset+head)/unit, (size-head)/unit
+	add(offset/unit, head, true)
+	for i := range min(whole, servers) {
+		add(first+i, (whole-i+servers-1)/servers*unit, false)
+	}
+	add(first+whole, (size-head)%unit, true)
+	return portions
 }
 
 // Written returns the bytes of all finished writes, those that overlap included.

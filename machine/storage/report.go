@@ -2,22 +2,47 @@ package storage
 
 import (
 	"fmt"
+	"slices"
 
 	"hpcsim/sim"
 )
 
 // The classes of the resources that storage adds to a network.
 const (
-	ClientLimit = "client limit"
+	ClientLimit = "client"
+	NodeLimit   = "client node"
 	IOLink      = "I/O link"
 	IONode      = "I/O node"
+	LNETRouter  = "LNET router"
+	OST         = "OST"
 	Filesystem  = "file system"
+	// Locks is the class of a limit that is no resource of the network.
+	Locks = "file locks"
 )
 
 // IsResource reports whether a class of resource belongs to storage.
 func IsResource(class string) bool {
-	return class == ClientLimit || class == IOLink || class == IONode || class == Filesystem
+	return slices.Contains([]string{ClientLimit, NodeLimit, IOLink, IONode, LNETRouter, OST, Filesystem, Locks}, class)
 }
+
+// Activity counts what storage has been asked to do.
+type Activity struct {
+	Requests, LockTransfers int
+	Bytes                   float64 // read and written
+
+	requestSeconds, lockSeconds float64
+}
+
+// LockShare returns the part of all requests' time in which they were waiting for a lock.
+func (a Activity) LockShare() float64 {
+	if a.lockSeconds == 0 {
+		return 0
+	}
+	return a.lockSeconds / a.requestSeconds
+}
+
+// Activity returns the counts so far.
+func (s *System) Activity() Activity { return s.activity }
 
 // A Bound is the most that storage could give a job, wherever its data starts from.
 type Bound struct {
@@ -38,7 +63,8 @@ func (b Bound) String() string {
 	return fmt.Sprintf("%d %ss × %v = %v", b.Count, b.Class, b.Each, b.Rate())
 }
 
-// Bound returns the narrowest stage of the storage that the job's nodes can reach, or false if none has a limit.
+// Bound returns the narrowest stage between the disks and the clients that the
+// run has used, counting every bridge that the job could reach. It returns false if no stage has a limit.
 func (s *System) Bound(direction Direction) (Bound, bool) {
 	stages := []Bound{{Filesystem, 1, s.filesystemBandwidth}}
 	if b := s.bridges; b != nil {
@@ -47,9 +73,18 @@ func (s *System) Bound(direction Direction) (Bound, bool) {
 			bridge := b.of(node)
 			links[bridge], ioNodes[b.ioNode[bridge]] = true, true
 		}
-		each := map[Direction]sim.Rate{Writing: b.writeBandwidth, Reading: b.readBandwidth}[direction]
-		stages = append(stages, Bound{IONode, len(ioNodes), each}, Bound{IOLink, len(links), b.linkBandwidth})
+		stages = append(stages, Bound{IONode, len(ioNodes), b.ioNodeBandwidth(direction)}, Bound{IOLink, len(links), b.linkBandwidth})
 	}
+	if l := s.lustre; l != nil {
+		unused := 0
+		for _, bytes := range s.gatewayBytes {
+			if bytes == 0 {
+				unused++
+			}
+		}
+		stages = append(stages, Bound{OST, len(s.ostsUsed), l.ostBandwidth}, Bound{LNETRouter, max(len(l.routers)-unused, 0), l.routerBandwidth})
+	}
+	stages = append(stages, Bound{NodeLimit, len(s.nodesUsed), s.nodeBandwidth}, Bound{ClientLimit, len(s.clientsUsed), s.clientBandwidth})
 	narrowest := stages[0]
 	for _, stage := range stages {
 		if stage.Rate().Min(narrowest.Rate()) != narrowest.Rate() {
@@ -66,12 +101,12 @@ func (s *System) BusiestBridgeShare() (float64, bool) {
 		return 0, false
 	}
 	totals, busiest := make([]sim.Bytes, s.bridges.ioNodes), 0
-	for bridge, bytes := range s.bridgeBytes {
+	for bridge, bytes := range s.gatewayBytes {
 		totals[s.bridges.ioNode[bridge]] += bytes
-		if bytes > s.bridgeBytes[busiest] {
+		if bytes > s.gatewayBytes[busiest] {
 			busiest = bridge
 		}
 	}
 	total := totals[s.bridges.ioNode[busiest]]
-	return float64(s.bridgeBytes[busiest]) / float64(max(total, 1)), total > 0
+	return float64(s.gatewayBytes[busiest]) / float64(max(total, 1)), total > 0
 }

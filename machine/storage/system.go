@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"fmt"
+
 	"hpcsim/machine"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -27,26 +29,38 @@ type System struct {
 	network *machine.Network
 	job     *machine.Job
 	files   map[string]*File
+	nextOST int
 
-	clients, filesystem flow.Link
-	ioLinks, ioNodes    map[Direction]flow.Link
-	bridgeBytes         []sim.Bytes
+	clients, nodes, osts, filesystem flow.Link
+	gateways, ioNodes                map[Direction]flow.Link // a gateway is a bridge's I/O link or an LNET router
+
+	activity     Activity
+	gatewayBytes []sim.Bytes
+	clientsUsed  map[int]bool
+	nodesUsed    map[int]bool
+	ostsUsed     map[int]bool
 }
 
 // NewSystem connects idle, empty storage to a network. Its clients are the ranks of the job.
 func NewSystem(config *Config, network *machine.Network, job *machine.Job) *System {
-	s := &System{Config: config, network: network, job: job, files: map[string]*File{}}
+	s := &System{
+		Config: config, network: network, job: job, files: map[string]*File{},
+		clientsUsed: map[int]bool{}, nodesUsed: map[int]bool{}, ostsUsed: map[int]bool{},
+	}
 	s.clients = network.AddResources(machine.Alike(ClientLimit, "client limit of rank %d", job.Ranks(), config.clientBandwidth))
+	s.nodes = network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeBandwidth))
 	if b := config.bridges; b != nil {
-		links := machine.Alike(IOLink, "I/O link of bridge %d", len(b.nodes), b.linkBandwidth)
-		name := links.Name
-		links.Name = func(i int) string { return name(b.nodes[i]) }
-		s.ioLinks = map[Direction]flow.Link{Writing: network.AddResources(links), Reading: network.AddResources(links)}
+		s.addGateways(IOLink, "I/O link of bridge %d", b.nodes, b.linkBandwidth)
 		s.ioNodes = map[Direction]flow.Link{
 			Writing: network.AddResources(machine.Alike(IONode, "I/O node %d", b.ioNodes, b.writeBandwidth)),
 			Reading: network.AddResources(machine.Alike(IONode, "I/O node %d", b.ioNodes, b.readBandwidth)),
 		}
-		s.bridgeBytes = make([]sim.Bytes, len(b.nodes))
+	}
+	if l := config.lustre; l != nil {
+		if l.routers != nil {
+			s.addGateways(LNETRouter, "LNET router %d", l.routers, l.routerBandwidth)
+		}
+		s.osts = network.AddResources(machine.Alike(OST, "OST %d", l.osts, l.ostBandwidth))
 	}
 	whole := machine.Alike(Filesystem, "", 1, config.filesystemBandwidth)
 	whole.Name = func(int) string { return Filesystem }
@@ -54,33 +68,68 @@ func NewSystem(config *Config, network *machine.Network, job *machine.Job) *Syst
 	return s
 }
 
-// transfer times one request, as a single flow between the rank and the disks.
-func (s *System) transfer(direction Direction, client Client, size sim.Bytes, done sim.Event) {
-	if s.discard || size == 0 {
-		s.network.Engine().After(0, done)
-		return
+func (s *System) addGateways(class, format string, nodes []int, bandwidth sim.Rate) {
+	gateways := machine.Alike(class, "", len(nodes), bandwidth)
+	gateways.Name = func(i int) string { return fmt.Sprintf(format, nodes[i]) }
+	s.gateways = map[Direction]flow.Link{Writing: s.network.AddResources(gateways), Reading: s.network.AddResources(gateways)}
+	s.gatewayBytes = make([]sim.Bytes, len(nodes))
+}
+
+// transfer moves one part of a request, as a single flow between the rank and the disks.
+func (s *System) transfer(r *request, p portion, done sim.Event) {
+	node := s.job.NodeOf(r.client.Rank)
+	s.clientsUsed[r.client.Rank], s.nodesUsed[node] = true, true
+	t := machine.Transfer{From: node, To: node, FromRouter: true, ToRouter: true, Size: p.size, Delay: s.requestLatency}
+	cross := func(link flow.Link, share float64) { t.Through = append(t.Through, flow.Use{Link: link, Share: share}) }
+	cross(s.clients+flow.Link(r.client.Rank), 1)
+	cross(s.nodes+flow.Link(node), 1)
+	cross(s.filesystem, 1)
+
+	// A server's fixed costs count as the bytes that it could have moved in that time.
+	fixed := s.requestCost
+	if p.partial && r.direction == Writing {
+		fixed = fixed.Add(s.partialCost)
 	}
-	node := s.job.NodeOf(client.Rank)
-	t := machine.Transfer{From: node, To: node, FromRouter: true, ToRouter: true, Size: size, Delay: s.requestLatency}
-	if direction == Writing {
-		t.Source = client.Buffer
-	} else {
-		t.Destination = client.Buffer
-	}
-	through := []flow.Link{s.clients + flow.Link(client.Rank), s.filesystem}
+	serverShare := func(rate sim.Rate) float64 { return 1 + fixed.Seconds()*float64(rate)/float64(p.size) }
+	gateway := -1
 	if b := s.bridges; b != nil {
-		bridge := b.of(node)
-		s.bridgeBytes[bridge] += size
-		through = append(through, s.ioLinks[direction]+flow.Link(bridge), s.ioNodes[direction]+flow.Link(b.ioNode[bridge]))
-		t.Delay = t.Delay.Add(s.network.Spec().HopLatency)
-		if direction == Writing {
-			t.To, t.FromRouter = b.nodes[bridge], false
-		} else {
-			t.From, t.ToRouter = b.nodes[bridge], false
+		gateway = b.of(node)
+		t.To, t.FromRouter, t.Delay = b.nodes[gateway], false, t.Delay.Add(s.network.Spec().HopLatency)
+		cross(s.ioNodes[r.direction]+flow.Link(b.ioNode[gateway]), serverShare(b.ioNodeBandwidth(r.direction)))
+	}
+	if l := s.lustre; l != nil {
+		s.ostsUsed[p.ost] = true
+		cross(s.osts+flow.Link(p.ost), serverShare(l.ostBandwidth))
+		if l.routerSets != nil {
+			gateway = s.leastUsed(l.routersOf(p.ost))
+			t.To, t.FromRouter, t.ToRouter = l.routers[gateway], false, l.routers[gateway] == node
 		}
 	}
-	for _, link := range through {
-		t.Through = append(t.Through, flow.Use{Link: link, Share: 1})
+	if gateway >= 0 {
+		s.gatewayBytes[gateway] += p.size
+		cross(s.gateways[r.direction]+flow.Link(gateway), 1)
+	}
+	if t.Source = r.client.Buffer; r.direction == Reading {
+		t.From, t.To, t.FromRouter, t.ToRouter, t.Source, t.Destination = t.To, t.From, t.ToRouter, t.FromRouter, t.Destination, t.Source
 	}
 	s.network.Start(t, done)
+}
+
+func (s *System) leastUsed(gateways []int) int {
+	least := gateways[0]
+	for _, gateway := range gateways {
+		if s.gatewayBytes[gateway] < s.gatewayBytes[least] {
+			least = gateway
+		}
+	}
+	return least
+}
+
+// lockClient returns who holds locks for a rank: its I/O node, or else its own node.
+func (s *System) lockClient(rank int) int {
+	node := s.job.NodeOf(rank)
+	if b := s.bridges; b != nil {
+		return b.ioNode[b.of(node)]
+	}
+	return node
 }

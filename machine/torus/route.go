@@ -1,6 +1,11 @@
 package torus
 
-import "hpcsim/sim/flow"
+import (
+	"math/rand/v2"
+
+	"hpcsim/machine"
+	"hpcsim/sim/flow"
+)
 
 // A Routing is a rule for choosing among the shortest paths.
 type Routing string
@@ -12,9 +17,12 @@ const (
 	// dimension first. Half way round a ring, the node that holds the packet sends
 	// it up if its coordinates have an even sum, and down otherwise.
 	BGQ Routing = "bgq"
+	// Adaptive spreads a transfer by load over shortest paths that start in
+	// different dimensions or go different ways round. Its fixed route is BGQ's.
+	Adaptive Routing = "adaptive"
 )
 
-var routings = []Routing{DimensionOrder, BGQ}
+var routings = []Routing{DimensionOrder, BGQ, Adaptive}
 
 // routeOrder follows the Blue Gene/Q's firmware, whose sort is not stable and
 // whose tie test looks at dimension j, not at the entry that is now in place j.
@@ -61,10 +69,17 @@ func (t *Torus) Hops(from, to int) int {
 
 // Route appends the links between two nodes to path.
 func (t *Torus) Route(path []flow.Link, from, to int) []flow.Link {
-	for _, d := range t.order {
-		if from == to {
-			break
+	path, _ = t.route(path, from, to, 0, false)
+	return path
+}
+
+// route starts at a place in the order of the dimensions, and may break ties the other way. It reports whether there were any.
+func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ []flow.Link, hadTie bool) {
+	for place := start; from != to; place++ {
+		if place == len(t.order) {
+			place = 0
 		}
+		d := t.order[place]
 		dim := t.dims[d]
 		here, there := dim.coordinate(from), dim.coordinate(to)
 		if here == there {
@@ -72,11 +87,34 @@ func (t *Torus) Route(path []flow.Link, from, to int) []flow.Link {
 		}
 		direction, tied := dim.direction(here, there)
 		if tied && t.routing != DimensionOrder {
-			direction = t.parity(from)
+			if direction, hadTie = t.parity(from), true; contrary {
+				direction = up + down - direction
+			}
 		}
 		path, from = t.walk(path, from, d, direction, there)
 	}
-	return path
+	return path, hadTie
+}
+
+// Spreading says whether transfers are split.
+func (t *Torus) Spreading() machine.Spreading {
+	return machine.Spreading{ByLoad: t.routing == Adaptive}
+}
+
+// Paths appends a shortest path that starts in each dimension to be corrected, and its mirror image if it has a tie.
+func (t *Torus) Paths(paths []machine.Path, from, to int, _ *rand.Rand) []machine.Path {
+	add := func(start int, contrary bool) (hadTie bool) {
+		var path *machine.Path
+		paths, path = machine.AppendPath(paths, false)
+		path.Links, hadTie = t.route(path.Links, from, to, start, contrary)
+		return hadTie
+	}
+	for start, d := range t.order {
+		if dim := t.dims[d]; dim.coordinate(from) != dim.coordinate(to) && add(start, false) {
+			add(start, true)
+		}
+	}
+	return paths
 }
 
 // direction returns the shorter way, or up and true if both are as long.

@@ -28,7 +28,7 @@ func build(t *testing.T, config torus.Config) *torus.Torus {
 func TestRandomShapesConform(t *testing.T) {
 	for seed := range int64(60) {
 		random := sim.NewStream(seed, "shape", 0)
-		config := torus.Config{LinkBandwidth: 2e9, Routing: []torus.Routing{torus.DimensionOrder, torus.BGQ}[seed%2]}
+		config := torus.Config{LinkBandwidth: 2e9, Routing: []torus.Routing{torus.DimensionOrder, torus.BGQ, torus.Adaptive}[seed%3]}
 		for nodes := 1; len(config.Dims) == 0 || nodes < 25 && random.IntN(5) > 0; {
 			side := 1 + random.IntN(6)
 			config.Dims, config.Wrap, nodes = append(config.Dims, side), append(config.Wrap, random.IntN(3) > 0), nodes*side
@@ -73,5 +73,13 @@ func TestImpossibleShapesAreRefused(t *testing.T) {
 	for _, config := range []torus.Config{{}, {Dims: []int{0}}, {Dims: []int{1e6, 1e6, 1e6}}, {Dims: []int{2}, Wrap: []bool{true, true}}} {
 		_, err := torus.New(config)
 		assert.Error(t, err, "%+v", config)
+	}
+}
+
+func TestAdaptiveRoutingUsesEveryShortestWayOut(t *testing.T) {
+	// On a 4×4 torus node 1 is one way off, node 5 two, and node 10 four.
+	for to, ways := range map[int]float64{1: 1, 5: 2, 10: 4} {
+		topology := build(t, torus.Config{Dims: []int{4, 4}, LinkBandwidth: 1e9, Routing: torus.Adaptive})
+		assert.InEpsilon(t, ways*1e9, machinetest.Throughput(t, topology, machine.Spec{}, [2]int{0, to}), 1e-6)
 	}
 }

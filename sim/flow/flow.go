@@ -41,8 +41,7 @@ type Network struct {
 	scheduled bool
 	scratch   []*crossing
 
-	active     sim.Stopwatch
-	countsLoad bool
+	active sim.Stopwatch
 
 	freshLinks sim.Pool[link]
 	flows      sim.Pool[flow]
@@ -59,8 +58,7 @@ type block struct {
 type flow struct {
 	network *Network
 	group   *group
-	counted bool // in Load
-	slot    int  // in the group's heap
+	slot    int // in the group's heap
 	size    float64
 	done    sim.Event
 	hops    []hop
@@ -138,11 +136,6 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		}
 		f.hops = append(f.hops, hop{link: n.link(use.Link), share: use.Share, flow: f})
 	}
-	if f.counted = n.countsLoad; f.counted {
-		for i := range f.hops {
-			f.hops[i].link.pending += f.hops[i].share
-		}
-	}
 	n.engine.After(delay, f)
 }
 
@@ -155,8 +148,6 @@ func (f *flow) Fire() {
 			l.carried += h.share * f.size
 			l.arriving++
 			limited = append(limited, h)
-		} else if f.counted {
-			l.pending -= h.share
 		}
 	}
 	n := f.network
@@ -173,16 +164,6 @@ func (n *Network) release(f *flow) {
 	done := f.done
 	n.flows.Put(f)
 	done.Fire()
-}
-
-// Load returns how many flows, weighted by their shares, are on a link or about to be.
-// Most runs never ask, so it counts only the flows started after its first call.
-func (n *Network) Load(id Link) float64 {
-	n.countsLoad = true
-	if l := n.used(id); l != nil {
-		return max(l.pending, 0)
-	}
-	return 0
 }
 
 // ActiveTime returns how long at least one flow has been moving bytes.

@@ -194,9 +194,6 @@ func (n *Network) finish(f *flow) {
 	for i := range f.hops {
 		h := &f.hops[i]
 		h.link.shares -= h.share
-		if f.counted {
-			h.link.pending -= h.share
-		}
 		n.suspect(h.link)
 	}
 	n.active.Stop(n.engine.Now())

@@ -16,7 +16,6 @@ type link struct {
 	own           crossing
 
 	shares  float64 // of the active flows
-	pending float64 // of the active flows and those still waiting out their delay
 	carried float64
 }
 

@@ -49,9 +49,11 @@ func TestRandomSettingsMoveTheRightBytes(t *testing.T) {
 			pick("workload.aggregators", "1", "3", "50"), pick("workload.buffer_size", "37", "256", "1MiB"),
 			"workload.strategy=" + aggregation.Strategies()[seed%7].Name(), pick("workload.variant", "original", "corrected"),
 			pick("workload.weights", "published", "physical"), pick("workload.election_comm", "group", "split"),
+			pick("workload.method", "tapioca", "tapioca", "mpi-io", "independent"),
 			pick("workload.domains", "round-robin", "contiguous"), pick("workload.pipelining", "true", "false"),
 		}
-		machine := []string{"machine = {preset = 'mira', eager_limit = 8}", "machine = {kind = 'torus', dims = [4, 5]}"}[random.IntN(2)]
+		machine := []string{"machine = {preset = 'mira', eager_limit = 8}", "machine = {kind = 'torus', dims = [4, 5]}",
+			"machine = {preset = 'theta', storage = {stripe_count = 3, stripe_size = 50}}"}[random.IntN(3)]
 		result := testrun.Run(t, aggregation.Kind(), machine, overrides...)
 		require.Contains(t, result.Check, "byte for byte")
 		m := result.Metrics
@@ -140,7 +142,6 @@ func TestMisuseIsNamed(t *testing.T) {
 		return aggregation.Declare(c, "f", storage.Writing, []aggregation.Chunk{mine(c, 10)}, defaults)
 	}
 	for want, body := range map[string]func(c *mpi.Comm){
-		"no rank declares bytes 8 to 9":                func(c *mpi.Comm) { writeChunks(c, defaults, mine(c, 8)) },
 		"ranks 0 and 1 both declare byte 10":           func(c *mpi.Comm) { writeChunks(c, defaults, mine(c, 11)) },
 		"cannot have -1 bytes":                         func(c *mpi.Comm) { writeChunks(c, defaults, mine(c, -1)) },
 		"cannot be negative":                           func(c *mpi.Comm) { writeChunks(c, aggregation.Options{Aggregators: -1}) },

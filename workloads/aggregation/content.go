@@ -15,9 +15,13 @@ const realBytesLimit = 16 * sim.MiB
 type content struct {
 	*layout
 	real bool
+	// sieved says that bytes may be written more than once, as part of a range that was read first.
+	sieved bool
 }
 
-func newContent(l *layout) content { return content{l, l.total <= realBytesLimit} }
+func newContent(l *layout, m method) content {
+	return content{l, l.total <= realBytesLimit, m == mpiIO}
+}
 
 func fileName(file int) string { return fmt.Sprint("data.", file) }
 
@@ -55,7 +59,7 @@ func (c content) checkWritten(files *storage.System) error {
 		var want storage.Space
 		c.serial(i, &want)
 		file := files.Open(fileName(i))
-		if file.Written() != due.size {
+		if file.Written() != due.size && !c.sieved {
 			return workloads.WrongAnswer("%d bytes were written to file %d, not %d", file.Written(), i, due.size)
 		}
 		if !file.Content.Read(0, file.Content.Size()).Equal(want.Read(0, want.Size())) {
@@ -69,6 +73,8 @@ func (c content) describeCheck(direction storage.Direction) string {
 	switch {
 	case direction == storage.Writing && c.real:
 		return "the files equal a serial write, byte for byte"
+	case direction == storage.Writing && c.sieved:
+		return "extents only: every byte is in its place"
 	case direction == storage.Writing:
 		return "extents only: every byte was written once, in its place"
 	case c.real:

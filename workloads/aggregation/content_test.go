@@ -26,7 +26,7 @@ func TestTheCheckCatchesAWrongFile(t *testing.T) {
 	for _, size := range []string{"10", "1GiB"} {
 		point, err := testrun.Prepare(t, Kind(), "machine = {kind = 'torus', dims = [2]}", "workload.bytes_per_rank="+size)
 		require.NoError(t, err)
-		data := newContent(point.Workload.(*workload).layout)
+		data := newContent(point.Workload.(*workload).layout, tapioca)
 		// Each pair is the rank whose data is written and the rank whose place it goes to.
 		for fault, writes := range map[string][][2]int{"": {{0, 0}, {1, 1}}, "swapped": {{0, 1}, {1, 0}}, "lost": {{0, 0}, {0, 0}}, "twice": {{0, 0}, {1, 1}, {1, 1}}} {
 			world := point.Platform.NewWorld()

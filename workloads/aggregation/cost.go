@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/big"
 
-	"hpcsim/machine"
 	"hpcsim/sim"
 )
 
@@ -17,6 +16,7 @@ type costModel struct {
 	election *Election
 	members  []Member
 	network  weight
+	metric   metric
 	tiers    []weight
 	// outFactor multiplies the volume sent on to storage. The published code adds it up once for each tier.
 	outFactor sim.Bytes
@@ -33,7 +33,7 @@ type quote struct {
 }
 
 func newCostModel(e *Election, members []Member, withTiers bool) *costModel {
-	m := &costModel{election: e, members: members, network: e.networkWeight(), outFactor: 1, onNode: map[int]sim.Bytes{}}
+	m := &costModel{election: e, members: members, network: e.networkWeight(), metric: e.metric(), outFactor: 1, onNode: map[int]sim.Bytes{}}
 	// With one tier there is nothing to choose, and it is priced like the network.
 	m.tiers = []weight{m.network}
 	if all := e.Comm.World().Network().Spec().Tiers; withTiers && len(all) > 1 {
@@ -51,7 +51,7 @@ func newCostModel(e *Election, members []Member, withTiers bool) *costModel {
 		m.total += member.Volume
 		m.onNode[member.Node] += member.Volume
 	}
-	m.distances = machine.DistanceSums(e.Topology(), nodes)
+	m.distances = m.metric.sums(nodes)
 	return m
 }
 
@@ -106,7 +106,7 @@ func (m *costModel) termByTerm(candidate int, tier weight) (cost float64) {
 	node, hops := here, 0
 	for i, sender := range m.members {
 		if sender.Node != node {
-			node, hops = sender.Node, m.election.Topology().Hops(sender.Node, here)
+			node, hops = sender.Node, m.metric.between(sender.Node, here)
 		}
 		if node != here {
 			cost += remote.cost(int64(hops), sender.Volume)

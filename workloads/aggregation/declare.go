@@ -32,8 +32,8 @@ type Duty struct {
 }
 
 // Declare tells the library which chunks the caller will write or read, in the
-// order of its calls. The chunks of all ranks must cover the file from
-// options.Offset on, with no hole or overlap. Every rank of c must call it.
+// order of its calls. The chunks of all ranks must lie at or after
+// options.Offset and must not overlap; holes are left as they are. Every rank of c must call it.
 // It plans, holds the elections and creates the windows. A mistake ends the run.
 func Declare(c *mpi.Comm, name string, direction storage.Direction, chunks []Chunk, options Options) *File {
 	f := &File{comm: c.Dup(), file: mpi.OpenFile(c, name), direction: direction, chunks: slices.Clone(chunks)}
@@ -162,7 +162,10 @@ func (f *File) openElection(s *seat, members *mpi.Comm) *Election {
 
 func (f *File) takeOffice(e *Election, s *seat, total sim.Bytes) {
 	for round := range f.plan.rounds {
-		total -= f.plan.block(s.partition, round).Size
+		_, extents := f.plan.block(s.partition, round)
+		for _, extent := range extents {
+			total -= extent.Size
+		}
 	}
 	if total != 0 {
 		f.comm.Abort(fmt.Errorf("the volumes of partition %d differ from its blocks by %d bytes", s.partition, total))

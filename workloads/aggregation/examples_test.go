@@ -123,7 +123,7 @@ func TestExample2(t *testing.T) {
 }
 
 func TestExample3(t *testing.T) {
-	cutting := newCutting(48, Options{Aggregators: 2, BufferSize: 10}.withDefaults())
+	cutting := newCutting(coverage{{0, 48}}, Options{Aggregators: 2, BufferSize: 10}.withDefaults())
 	pieces := func(first, second sim.Bytes) (text string) {
 		for _, p := range cutting.cut([]Chunk{{first, 6}, {second, 6}}) {
 			text += fmt.Sprintf("(%d,%d,%d,%d)", p.partition, p.round, p.inBuffer, p.length)
@@ -139,7 +139,14 @@ func TestExample3(t *testing.T) {
 		i := sim.Bytes(rank)
 		assert.Equal(t, want, [2]string{pieces(12*i, 12*i+6), pieces(6*i, 24+6*i)})
 	}
-	assert.Equal(t, []Chunk{{0, 10}, {20, 10}, {40, 8}, {}}, []Chunk{cutting.block(0, 0), cutting.block(0, 1), cutting.block(0, 2), cutting.block(1, 2)})
+	for partition, want := range [][]Chunk{{{0, 10}, {20, 10}, {40, 8}}, {{10, 10}, {30, 10}}} {
+		var written []Chunk
+		for round := range cutting.rounds {
+			_, extents := cutting.block(partition, round)
+			written = append(written, extents...)
+		}
+		assert.Equal(t, want, written)
+	}
 	for _, variant := range []string{"workload.variant=original", "workload.variant=corrected"} {
 		assert.Equal(t, []int{3, 1}, winnersOf(t, example3, variant, "workload.bytes_per_rank=12"))
 		assert.Equal(t, []int{3, 2}, winnersOf(t, example3, variant, "workload.bytes_per_rank=6", "workload.segments=2"))

@@ -13,12 +13,13 @@ import (
 
 const (
 	strategyKey    = "workload.strategy"
+	methodKey      = "workload.method"
 	maxComparisons = 4
-	// nearBound is the share of the storage bound above which a placement has little left to gain.
+	// nearBound is the share of the storage bound above which a run has little left to gain.
 	nearBound = 0.9
 )
 
-// explain gives the storage bound, and why the strategies differ or do not.
+// explain gives the storage bound, and why the runs differ or do not.
 func explain(runs []workloads.Run) (lines []string) {
 	best := slices.MinFunc(runs, byTime)
 	if bound, ok := workloads.Detail[string](best.Result, "storage_bound"); ok && best.Seconds() > 0 {
@@ -27,17 +28,15 @@ func explain(runs []workloads.Run) (lines []string) {
 		lines = append(lines, fmt.Sprintf("Storage bound: %s, so %v need at least %v; %s reaches %.0f%% of it.",
 			bound, sim.Bytes(best.Metrics["data_bytes"]), sim.Seconds(least), subject, 100*least/best.Seconds()))
 	}
-	comparisons := workloads.GroupBy(runs, func(key string) bool { return key != strategyKey && workloads.Varies(runs, key) })
-	if len(comparisons) == len(runs) || len(comparisons) > maxComparisons {
-		return lines
-	}
+	subject := comparedKey(runs)
+	comparisons := workloads.GroupBy(runs, func(key string) bool { return key != subject && workloads.Varies(runs, key) })
 	for _, c := range comparisons {
 		prefix := "The"
 		if c.Label != "" {
 			prefix = "With " + c.Label + ", the"
 		}
-		if len(c.Runs) > 1 {
-			lines = append(lines, prefix+" "+compareStrategies(c.Runs))
+		if len(c.Runs) > 1 && subject != "" && len(comparisons) <= maxComparisons {
+			lines = append(lines, prefix+" "+compare(subject, c.Runs)+".")
 		}
 	}
 	return lines
@@ -45,44 +44,82 @@ func explain(runs []workloads.Run) (lines []string) {
 
 func byTime(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) }
 
-func compareStrategies(runs []workloads.Run) string {
+// comparedKey picks the key whose effect to explain: the strategy, or the method, or else the last that varies.
+func comparedKey(runs []workloads.Run) string {
+	keys := []string{strategyKey, methodKey}
+	for _, param := range slices.Backward(runs[0].Params) {
+		keys = append(keys, param.Key)
+	}
+	if i := slices.IndexFunc(keys, func(key string) bool { return workloads.Varies(runs, key) }); i >= 0 {
+		return keys[i]
+	}
+	return ""
+}
+
+func compare(key string, runs []workloads.Run) string {
 	fastest, slowest := slices.MinFunc(runs, byTime), slices.MaxFunc(runs, byTime)
-	verdict := fmt.Sprintf("strategies differ by up to %.0f%%", 100*(slowest.Seconds()/fastest.Seconds()-1))
-	tied := workloads.Tied(fastest.Seconds(), slowest.Seconds())
-	if tied {
-		verdict = "strategies tie"
+	things, hidden := "runs", "the difference"
+	slow, fast := slowest.Param(key), fastest.Param(key)
+	switch key {
+	case strategyKey:
+		things, hidden = "strategies", "the placement"
+	case methodKey:
+		things = "methods"
+	default:
+		slow = workloads.Param{Key: key}.Name() + " = " + slow
 	}
-	class, _ := workloads.Detail[string](slowest.Result, "limit_class")
-	switch bound := slowest.Metrics["storage_bound_Bps"]; {
-	case bound > 0 && slowest.Metrics["bandwidth_Bps"] >= nearBound*bound:
-		return fmt.Sprintf("%s: storage hides the placement, as even the slowest reaches %.0f%% of the bound.", verdict, 100*slowest.Metrics["bandwidth_Bps"]/bound)
-	case tied && storage.IsResource(class):
-		return fmt.Sprintf("%s: storage hides the placement (%s).", verdict, limitOf(slowest))
+	tied, ratio := workloads.Tied(fastest.Seconds(), slowest.Seconds()), slowest.Seconds()/fastest.Seconds()
+	verdict := fmt.Sprintf("%s differ by up to %.0f%%", things, 100*(ratio-1))
+	switch {
 	case tied:
-		return fmt.Sprintf("%s (%s).", verdict, limitOf(slowest))
+		verdict = things + " tie"
+	case fastest.Seconds() == 0:
+		verdict = things + " differ"
+	case ratio >= 2:
+		verdict = fmt.Sprintf("%s differ by up to %.1f times", things, ratio)
 	}
-	return fmt.Sprintf("%s: %s.", verdict, cause(fastest, slowest))
+	switch bound := slowest.Metrics["storage_bound_Bps"]; {
+	case bound > 0 && bound == fastest.Metrics["storage_bound_Bps"] && slowest.Metrics["bandwidth_Bps"] >= nearBound*bound:
+		return fmt.Sprintf("%s: storage hides %s, as even the slowest reaches %.0f%% of its bound", verdict, hidden, 100*slowest.Metrics["bandwidth_Bps"]/bound)
+	case tied && storage.IsResource(limitClass(slowest)):
+		return fmt.Sprintf("%s: storage hides %s (%s)", verdict, hidden, limitOf(slowest))
+	case tied:
+		return fmt.Sprintf("%s (%s)", verdict, limitOf(slowest))
+	}
+	return fmt.Sprintf("%s: %s %s", verdict, slow, cause(slowest, fastest, fast))
+}
+
+func limitClass(run workloads.Run) string {
+	class, _ := workloads.Detail[string](run.Result, "limit_class")
+	return class
 }
 
 func limitOf(run workloads.Run) string {
 	limit, _ := workloads.Detail[string](run.Result, "limit")
-	if limit == workloads.LatencyBound || limit == workloads.SeveralResources {
+	if limit == workloads.LatencyBound || limit == workloads.SeveralResources || limit == storage.Locks {
 		return "the limit is " + limit
 	}
 	return fmt.Sprintf("%s is %.0f%% busy", limit, 100*run.Metrics["busiest_resource_share"])
 }
 
-// cause names the phase in which the slowest run lost most, and the bridges if they are why.
-func cause(fastest, slowest workloads.Run) string {
-	lost := func(phase string) float64 { return slowest.Metrics[phase] - fastest.Metrics[phase] }
-	phase := slices.MaxFunc([]string{"io_s", "aggregation_s", "election_s"}, func(a, b string) int { return cmp.Compare(lost(a), lost(b)) })
-	slow, fast := slowest.Param(strategyKey), fastest.Param(strategyKey)
-
+// cause names the phase in which the slowest run lost most, and for I/O the mechanism, where the run shows one.
+func cause(slowest, fastest workloads.Run, fast string) string {
+	more := func(metric string) float64 { return slowest.Metrics[metric] - fastest.Metrics[metric] }
+	phase := slices.MaxFunc([]string{"io_s", "aggregation_s", "election_s"}, func(a, b string) int { return cmp.Compare(more(a), more(b)) })
+	lockSeconds := func(run workloads.Run) float64 { return run.Metrics["lock_wait_share"] * run.Metrics["io_s"] }
 	const share = "busiest_bridge_share"
-	if class, _ := workloads.Detail[string](slowest.Result, "limit_class"); phase == "io_s" && class == storage.IOLink && lost(share) > 0 {
-		return fmt.Sprintf("%s sends %.0f%% of an I/O node's data over one bridge, and %s %.0f%%",
-			slow, 100*slowest.Metrics[share], fast, 100*fastest.Metrics[share])
+	bound, _ := workloads.Detail[string](slowest.Result, "storage_bound")
+	switch sieved := slowest.Metrics["storage_bytes"] / slowest.Metrics["data_bytes"]; {
+	case phase != "io_s":
+	case sieved >= 1.5 && more("storage_bytes") > 0:
+		return fmt.Sprintf("moves %.1f times its data to or from storage, since each call takes in the holes between its pieces", sieved)
+	case limitClass(slowest) == storage.IOLink && more(share) > 0:
+		return fmt.Sprintf("sends %.0f%% of an I/O node's data over one bridge, and %s %.0f%%", 100*slowest.Metrics[share], fast, 100*fastest.Metrics[share])
+	case lockSeconds(slowest)-lockSeconds(fastest) >= more(phase)/2:
+		return fmt.Sprintf("has its writes wait for locks %.0f%% of their time, and %s %.0f%%", 100*slowest.Metrics["lock_wait_share"], fast, 100*fastest.Metrics["lock_wait_share"])
+	case bound != "" && slowest.Metrics["storage_bound_Bps"] < fastest.Metrics["bandwidth_Bps"]:
+		return "is held to " + bound
 	}
 	name := strings.NewReplacer("io_s", "I/O", "_s", "").Replace(phase)
-	return fmt.Sprintf("%s spends %v longer in %s than %s (%s)", slow, sim.Seconds(lost(phase)), name, fast, limitOf(slowest))
+	return fmt.Sprintf("spends %v longer in %s than %s (%s)", sim.Seconds(more(phase)), name, fast, limitOf(slowest))
 }

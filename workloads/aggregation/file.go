@@ -29,7 +29,7 @@ type File struct {
 	given    []storage.Data // by chunk, when writing
 	fetched  [][]fetch      // by chunk, when reading
 	requests []*mpi.Request
-	reads    []*mpi.Pending[storage.Data] // by duty
+	reads    []bufferRead
 
 	report Report
 	closed bool

@@ -14,6 +14,7 @@ import (
 // A pattern says which bytes of which file each rank accesses.
 type pattern struct {
 	name         string
+	file         string
 	bytesPerRank []sim.Bytes
 	segments     int
 	particles    int
@@ -34,7 +35,8 @@ const (
 
 func readPattern(keys *settings.Table) pattern {
 	return pattern{
-		name:         settings.Choice("pattern", "ior is plain blocks; hacc is particles of nine variables, 38 bytes in all", "ior", "hacc").Default("ior").Read(keys),
+		name:         settings.Choice("pattern", "ior is plain blocks; hacc is particles of nine variables, 38 bytes in all; file needs `file`", "ior", "hacc", "file").Default("ior").Read(keys),
+		file:         settings.Path("file", "CSV of rank,offset,bytes: your own pattern, with holes but no overlaps").Read(keys),
 		bytesPerRank: settings.List(settings.Size("bytes_per_rank", "in each segment of ior: one size, or one for each rank")).Default([]sim.Bytes{sim.MiB}).Read(keys),
 		segments:     settings.Int("segments", "how often the ranks' blocks repeat in ior").Default(1).AtLeast(1).AtMost(maxChunks).Read(keys),
 		particles:    settings.Int("particles_per_rank", "for hacc").Default(25000).AtLeast(0).Read(keys),
@@ -61,14 +63,25 @@ func (p pattern) nominalAmount(rank int) sim.Bytes {
 }
 
 func (p pattern) sizeKey() string {
-	if p.name == "hacc" {
+	if p.file != "" {
+		return "file"
+	} else if p.name == "hacc" {
 		return "particles_per_rank"
 	}
 	return "bytes_per_rank"
 }
 
 func (p pattern) check(keys *settings.Table, ranks int) {
-	if p.name == "hacc" {
+	if p.file != "" {
+		keys.Unused("with a file", "bytes_per_rank", "segments", "particles_per_rank", "layout", "imbalance")
+		if p.name != "file" {
+			keys.Unused("with a file", "pattern")
+		}
+		return
+	}
+	if p.name == "file" {
+		keys.Reject("pattern", "needs the name of the file", `add file = "accesses.csv", a table of rank,offset,bytes`)
+	} else if p.name == "hacc" {
 		keys.Unused("with the hacc pattern", "bytes_per_rank", "segments")
 	} else {
 		keys.Unused("with the ior pattern", "particles_per_rank", "layout")
@@ -107,8 +120,10 @@ type layout struct {
 }
 
 type fileLayout struct {
-	ranks []int // in the world, rising
-	size  sim.Bytes
+	ranks   []int     // in the world, rising
+	size    sim.Bytes // without holes
+	covered coverage
+	calls   int // of the rank that makes most
 }
 
 // assignFiles makes a layout whose files are still empty.
@@ -137,20 +152,22 @@ func (p pattern) assignFiles(on *platform.Platform) *layout {
 	return l
 }
 
-func (p pattern) apply(on *platform.Platform) *layout {
-	l, variables := p.assignFiles(on), p.variables()
+// generate fills a layout with the ior or the hacc pattern.
+func (p pattern) generate(l *layout, seed int64) {
+	variables := p.variables()
 	unit := sum(variables)
 	amounts, before := make([]sim.Bytes, len(l.fileOf)), make([]sim.Bytes, len(l.fileOf))
 	for i := range l.files {
 		var inFile sim.Bytes
 		for _, rank := range l.files[i].ranks {
 			if amounts[rank] = p.nominalAmount(rank); p.imbalance > 0 {
-				swing := p.imbalance * (2*sim.NewStream(on.Seed, "imbalance", rank).Float64() - 1)
+				swing := p.imbalance * (2*sim.NewStream(seed, "imbalance", rank).Float64() - 1)
 				amounts[rank] += sim.Bytes(math.Round(swing * float64(amounts[rank])))
 			}
 			before[rank], inFile = inFile, inFile+amounts[rank]
 		}
-		l.files[i].size = inFile * unit
+		file := &l.files[i]
+		file.size, file.covered, file.calls = inFile*unit, coalesce([]Chunk{{p.offset, inFile * unit}}), len(variables)
 		l.total += inFile * unit
 	}
 	rankMajor := p.name == "hacc" && p.layout == "aos"
@@ -166,5 +183,4 @@ func (p pattern) apply(on *platform.Platform) *layout {
 		}
 		return chunks
 	}
-	return l
 }

@@ -3,6 +3,7 @@ package aggregation
 import (
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/storage"
+	"hpcsim/sim"
 )
 
 func (f *File) window(round int) *mpi.Window { return f.windows[round%buffersEach] }
@@ -58,9 +59,10 @@ func (f *File) closeWriteRound() {
 
 func (f *File) startWrites() {
 	for _, duty := range f.report.Duties {
-		if block := f.plan.block(duty.Partition, f.round); block.Size > 0 {
-			data := f.window(f.round).Load(duty.base, block.Size)
-			f.requests = append(f.requests, f.file.From(duty.buffer).IwriteAt(block.Offset, data))
+		start, extents := f.plan.block(duty.Partition, f.round)
+		for _, extent := range extents {
+			data := f.window(f.round).Load(duty.base+extent.Offset-start, extent.Size)
+			f.requests = append(f.requests, f.file.From(duty.buffer).IwriteAt(extent.Offset, data))
 		}
 	}
 }
@@ -87,18 +89,26 @@ func (f *File) runReadRound() {
 	f.round++
 }
 
+// A bufferRead is a read that will fill part of the caller's window.
+type bufferRead struct {
+	*mpi.Pending[storage.Data]
+	inWindow sim.Bytes
+}
+
 func (f *File) startReads(round int) {
 	for _, duty := range f.report.Duties {
-		block := f.plan.block(duty.Partition, round)
-		f.reads = append(f.reads, f.file.From(duty.buffer).IreadAt(block.Offset, block.Size))
+		start, extents := f.plan.block(duty.Partition, round)
+		for _, extent := range extents {
+			f.reads = append(f.reads, bufferRead{f.file.From(duty.buffer).IreadAt(extent.Offset, extent.Size), duty.base + extent.Offset - start})
+		}
 	}
 }
 
 func (f *File) awaitReads(round int) {
 	start := f.comm.Now()
-	for i, read := range f.reads {
+	for _, read := range f.reads {
 		data, _ := read.Wait()
-		f.window(round).Store(f.report.Duties[i].base, data)
+		f.window(round).Store(read.inWindow, data)
 	}
 	f.reads = f.reads[:0]
 	f.report.StorageWait += f.comm.Now() - start

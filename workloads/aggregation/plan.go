@@ -2,40 +2,57 @@ package aggregation
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"sort"
 
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 )
 
-// A Chunk is a run of a file's bytes that one call writes or reads.
-type Chunk struct{ Offset, Size sim.Bytes }
-
-func (c Chunk) end() sim.Bytes { return c.Offset + c.Size }
-
-// A cutting divides a file into blocks of one buffer, and deals them to partitions and rounds.
+// A cutting divides a file into blocks of one buffer, and deals those that hold
+// data to partitions and rounds. Blocks are numbered with the empty ones left out.
 type cutting struct {
-	offset, size, bufferSize   sim.Bytes
+	coverage
+	offset, bufferSize         sim.Bytes
+	runs                       []blockRun
 	blocks, partitions, rounds int
 	domains                    Domains
 }
 
-func newCutting(size sim.Bytes, o Options) cutting {
-	c := cutting{offset: o.Offset, size: size, bufferSize: o.BufferSize, domains: o.Domains}
-	c.blocks = int((size + o.BufferSize - 1) / o.BufferSize)
+// A blockRun is consecutive blocks with data. The first has a number, and lies position buffers into the file.
+type blockRun struct{ number, position int }
+
+func newCutting(covered coverage, o Options) cutting {
+	c := cutting{coverage: covered, offset: o.Offset, bufferSize: o.BufferSize, domains: o.Domains}
+	next := -1 // the position after the last block so far
+	for _, extent := range covered {
+		first, last := c.position(extent.Offset), c.position(extent.end()-1)
+		if first > next {
+			c.runs, next = append(c.runs, blockRun{c.blocks, first}), first
+		}
+		c.blocks, next = c.blocks+last+1-next, last+1
+	}
 	if c.partitions = min(o.Aggregators, c.blocks); c.partitions > 0 {
 		c.rounds = (c.blocks + c.partitions - 1) / c.partitions
 	}
 	return c
 }
 
+func (c *cutting) position(offset sim.Bytes) int { return int((offset - c.offset) / c.bufferSize) }
+
+// blockAt returns the number of the block that holds a covered byte.
+func (c *cutting) blockAt(offset sim.Bytes) int {
+	position := c.position(offset)
+	run := c.runs[sort.Search(len(c.runs), func(i int) bool { return c.runs[i].position > position })-1]
+	return run.number + position - run.position
+}
+
 // firstBlock returns where a contiguous domain starts. The longer domains come first.
-func (c cutting) firstBlock(partition int) int {
+func (c *cutting) firstBlock(partition int) int {
 	return c.blocks/c.partitions*partition + min(partition, c.blocks%c.partitions)
 }
 
-func (c cutting) locate(block int) (partition, round int) {
+func (c *cutting) locate(block int) (partition, round int) {
 	if c.domains == RoundRobin {
 		return block % c.partitions, block / c.partitions
 	}
@@ -44,17 +61,18 @@ func (c cutting) locate(block int) (partition, round int) {
 	return partition, block - c.firstBlock(partition)
 }
 
-// block returns the bytes that a partition handles in a round, which may be none.
-func (c cutting) block(partition, round int) Chunk {
-	index, limit := round*c.partitions+partition, c.blocks
+// block returns where the buffer of a partition lies in the file in a round, and the extents in it, which may be none.
+func (c *cutting) block(partition, round int) (start sim.Bytes, extents []Chunk) {
+	number, limit := round*c.partitions+partition, c.blocks
 	if c.domains == Contiguous {
-		index, limit = c.firstBlock(partition)+round, c.firstBlock(partition+1)
+		number, limit = c.firstBlock(partition)+round, c.firstBlock(partition+1)
 	}
-	if index >= limit {
-		return Chunk{}
+	if number >= limit {
+		return 0, nil
 	}
-	start := sim.Bytes(index) * c.bufferSize
-	return Chunk{c.offset + start, min(c.bufferSize, c.size-start)}
+	run := c.runs[sort.Search(len(c.runs), func(i int) bool { return c.runs[i].number > number })-1]
+	start = c.offset + sim.Bytes(run.position+number-run.number)*c.bufferSize
+	return start, c.within(Chunk{start, c.bufferSize})
 }
 
 // A piece is the part of a chunk that lies in one block.
@@ -64,12 +82,12 @@ type piece struct {
 }
 
 // cut returns the pieces of a rank's chunks, by round and then in the order declared.
-func (c cutting) cut(chunks []Chunk) []piece {
+func (c *cutting) cut(chunks []Chunk) []piece {
 	pieces := make([]piece, 0, len(chunks)+1)
 	for i, chunk := range chunks {
 		for done := sim.Bytes(0); done < chunk.Size; {
 			at := chunk.Offset + done - c.offset
-			partition, round := c.locate(int(at / c.bufferSize))
+			partition, round := c.locate(c.blockAt(chunk.Offset + done))
 			length := min(chunk.Size-done, c.bufferSize-at%c.bufferSize)
 			pieces = append(pieces, piece{int32(i), int32(partition), int32(round), done, at % c.bufferSize, length})
 			done += length
@@ -88,30 +106,18 @@ type plan struct {
 
 func (p *plan) WireSize() sim.Bytes { return p.wire }
 
-// coalesce joins the chunks that follow each other in the file, and drops empty ones.
-func coalesce(chunks []Chunk) (extents []Chunk) {
-	for _, chunk := range chunks {
-		if last := len(extents) - 1; last >= 0 && extents[last].end() == chunk.Offset {
-			extents[last].Size += chunk.Size
-		} else if chunk.Size > 0 {
-			extents = append(extents, chunk)
-		}
-	}
-	return extents
-}
-
 func newPlan(extents [][]Chunk, o Options) (*plan, error) {
-	size, err := coveredSize(extents, o.Offset)
+	covered, err := cover(extents, o.Offset)
 	if err != nil {
 		return nil, err
 	}
-	const headerBytes, runBytes = 16, 8 // members travel as runs of consecutive ranks
-	p := &plan{cutting: newCutting(size, o), wire: headerBytes}
+	const extentBytes, runBytes = 16, 8 // members travel as runs of consecutive ranks
+	p := &plan{cutting: newCutting(covered, o), wire: extentBytes * sim.Bytes(len(covered))}
 	members := make([][]int, p.partitions)
 	for rank, list := range extents {
 		for _, extent := range list {
-			for block := (extent.Offset - p.offset) / p.bufferSize; block*p.bufferSize < extent.end()-p.offset; block++ {
-				partition, _ := p.locate(int(block))
+			for block, last := p.blockAt(extent.Offset), p.blockAt(extent.end()-1); block <= last; block++ {
+				partition, _ := p.locate(block)
 				previous := -2
 				if n := len(members[partition]); n > 0 {
 					previous = members[partition][n-1]
@@ -129,32 +135,4 @@ func newPlan(extents [][]Chunk, o Options) (*plan, error) {
 		p.members = append(p.members, mpi.NewGroup(ranks))
 	}
 	return p, nil
-}
-
-// coveredSize checks that the ranks' extents cover the file from start on, each byte once.
-func coveredSize(extents [][]Chunk, start sim.Bytes) (sim.Bytes, error) {
-	type owned struct {
-		Chunk
-		rank int
-	}
-	var all []owned
-	for rank, list := range extents {
-		for _, extent := range list {
-			all = append(all, owned{extent, rank})
-		}
-	}
-	slices.SortFunc(all, func(a, b owned) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.rank, b.rank)) })
-	end := start
-	for i, extent := range all {
-		switch {
-		case extent.Offset < start:
-			return 0, fmt.Errorf("rank %d declares byte %d, before the file's offset %d", extent.rank, extent.Offset, start)
-		case extent.Offset < end:
-			return 0, fmt.Errorf("ranks %d and %d both declare byte %d", all[i-1].rank, extent.rank, extent.Offset)
-		case extent.Offset > end:
-			return 0, fmt.Errorf("no rank declares bytes %d to %d", end, extent.Offset-1)
-		}
-		end = extent.end()
-	}
-	return end - start, nil
 }

@@ -2,9 +2,8 @@ package aggregation
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -38,8 +37,9 @@ type aggregator struct {
 }
 
 func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
-	r := &run{workload: w, content: newContent(w.layout), world: p.NewWorld()}
-	for _, file := range w.layout.files {
+	r := &run{workload: w, content: newContent(w.layout, w.method), world: p.NewWorld()}
+	for i, file := range w.layout.files {
+		r.world.Storage().Open(fileName(i)) // in order, which decides their OSTs
 		r.groups, r.logs = append(r.groups, mpi.NewGroup(file.ranks)), append(r.logs, fileLog{ready: sim.Never})
 	}
 	if w.direction == storage.Reading {
@@ -55,24 +55,19 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	return r.result(), nil
 }
 
-// rank is the application: it declares its chunks, writes or reads each, and closes the file.
-func (r *run) rank(world *mpi.Comm) {
-	me, c := world.Rank(), world
-	index := int(r.layout.fileOf[me])
-	if len(r.groups) > 1 {
-		c = world.FromGroup(r.groups[index])
-	}
+// rank is the application: it opens its file, writes or reads each chunk, and closes it.
+func (r *run) rank(c *mpi.Comm) {
+	me, index := c.Rank(), int(r.layout.fileOf[c.Rank()])
 	chunks, log := r.layout.chunks(me), &r.logs[index]
-	file := Declare(c, fileName(index), r.direction, chunks, r.options)
+	file := r.open(c, index, chunks)
 	log.ready = min(log.ready, c.Now())
 	for _, chunk := range chunks {
-		if data := r.content.of(me, chunk); r.direction == storage.Writing {
-			file.Write(data)
-		} else if !file.Read().Equal(data) {
+		data := r.content.of(me, chunk)
+		if got := file.move(chunk, data); r.direction == storage.Reading && !got.Equal(data) {
 			c.Abort(workloads.WrongAnswer("it did not read its own %d bytes at offset %d", chunk.Size, chunk.Offset))
 		}
 	}
-	r.note(log, me, file.Close())
+	r.note(log, me, file.close())
 	log.end = max(log.end, c.Now())
 }
 
@@ -101,12 +96,28 @@ func (r *run) result() *workloads.Result {
 	// any of its requests was under way; aggregation is what that did not hide.
 	last := slices.IndexFunc(r.logs, func(log fileLog) bool { return log.end == elapsed })
 	log, io := r.logs[last], files.Open(fileName(last)).BusyTime()
-	maps.Copy(result.Metrics, map[string]float64{
-		"election_s": log.ready.Seconds(), "aggregation_s": (elapsed - log.ready - io).Seconds(), "io_s": io.Seconds(),
-		"fill_s": log.fill.Seconds(), "rounds": float64(log.rounds), "files": float64(len(r.logs)),
-		"fence_wait_s":   r.fenceWait / float64(len(r.layout.fileOf)),
-		"storage_wait_s": r.storageWait / float64(max(r.aggregatingRanks, 1)),
-	})
+	result.Metrics["election_s"], result.Metrics["aggregation_s"], result.Metrics["io_s"] = log.ready.Seconds(), (elapsed - log.ready - io).Seconds(), io.Seconds()
+	result.Metrics["files"] = float64(len(r.logs))
+	if r.method == tapioca {
+		result.Metrics["fill_s"] = log.fill.Seconds()
+	}
+	if r.method != independent {
+		result.Metrics["rounds"], result.Metrics["fence_wait_s"] = float64(log.rounds), r.fenceWait/float64(len(r.layout.fileOf))
+		result.Metrics["storage_wait_s"] = r.storageWait / float64(max(r.aggregatingRanks, 1))
+	}
+	r.describeStorage(result)
+	r.describeAggregators(result)
+	return result
+}
+
+func (r *run) describeStorage(result *workloads.Result) {
+	files := r.world.Storage()
+	activity := files.Activity()
+	result.Metrics["storage_requests"], result.Metrics["storage_bytes"] = float64(activity.Requests), activity.Bytes
+	result.Metrics["lock_transfers"], result.Metrics["lock_wait_share"] = float64(activity.LockTransfers), activity.LockShare()
+	if activity.LockTransfers > 0 {
+		result.ConsiderLimit(storage.Locks, activity.LockShare()*result.Metrics["io_s"]/result.Seconds())
+	}
 	if share, ok := files.BusiestBridgeShare(); ok {
 		result.Metrics["busiest_bridge_share"] = share
 	}
@@ -114,17 +125,16 @@ func (r *run) result() *workloads.Result {
 		result.Metrics["storage_bound_Bps"] = float64(bound.Rate())
 		workloads.SetDetail(result, "storage_bound", bound.String())
 	}
-	r.describeAggregators(result)
-	if block := files.BlockSize(); block > 0 && !files.Discards() && (r.options.BufferSize%block != 0 || r.options.Offset%block != 0) {
-		result.Notes = append(result.Notes, fmt.Sprintf("buffers of %v from offset %d do not line up with the file system's blocks of %v", r.options.BufferSize, r.options.Offset, block))
+	block := files.BlockSize()
+	if r.method == tapioca && block > 0 && !files.Discards() && (r.options.BufferSize%block != 0 || r.options.Offset%block != 0) {
+		result.Notes = append(result.Notes, "some buffers do not line up with the file system's blocks or stripes, so they write parts of them")
 	}
-	return result
 }
 
 func (r *run) describeAggregators(result *workloads.Result) {
 	ranks, tiers, crowded, fewer := []int{}, []string{}, 0, false
 	for _, log := range r.logs {
-		fewer = fewer || len(log.aggregators) < r.options.Aggregators
+		fewer = fewer || r.method == tapioca && len(log.aggregators) < r.options.Aggregators
 		for partition := range len(log.aggregators) {
 			a := log.aggregators[partition]
 			if ranks = append(ranks, a.rank); a.Tier != "" {
@@ -138,12 +148,15 @@ func (r *run) describeAggregators(result *workloads.Result) {
 	workloads.SetDetail(result, "aggregator_ranks", ranks)
 	if len(tiers) > 0 {
 		workloads.SetDetail(result, "aggregator_tiers", tiers)
+		workloads.SetDetail(result, "tiers", strings.Join(slices.Compact(slices.Sorted(slices.Values(tiers))), " and "))
 	}
-	result.Metrics["aggregators"], result.Metrics["aggregators_sharing_a_node"] = float64(len(ranks)), float64(crowded)
+	if result.Metrics["aggregators"] = float64(len(ranks)); r.method == tapioca {
+		result.Metrics["aggregators_sharing_a_node"] = float64(crowded)
+	}
 	if crowded > 0 {
 		result.Notes = append(result.Notes, "some aggregators share a node, because every member of their partition was on a node that had one")
 	}
 	if fewer {
-		result.Notes = append(result.Notes, fmt.Sprintf("a file has fewer blocks than the %d aggregators asked for, so it uses one for each block", r.options.Aggregators))
+		result.Notes = append(result.Notes, "a file has fewer blocks than the aggregators asked for, so it uses one for each block")
 	}
 }

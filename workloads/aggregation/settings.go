@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/machine/storage"
 	"hpcsim/sim/settings"
@@ -14,23 +15,26 @@ import (
 func Kind(extra ...Strategy) workloads.Kind {
 	strategies := append(Strategies(), extra...)
 	return workloads.Kind{
-		Name: "aggregation", Summary: "a checkpoint written or read through TAPIOCA's two-phase I/O",
+		Name: "aggregation", Summary: "a checkpoint written or read through TAPIOCA, collective MPI-IO or independent I/O",
 		Read: func(keys *settings.Table) workloads.Workload { return readWorkload(keys, strategies) },
 		Columns: []workloads.Column{
 			{Header: "bandwidth", Name: "bandwidth_Bps"},
 			{Header: "election", Name: "election_s"}, {Header: "aggregation", Name: "aggregation_s"}, {Header: "I/O", Name: "io_s"},
-			{Header: "busiest bridge", Name: "busiest_bridge_share"}, {Header: "limit", Name: "limit"},
+			{Header: "busiest bridge", Name: "busiest_bridge_share"}, {Header: "lock wait", Name: "lock_wait_share", Usual: "0%"}, {Header: "buffers in", Name: "tiers", Usual: "ddr"}, {Header: "limit", Name: "limit"},
 		},
-		WorkKeys: []string{"direction", "pattern", "bytes_per_rank", "segments", "particles_per_rank", "layout", "imbalance"},
+		WorkKeys: []string{"direction", "pattern", "file", "bytes_per_rank", "segments", "particles_per_rank", "layout", "imbalance"},
 		Explain:  explain,
 	}
 }
 
 type workload struct {
+	method    method
 	direction storage.Direction
 	pattern   pattern
 	options   Options
-	layout    *layout // set by Check
+	// Check sets these.
+	hints  collectiveOptions
+	layout *layout
 }
 
 const (
@@ -40,8 +44,8 @@ const (
 )
 
 func readWorkload(keys *settings.Table, strategies []Strategy) *workload {
-	settings.Choice("method", "how the data reaches the file", "tapioca").Default("tapioca").Read(keys)
 	w := &workload{
+		method:    settings.Choice("method", "TAPIOCA, ROMIO-style collective buffering, or each rank by itself", tapioca, mpiIO, independent).Default(tapioca).Read(keys),
 		direction: settings.Choice("direction", "whether the files are written or read", storage.Writing, storage.Reading).Default(storage.Writing).Read(keys),
 		pattern:   readPattern(keys),
 	}
@@ -51,7 +55,7 @@ func readWorkload(keys *settings.Table, strategies []Strategy) *workload {
 	}
 	w.options = Options{
 		Offset:         w.pattern.offset,
-		Aggregators:    settings.Int("aggregators", "for each file").Default(defaultAggregators).AtLeast(1).AtMost(maxAggregators).Read(keys),
+		Aggregators:    settings.Int("aggregators", "for each file; mpi-io has a default of its own").Default(defaultAggregators).AtLeast(1).AtMost(maxAggregators).Read(keys),
 		BufferSize:     settings.Size("buffer_size", "of each of an aggregator's buffers").Default(defaultBufferSize).AtLeast(1).Read(keys),
 		Strategy:       strategies[slices.Index(names, settings.Choice("strategy", "how aggregators are placed", names...).Default(shortestPath{}.Name()).Read(keys))],
 		Variant:        settings.Choice("variant", "the published code's arithmetic, or that with its defects repaired", Original, Corrected).Default(Original).Read(keys),
@@ -68,31 +72,58 @@ func readWorkload(keys *settings.Table, strategies []Strategy) *workload {
 }
 
 func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
-	w.checkTier(keys, p)
+	if w.method != tapioca {
+		keys.Unused("unless the method is tapioca", "strategy", "variant", "weights", "election_comm", "domains", "pipelining")
+	}
+	if w.method == independent {
+		keys.Unused("on independent I/O", "aggregators", "buffer_size", "tier")
+	} else {
+		w.checkBuffers(keys, p)
+	}
 	if w.pattern.check(keys, p.Job.Ranks()); !keys.OK() {
 		return
 	}
-	w.layout = w.pattern.apply(p)
-	var blocks, fences float64
-	for _, file := range w.layout.files {
-		cut := newCutting(file.size, w.options)
-		blocks, fences = blocks+float64(cut.blocks), fences+float64(cut.rounds)*float64(len(file.ranks))
-	}
-	if blocks > maxBlocks || fences > maxFences {
-		keys.Reject(keys.FirstGiven("buffer_size", w.pattern.sizeKey()),
-			fmt.Sprintf("cuts %v into %.0f blocks, for which the ranks would fence %.3g times; the limits are %d and %.3g", w.layout.total, blocks, fences, maxBlocks, float64(maxFences)),
-			"use larger buffers, more aggregators or less data")
+	w.layout = w.pattern.assignFiles(p)
+	if w.pattern.build(keys, w.layout, p.Seed); keys.OK() && w.method != independent {
+		w.checkEffort(keys)
 	}
 }
 
-func (w *workload) checkTier(keys *settings.Table, p *platform.Platform) {
+func (w *workload) checkBuffers(keys *settings.Table, p *platform.Platform) {
+	needed := w.options.BufferSize
+	if w.method == tapioca {
+		needed *= buffersEach
+	}
 	if _, err := usableTiers(p.Spec.Tiers, w.options.Tier, 0); err != nil {
 		choices := "auto"
 		for _, tier := range p.Spec.Tiers {
 			choices += ", " + tier.Name
 		}
 		keys.Reject("tier", "cannot be used: "+err.Error(), "use one of "+choices)
-	} else if _, err := usableTiers(p.Spec.Tiers, w.options.Tier, buffersEach*w.options.BufferSize); err != nil {
+		return
+	}
+	usable, err := usableTiers(p.Spec.Tiers, w.options.Tier, needed)
+	if err != nil {
 		keys.Reject("buffer_size", fmt.Sprintf("cannot be %v: %v", w.options.BufferSize, err), "use a smaller buffer or a larger tier")
+	}
+	if w.hints.bufferSize = w.options.BufferSize; usable != nil {
+		w.hints.tier, w.hints.buffer = p.Spec.Tiers[usable[0]].Name, machine.InTier(usable[0])
+	}
+	if keys.Given("aggregators") {
+		w.hints.aggregators = w.options.Aggregators
+	}
+}
+
+// checkEffort refuses a run that would take days, which is nearly always a buffer size without its unit.
+func (w *workload) checkEffort(keys *settings.Table) {
+	var blocks, fences float64
+	for _, file := range w.layout.files {
+		cut := newCutting(file.covered, w.options)
+		blocks, fences = blocks+float64(cut.blocks), fences+float64(cut.rounds)*float64(len(file.ranks))
+	}
+	if blocks > maxBlocks || fences > maxFences {
+		keys.Reject(keys.FirstGiven("buffer_size", w.pattern.sizeKey()),
+			fmt.Sprintf("cuts %v into %.0f blocks, for which the ranks would fence %.3g times; the limits are %d and %.3g", w.layout.total, blocks, fences, maxBlocks, float64(maxFences)),
+			"use larger buffers, more aggregators or less data")
 	}
 }

@@ -1,0 +1,73 @@
+package machine
+
+import (
+	"slices"
+
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+// A tracked transfer holds something that it must give back when it ends: its
+// load on the links, or the private link that caps its rate.
+type tracked struct {
+	network  *Network
+	from, to int
+	size     sim.Bytes
+	delay    sim.Time
+	links    []flow.Use // between the routers
+	others   []flow.Use
+	demand   float64 // in bytes a second; 0 if it is not counted as load
+	done     sim.Event
+
+	cap    flow.Link // stays with the object when that is recycled
+	hasCap bool
+}
+
+// track takes over a transfer, whose uses so far are in n.uses.
+func (n *Network) track(t *Transfer, done sim.Event) *tracked {
+	record := n.spareTracked.Get()
+	record.network, record.from, record.to, record.done = n, t.From, t.To, done
+	record.size, record.delay, record.demand = t.Size, n.delay(t), 0
+	record.links, record.others = record.links[:0], append(record.others[:0], n.uses...)
+	if !record.hasCap && n.spec.TransferBandwidth != sim.Unlimited {
+		record.cap, record.hasCap = n.newCap(), true
+	}
+	if record.hasCap {
+		record.others = append(record.others, flow.Use{Link: record.cap, Share: 1})
+	}
+	return record
+}
+
+func (n *Network) newCap() flow.Link {
+	const block = 1024
+	if n.capsLeft == 0 {
+		n.nextCap, n.capsLeft = n.flows.AddLinks(block, func(int) sim.Rate { return n.spec.TransferBandwidth }), block
+	}
+	n.nextCap, n.capsLeft = n.nextCap+1, n.capsLeft-1
+	return n.nextCap - 1
+}
+
+func (t *tracked) addShare(path []flow.Link, share float64) {
+	for _, link := range path {
+		if i := slices.IndexFunc(t.links, func(use flow.Use) bool { return use.Link == link }); i >= 0 {
+			t.links[i].Share += share
+		} else {
+			t.links = append(t.links, flow.Use{Link: link, Share: share})
+		}
+	}
+}
+
+func (t *tracked) launch(hops int) {
+	n := t.network
+	n.uses = append(append(n.uses[:0], t.others...), t.links...)
+	n.flows.Start(t.delay.Add(n.spec.HopLatency.Times(hops)), t.size, n.uses, t)
+}
+
+func (t *tracked) Fire() {
+	if t.demand > 0 {
+		t.network.splitter.withdraw(t)
+	}
+	done := t.done
+	t.network.spareTracked.Put(t)
+	done.Fire()
+}
