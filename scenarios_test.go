@@ -72,6 +72,7 @@ var ideas = map[string]func(*testing.T, map[string]run){
 func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
 	for _, name := range scenarios.Examples.Names() {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			require.Contains(t, ideas, name)
 			ideas[name](t, runs(t, name))
 		})

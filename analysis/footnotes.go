@@ -17,8 +17,11 @@ const (
 
 func (s *Study) footnotes(comparisons []comparison) (lines []string) {
 	for _, c := range comparisons {
-		if c.kind.Explain == nil || len(comparisons) > maxExplained {
+		if c.kind.Explain == nil {
 			continue
+		} else if len(comparisons) > maxExplained {
+			lines = append(lines, fmt.Sprintf("The runs did %d different amounts of work; sweep at most %d to have them explained.", len(comparisons), maxExplained))
+			break
 		}
 		for _, line := range c.kind.Explain(c.inOrder) {
 			if len(comparisons) > 1 {

@@ -65,6 +65,13 @@ type Grid interface {
 	BlockDiameter(nodes []int) (hops int, ok bool)
 }
 
+// A Funnel is a topology whose routes to one node never part once they have
+// met. The last link of a route is then the one that the most of them share.
+type Funnel interface {
+	// LastLink returns the last link of the route between two different nodes.
+	LastLink(from, to int) flow.Link
+}
+
 // A Hierarchy is a topology whose nodes have an address of several fields, such as group, chassis and slot.
 type Hierarchy interface {
 	// Address appends the fields of a node's router to buffer.

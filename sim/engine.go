@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,10 @@ type Engine struct {
 	processes  []*Process
 	fresh      Pool[Process]
 	fired      int64
+	ctx        context.Context
 	err        error
+	// hiddenPanic is the real cause of err, if a process was panicking when it blocked or failed.
+	hiddenPanic error
 }
 
 // Now returns the present virtual time.
@@ -61,21 +65,32 @@ func (e *Engine) Fail(err error) {
 }
 
 // Run fires events until none is left, the run fails or ctx ends.
-func (e *Engine) Run(ctx context.Context) error {
-	defer e.unwind()
+func (e *Engine) Run(ctx context.Context) (err error) {
+	defer func() {
+		e.unwind()
+		err = cmp.Or(e.hiddenPanic, e.err)
+	}()
 	const eventsBetweenChecks = 256
-	for e.err == nil {
+	for e.ctx = ctx; e.err == nil; e.fired++ {
 		event := e.next()
 		if event == nil {
-			return e.deadlock()
+			e.err = e.deadlock()
+			break
 		}
-		if e.fired%eventsBetweenChecks == 0 && ctx.Err() != nil {
-			return fmt.Errorf("stopped at virtual time %v: %w", e.Now(), context.Cause(ctx))
+		if e.fired%eventsBetweenChecks != 0 || !e.cancelled() {
+			event.Fire()
 		}
-		e.fired++
-		event.Fire()
 	}
 	return e.err
+}
+
+// cancelled fails the run if its context has ended.
+func (e *Engine) cancelled() bool {
+	if e.ctx.Err() == nil {
+		return false
+	}
+	e.Fail(fmt.Errorf("stopped at virtual time %v: %w", e.Now(), context.Cause(e.ctx)))
+	return true
 }
 
 func (e *Engine) next() Event {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 )
@@ -65,7 +66,7 @@ func (p *Process) Sleep(d Time) {
 // as the process is suspended. Work done there runs on the engine's stack,
 // which keeps a million coroutine stacks small.
 func (p *Process) Block(wait Wait, begin Event) {
-	p.waiting, p.begin = wait, begin
+	p.waiting, p.begin, p.clock = wait, begin, p.Now()
 	p.suspend()
 }
 
@@ -84,6 +85,7 @@ func (p *Process) Fail(err error) {
 
 // Abort is Fail from within the process. It does not return.
 func (p *Process) Abort(err error) {
+	p.clock = p.Now()
 	p.Fail(err)
 	panic(unwinding{})
 }
@@ -91,8 +93,21 @@ func (p *Process) Abort(err error) {
 // Catch, when deferred, turns a panic into a failure of the run that is blamed
 // on p. Events that call a user's code on behalf of a process defer it.
 func (p *Process) Catch() {
-	if value := recover(); value != nil && value != (unwinding{}) {
-		p.engine.Fail(&PanicError{Process: p.String(), Time: p.Now(), Value: fmt.Sprint(value), Place: panicPlace()})
+	value, e := recover(), p.engine
+	if value != nil && value != (unwinding{}) {
+		place, _ := panicPlace()
+		e.Fail(&PanicError{Process: p.String(), Time: p.Now(), Value: fmt.Sprint(value), Place: place})
+	} else if value != nil && e.hiddenPanic == nil && e.ctx.Err() == nil && !errors.As(e.err, new(*PanicError)) {
+		if place, found := panicPlace(); found {
+			e.hiddenPanic = &PanicError{Process: p.String(), Time: p.clock, Value: "a deferred call that blocked or failed hid the message", Place: place}
+		}
+	}
+}
+
+// StopIfCancelled ends the process if the run's context has ended. Long loops that never block call it.
+func (p *Process) StopIfCancelled() {
+	if p.engine.cancelled() {
+		panic(unwinding{})
 	}
 }
 

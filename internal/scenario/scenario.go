@@ -120,8 +120,17 @@ func New(document *settings.Document, overrides []string) (*Scenario, error) {
 	return s, problems.Err()
 }
 
-// override sets or sweeps a key, in place of whatever the file does with it.
+// rivals are keys that say one thing in two ways.
+var rivals = map[string]string{"job.nodes": "job.ranks", "job.ranks": "job.nodes"}
+
+// override sets or sweeps a key, in place of whatever the file does with it or with its rival.
 func (s *Scenario) override(key string, values []settings.Value) {
+	if rival, ok := rivals[key]; ok {
+		if value, _ := s.base.Get(rival); value.Origin().Argument == "" {
+			s.base.Delete(rival)
+		}
+		s.axes = slices.DeleteFunc(s.axes, func(a axis) bool { return a.key == rival && len(a.values) > 0 && a.values[0].Origin().Argument == "" })
+	}
 	place := slices.IndexFunc(s.axes, func(a axis) bool { return a.key == key })
 	switch {
 	case len(values) > 1 && place >= 0:

@@ -2,6 +2,7 @@
 package machinetest
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,6 +53,12 @@ func checkRoutes(t *testing.T, topology machine.Topology, detour int) {
 			checkConnects(t, topology, route, from, to)
 			if len(route) != topology.Hops(from, to) || len(route) > least+detour {
 				t.Fatalf("%v: the route from %d to %d has %d hops; Hops says %d and the graph %d", topology, from, to, len(route), topology.Hops(from, to), least)
+			}
+			if funnel, ok := topology.(machine.Funnel); ok && least > 0 {
+				first, _ := topology.Link(route[0])
+				if funnel.LastLink(from, to) != route[len(route)-1] || !slices.Equal(route[1:], topology.Route(nil, first.To, to)) {
+					t.Fatalf("%v: the route from %d to %d is not that of a funnel", topology, from, to)
+				}
 			}
 			if spreader, ok := topology.(machine.Spreader); ok && least > 0 {
 				for _, candidate := range spreader.Paths(nil, from, to, random) {

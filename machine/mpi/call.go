@@ -30,6 +30,7 @@ type signature struct {
 	name       string // as the user knows it, such as "fence"
 	root       int
 	size       sim.Bytes // or sizeUnknown
+	elements   int       // of a vector
 	op         string
 	preferred  Algorithm
 }
@@ -43,6 +44,8 @@ func (s signature) String() string {
 	}
 	if s.size != sizeUnknown {
 		text += fmt.Sprintf(" of %d B", s.size)
+	} else if s.elements > 0 {
+		text += fmt.Sprintf(" of %d elements", s.elements)
 	}
 	switch s.collective {
 	case OpBcast, OpReduce, OpGather, OpScatter:

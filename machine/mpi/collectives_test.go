@@ -114,7 +114,7 @@ func TestOrderedOperatorsSeeTheRanksInOrder(t *testing.T) {
 		}
 	})
 	everyWay(t, mpi.OpAllreduce, unable, func(t *testing.T, c *mpi.Comm, _ int) {
-		assert.Equal(t, []string{joined(c.Size())}, mpi.Allreduce(c, []string{word(c.Rank())}, mpi.Each(concatenate)))
+		assert.Equal(t, []string{strings.Join(each(c.Size(), unevenWord), "")}, mpi.Allreduce(c, []string{unevenWord(c.Rank())}, mpi.Each(concatenate)))
 	})
 	everyWay(t, mpi.OpScan, nil, func(t *testing.T, c *mpi.Comm, _ int) {
 		assert.Equal(t, joined(c.Rank()+1), mpi.Scan(c, word(c.Rank()), concatenate))

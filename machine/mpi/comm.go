@@ -87,6 +87,9 @@ func (c *Comm) Stream(purpose string) *rand.Rand {
 // Abort ends the run with an error that names the caller and its time.
 func (c *Comm) Abort(err error) { c.self.process.Abort(err) }
 
+// StopIfCancelled ends the run if its context has ended. Long loops that never block call it.
+func (c *Comm) StopIfCancelled() { c.self.process.StopIfCancelled() }
+
 func (c *Comm) checkRank(role string, rank int) {
 	if rank < 0 || rank >= c.Size() {
 		c.self.abort("the %s is %d, and %v has ranks 0 to %d", role, rank, c.group, c.Size()-1)

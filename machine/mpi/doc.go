@@ -4,7 +4,7 @@
 //
 // # Values
 //
-// A message is any Go value. Its wire size is that of its numbers, strings,
+// A message is any Go value without pointers. Its wire size is that of its numbers, strings,
 // slices, maps and fields, without padding; an int is 8 bytes. Slices and maps
 // are copied, so the sender may reuse them at once. A type with a WireSize
 // method states its own size and is passed as it is. [Sized] gives a small

@@ -37,7 +37,11 @@ func (f *File) begin(req *request, offset, size sim.Bytes, start sim.EventFunc) 
 func (f *File) IwriteAt(offset sim.Bytes, data storage.Data) *Request {
 	r := new(Request)
 	f.begin(&r.request, offset, data.Size(), func() {
-		f.file.Write(f.client, offset, data, sim.EventFunc(r.request.complete))
+		f.file.Write(f.client, offset, data, sim.EventFunc(func() {
+			world := f.owner.self.world
+			world.elapsed = max(world.elapsed, world.engine.Now())
+			r.request.complete()
+		}))
 	})
 	return r
 }

@@ -164,6 +164,22 @@ func TestValuesAreMeasuredAndCopied(t *testing.T) {
 	})
 }
 
+func TestUnexportedFieldsAndInterfacesAreMeasuredAndCopiedToo(t *testing.T) {
+	type hidden struct {
+		body  mpi.Sized[int]
+		items []any
+	}
+	run(t, ring(1), func(c *mpi.Comm) {
+		inner := []int{1}
+		request := mpi.Isend[any](c, 0, 0, hidden{blank(sim.MiB), []any{inner, nil}})
+		inner[0] = 99
+		got, status := mpi.Recv[hidden](c, 0, 0)
+		request.Wait()
+		assert.Equal(t, []any{[]int{1}, nil}, got.items)
+		assert.Equal(t, sim.MiB+8, status.Size)
+	})
+}
+
 func TestWindows(t *testing.T) {
 	run(t, ring(5), func(c *mpi.Comm) {
 		window := mpi.NewWindow(c, map[bool]sim.Bytes{true: 40}[c.Rank() == 2])
@@ -248,6 +264,21 @@ func TestMistakesAreNamed(t *testing.T) {
 		"rank 6 panicked at virtual time 2 ms: boom (mpi_test.go":                              onRank(6, func(c *mpi.Comm) { c.Compute(2 * sim.Millisecond); panic("boom") }, nil),
 		": bad operator (mpi_test.go": func(c *mpi.Comm) {
 			mpi.Allreduce(c, 1, mpi.NewOp("bad", true, func(int, int) int { panic("bad operator") }))
+		},
+		"a deferred call that blocked or failed hid the message (mpi_test.go": func(c *mpi.Comm) {
+			if c.Rank() == 1 {
+				defer c.Barrier()
+				panic("hidden by a deadlock")
+			}
+		},
+		"hid the message (mpi_test.go": func(c *mpi.Comm) {
+			defer mpi.Send(c, -5, 0, 1)
+			panic("hidden by an error")
+		},
+		"12 puts or gets were never completed by a fence": func(c *mpi.Comm) {
+			window := mpi.NewWindow(c, 4)
+			window.Fence()
+			window.Put(1, 0, storage.SizeOnly(3, 0))
 		},
 		"no hardware collectives on the world": func(c *mpi.Comm) { c.Using(mpi.Hardware).Barrier() },
 		"barrier has no algorithm \"ring\"":    func(c *mpi.Comm) { c.Using(mpi.Ring).Barrier() },

@@ -49,18 +49,18 @@ func joinReduction[T any](c *Comm, collective Collective, name string, root int,
 	}
 	size := sizeOf(value)
 	// A user's operator may take values of any sizes, such as lists to merge.
-	if s.size = sizeUnknown; op.inHardware || op.vector != nil {
+	if s.size = sizeUnknown; op.inHardware {
 		s.size = size
+	}
+	if op.vector != nil {
+		s.elements = op.vector.length(value)
 	}
 	joined, data := enter(c, s, func(r *reduction[T]) { r.op, r.values = op, make([]T, c.Size()) })
 	data.values[c.index] = clone(value)
 	if joined.algorithm == "" {
-		n := need{size: size, inHardware: op.inHardware, ordered: !op.commutative}
-		if op.vector != nil {
-			n.elements = op.vector.length(value)
-		}
+		n := need{size: size, inHardware: op.inHardware, ordered: !op.commutative, elements: s.elements}
 		c.decide(joined, n)
-		data.prepareParts(c, joined.algorithm, n.elements)
+		data.prepareParts(c, joined.algorithm, s.elements)
 	}
 	return joined
 }

@@ -3,6 +3,7 @@ package mpi
 import (
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"hpcsim/sim"
 )
@@ -43,7 +44,7 @@ func isNumber(t reflect.Type) bool {
 func measure(v reflect.Value) (size sim.Bytes) {
 	t := v.Type()
 	switch {
-	case isSizer(t) && v.CanInterface():
+	case isSizer(t):
 		return v.Interface().(Sizer).WireSize()
 	case t.Kind() == reflect.Int || t.Kind() == reflect.Uint:
 		return 8
@@ -61,8 +62,13 @@ func measure(v reflect.Value) (size sim.Bytes) {
 			size += measure(v.Index(i))
 		}
 	case reflect.Struct:
+		v = addressable(v)
 		for i := range v.NumField() {
-			size += measure(v.Field(i))
+			size += measure(field(v, i))
+		}
+	case reflect.Interface:
+		if !v.IsNil() {
+			size = measure(v.Elem())
 		}
 	case reflect.Map:
 		for entry := v.MapRange(); entry.Next(); {
@@ -74,7 +80,22 @@ func measure(v reflect.Value) (size sim.Bytes) {
 	return size
 }
 
-// clone copies the slices and maps in a value. Those in unexported fields cannot be set, and stay shared.
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	return copied
+}
+
+// field returns a field of an addressable struct. Reflection alone would not let an unexported one be set or asked for its size.
+func field(v reflect.Value, i int) reflect.Value {
+	f := v.Field(i)
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
+}
+
+// clone copies the slices and maps in a value.
 func clone[T any](value T) T {
 	if !holdsReferences(reflect.TypeFor[T]()) {
 		return value
@@ -90,7 +111,7 @@ func cloneReferences[T any](value T) T {
 
 func holdsReferences(t reflect.Type) bool {
 	switch kind := t.Kind(); kind {
-	case reflect.Slice, reflect.Map, reflect.Array, reflect.Struct:
+	case reflect.Slice, reflect.Map, reflect.Array, reflect.Struct, reflect.Interface:
 		return !isSizer(t)
 	}
 	return false
@@ -98,7 +119,7 @@ func holdsReferences(t reflect.Type) bool {
 
 // detach replaces the slices and maps within v by copies.
 func detach(v reflect.Value) {
-	if !v.CanSet() || !holdsReferences(v.Type()) {
+	if !holdsReferences(v.Type()) {
 		return
 	}
 	switch v.Kind() {
@@ -116,7 +137,13 @@ func detach(v reflect.Value) {
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			detach(v.Field(i))
+			detach(field(v, i))
+		}
+	case reflect.Interface:
+		if !v.IsNil() {
+			inner := addressable(v.Elem())
+			detach(inner)
+			v.Set(inner)
 		}
 	case reflect.Map:
 		if v.IsNil() {

@@ -17,6 +17,7 @@ type Window struct {
 	comm    *Comm
 	shared  *sharedWindow
 	active  int // puts and gets under way
+	started int // since the last fence
 	opened  bool
 	fencing bool
 }
@@ -131,6 +132,8 @@ func (w *Window) start(a *access) {
 	}
 	a.window, a.exposure = w, w.exposureOf(a.target, a.offset, a.size)
 	w.active++
+	w.started++
+	r.world.unfenced++
 	r.world.messages++
 	r.process.Charge(r.world.config.SendOverhead)
 	r.world.engine.At(r.process.Now(), a)
@@ -180,6 +183,7 @@ func FenceInTurn(count int, windows ...*Window) {
 		}
 		// Only this window's accesses hold the fence up, and none can start until it is over.
 		w.opened, w.fencing, c.self.pending = true, w.active > 0, w.active
+		c.self.world.unfenced, w.started = c.self.world.unfenced-w.started, 0
 		return w.comm.joinBarrier("fence", w.shared.name)
 	})
 }

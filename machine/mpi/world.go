@@ -22,6 +22,7 @@ type World struct {
 	ready         readyRanks
 	communicators []*communicator
 	elapsed       sim.Time
+	unfenced      int // puts and gets
 	messages      int64
 	algorithms    map[Collective]Algorithm
 
@@ -89,10 +90,13 @@ func (w *World) leftovers() error {
 			return fmt.Errorf("rank %d finished without receiving the message with tag %d that rank %d sent it", id, m.envelope.tag, m.from.id)
 		}
 	}
+	if w.unfenced > 0 {
+		return fmt.Errorf("%d puts or gets were never completed by a fence", w.unfenced)
+	}
 	return nil
 }
 
-// Elapsed returns the time at which the last rank returned.
+// Elapsed returns the time at which the last rank returned, or the last write ended if no rank waited for it.
 func (w *World) Elapsed() sim.Time { return w.elapsed }
 
 // Messages returns the number of messages, puts and gets so far, those of collectives included.

@@ -29,14 +29,8 @@ func readJob(keys *settings.Table, spec machine.Spec, seed int64) jobSettings {
 			fmt.Sprintf("use at most %d, on more nodes", threads))
 	}
 	if nodes > 0 && request.Ranks > 0 && request.Nodes() != nodes {
-		// An override of one replaces the file's other.
-		switch newNodes, newRanks := keys.Origin("nodes").Argument != "", keys.Origin("ranks").Argument != ""; {
-		case newNodes && !newRanks:
-			request.Ranks = 0
-		case newNodes == newRanks:
-			keys.Reject("ranks", fmt.Sprintf("needs %d nodes at %d a node, and `job.nodes` is %d", request.Nodes(), request.RanksPerNode, nodes),
-				"give either nodes or ranks, and set ranks_per_node")
-		}
+		keys.Reject("ranks", fmt.Sprintf("needs %d nodes at %d a node, and `job.nodes` is %d", request.Nodes(), request.RanksPerNode, nodes),
+			"give either nodes or ranks, and set ranks_per_node")
 	}
 	if request.Ranks > 0 {
 		nodes = request.Nodes()

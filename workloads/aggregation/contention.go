@@ -3,6 +3,7 @@ package aggregation
 import (
 	"math"
 
+	"hpcsim/machine"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -40,7 +41,7 @@ func groupByHost(members []Member) (hosts []*host, bursts []burst, byNode map[in
 
 // contentionCosts prices each member by its slowest sender, whose bandwidth is
 // divided by the most ranks that share a link on its route. The routes are
-// loaded once for each node, not for each rank.
+// loaded once for each node, not for each rank, so the cost is the square of the nodes.
 func contentionCosts(e *Election, members []Member) []float64 {
 	hosts, bursts, byNode := groupByHost(members)
 	var total sim.Bytes
@@ -63,10 +64,12 @@ func contentionCosts(e *Election, members []Member) []float64 {
 		out = math.Floor(out)
 	}
 
+	route := contendedLinks(e.Topology())
 	slowestRemote, load := map[*host]float64{}, map[flow.Link]int{}
 	for _, candidate := range hosts {
+		e.Comm.StopIfCancelled()
 		for _, h := range hosts {
-			h.route, h.sharers = e.Topology().Route(h.route[:0], h.node, candidate.node), 1
+			h.route, h.sharers = route(h.route[:0], h.node, candidate.node), 1
 		}
 		clear(load)
 		countSharers(bursts, load, e.Variant)
@@ -88,6 +91,20 @@ func contentionCosts(e *Election, members []Member) []float64 {
 		costs[i] = max(slowestRemote[h], sendTime(largestOther, 1)) + out
 	}
 	return costs
+}
+
+// contendedLinks returns a way to list the links of a route that can be its most shared.
+func contendedLinks(topology machine.Topology) func(path []flow.Link, from, to int) []flow.Link {
+	funnel, ok := topology.(machine.Funnel)
+	if !ok {
+		return topology.Route
+	}
+	return func(path []flow.Link, from, to int) []flow.Link {
+		if from == to {
+			return path
+		}
+		return append(path, funnel.LastLink(from, to))
+	}
 }
 
 // countSharers loads the routes in member order. The original reads the counters

@@ -30,16 +30,25 @@ func explain(runs []workloads.Run) (lines []string) {
 	}
 	subject := comparedKey(runs)
 	comparisons := workloads.GroupBy(runs, func(key string) bool { return key != subject && workloads.Varies(runs, key) })
+	comparisons = slices.DeleteFunc(comparisons, func(c workloads.Group) bool { return len(c.Runs) == 1 || subject == "" })
+	lead := "With "
+	if len(comparisons) > maxComparisons {
+		lead = fmt.Sprintf("Of %d comparisons, the widest: with ", len(comparisons))
+		comparisons = []workloads.Group{slices.MaxFunc(comparisons, func(a, b workloads.Group) int { return cmp.Compare(spread(a.Runs), spread(b.Runs)) })}
+	}
 	for _, c := range comparisons {
 		prefix := "The"
 		if c.Label != "" {
-			prefix = "With " + c.Label + ", the"
+			prefix = lead + c.Label + ", the"
 		}
-		if len(c.Runs) > 1 && subject != "" && len(comparisons) <= maxComparisons {
-			lines = append(lines, prefix+" "+compare(subject, c.Runs)+".")
-		}
+		lines = append(lines, prefix+" "+compare(subject, c.Runs)+".")
 	}
 	return lines
+}
+
+// spread is the slowest run's time over the fastest's.
+func spread(runs []workloads.Run) float64 {
+	return slices.MaxFunc(runs, byTime).Seconds() / slices.MinFunc(runs, byTime).Seconds()
 }
 
 func byTime(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) }
@@ -68,7 +77,7 @@ func compare(key string, runs []workloads.Run) string {
 	default:
 		slow = workloads.Param{Key: key}.Name() + " = " + slow
 	}
-	tied, ratio := workloads.Tied(fastest.Seconds(), slowest.Seconds()), slowest.Seconds()/fastest.Seconds()
+	tied, ratio := workloads.Tied(fastest.Seconds(), slowest.Seconds()), spread(runs)
 	verdict := fmt.Sprintf("%s differ by up to %.0f%%", things, 100*(ratio-1))
 	switch {
 	case tied:

@@ -89,6 +89,8 @@ func (o Options) validate() error {
 	switch {
 	case o.Aggregators < 0 || o.BufferSize < 0 || o.Offset < 0:
 		return fmt.Errorf("the aggregators (%d), the buffer size (%d) and the offset (%d) cannot be negative", o.Aggregators, o.BufferSize, o.Offset)
+	case o.BufferSize > maxTotalBytes:
+		return fmt.Errorf("the buffer size (%d) is above the limit of %g", o.BufferSize, maxTotalBytes)
 	case o.Variant != Original && o.Variant != Corrected:
 		return fmt.Errorf("there is no variant %q", o.Variant)
 	case o.Weights != Published && o.Weights != Physical:

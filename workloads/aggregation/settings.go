@@ -7,6 +7,7 @@ import (
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/machine/storage"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -89,11 +90,14 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 	}
 }
 
-func (w *workload) checkBuffers(keys *settings.Table, p *platform.Platform) {
-	needed := w.options.BufferSize
+func (w *workload) memoryOfAnAggregator() sim.Bytes {
 	if w.method == tapioca {
-		needed *= buffersEach
+		return buffersEach * w.options.BufferSize
 	}
+	return w.options.BufferSize
+}
+
+func (w *workload) checkBuffers(keys *settings.Table, p *platform.Platform) {
 	if _, err := usableTiers(p.Spec.Tiers, w.options.Tier, 0); err != nil {
 		choices := "auto"
 		for _, tier := range p.Spec.Tiers {
@@ -102,7 +106,7 @@ func (w *workload) checkBuffers(keys *settings.Table, p *platform.Platform) {
 		keys.Reject("tier", "cannot be used: "+err.Error(), "use one of "+choices)
 		return
 	}
-	usable, err := usableTiers(p.Spec.Tiers, w.options.Tier, needed)
+	usable, err := usableTiers(p.Spec.Tiers, w.options.Tier, w.memoryOfAnAggregator())
 	if err != nil {
 		keys.Reject("buffer_size", fmt.Sprintf("cannot be %v: %v", w.options.BufferSize, err), "use a smaller buffer or a larger tier")
 	}

@@ -4,6 +4,7 @@ package traffic
 
 import (
 	"context"
+	"slices"
 
 	"hpcsim/internal/table"
 	"hpcsim/machine"
@@ -105,6 +106,10 @@ func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 	result.Metrics["flows"], result.Metrics["mean_flow_s"] = float64(len(transfers)), durations/float64(len(transfers))
 	if f.file != "" {
 		workloads.SetDetail(result, "finish_s", seconds)
+	}
+	outside := func(node int) bool { _, found := slices.BinarySearch(p.Job.Nodes(), node); return !found }
+	if slices.ContainsFunc(transfers, func(t transfer) bool { return outside(t.from) || outside(t.to) }) {
+		result.Notes = append(result.Notes, "the file names nodes of the machine that lie outside the job")
 	}
 	return result, nil
 }
