@@ -24,16 +24,21 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 	case t.Size > n.spec.PacketSize || len(t.Through) > 0:
 		n.Start(t, done)
 	case t.From == t.To:
-		n.engine.After(n.delay(&t).Add(n.spec.MemoryLatency).Add(n.spec.MemoryBandwidth.TimeFor(t.Size)), done)
+		n.engine.After(n.delay(&t).Add(n.LocalPacketTime(t.Size)), done)
 	default:
 		n.sendPacket(t, done)
 	}
 }
 
+// LocalPacketTime returns how long a message that fits a packet takes within a node, whatever else is going on.
+func (n *Network) LocalPacketTime(size sim.Bytes) sim.Time {
+	return n.spec.MemoryLatency.Add(n.spec.MemoryBandwidth.TimeFor(size))
+}
+
 func (n *Network) sendPacket(t Transfer, done sim.Event) {
 	n.route = n.topology.Route(n.route[:0], t.From, t.To)
 	if s := n.splitter; s != nil && s.Even && len(n.route) > 0 {
-		n.route = append(n.route[:0], s.candidates(t.From, t.To)[0].Links...)
+		n.route = append(n.route[:0], s.candidates(t.From, t.To, 1)[0].Links...)
 	}
 	rate := n.spec.InjectionBandwidth.Min(n.spec.TransferBandwidth)
 	if t.Size > 0 {

@@ -47,18 +47,18 @@ func newSplitter(n *Network, seed int64) *splitter {
 	return s
 }
 
-func (s *splitter) candidates(from, to int) []Path {
+func (s *splitter) candidates(from, to, quanta int) []Path {
 	if s.streams[from] == nil {
 		s.streams[from] = sim.NewStream(s.seed, "routing", from)
 	}
-	s.paths = s.topology.Paths(s.paths[:0], from, to, s.streams[from])
+	s.paths = s.topology.Paths(s.paths[:0], from, to, quanta, s.streams[from])
 	s.dealt = append(s.dealt[:0], make([]int, len(s.paths))...)
 	return s.paths
 }
 
 func (s *splitter) start(t *tracked) {
 	if !s.ByLoad {
-		paths := s.candidates(t.from, t.to)
+		paths := s.candidates(t.from, t.to, maxQuanta)
 		for i := range paths {
 			s.dealt[i] = 1
 		}
@@ -138,7 +138,7 @@ func (s *splitter) takeDeal(t *tracked, quanta int) (hops int) {
 // dealByLoad gives each quantum to the path that it overloads least, the first
 // on a tie. So a transfer stays on its shortest path for as long as that has room.
 func (s *splitter) dealByLoad(t *tracked, quanta int) {
-	paths, quantum, room := s.candidates(t.from, t.to), t.demand/float64(quanta), s.room()
+	paths, quantum, room := s.candidates(t.from, t.to, quanta), t.demand/float64(quanta), s.room()
 	overload := func(path Path) (sum float64) {
 		for _, link := range path.Links {
 			if excess := s.loads[link].asked + quantum*s.weight(link) - room; excess > 0 {

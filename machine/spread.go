@@ -11,8 +11,9 @@ import (
 // paths, as routers do when they choose for each packet.
 type Spreader interface {
 	Spreading() Spreading
-	// Paths appends the candidates for one transfer between two nodes on different routers, the shortest first.
-	Paths(paths []Path, from, to int, random *rand.Rand) []Path
+	// Paths appends the candidates for one transfer between two nodes on different routers, the
+	// shortest first. The transfer will be cut into at most the given number of parts.
+	Paths(paths []Path, from, to, parts int, random *rand.Rand) []Path
 }
 
 // Spreading says how a transfer is split. In the zero Spreading it is not: it takes the fixed route.

@@ -22,11 +22,11 @@ const (
 
 var routings = []Routing{Minimal, Valiant, Adaptive}
 
-// The candidates of one transfer. Real routers draw two of each kind for every
-// packet; a transfer draws once, so it draws more.
+// Real routers draw two minimal paths and two detours for every packet. A
+// transfer draws once, so it draws that many for each of its parts, up to these.
 const (
-	minimalCandidates = 4
-	detourCandidates  = 8
+	maxMinimalPaths = 4
+	maxDetours      = 8
 )
 
 func (d *Dragonfly) hopsBetween(from, to place) int {
@@ -104,24 +104,24 @@ func (d *Dragonfly) Spreading() machine.Spreading {
 }
 
 // Paths appends the candidates for a transfer.
-func (d *Dragonfly) Paths(paths []machine.Path, from, to int, random *rand.Rand) []machine.Path {
+func (d *Dragonfly) Paths(paths []machine.Path, from, to, parts int, random *rand.Rand) []machine.Path {
 	a, b := d.placeOf(d.RouterOf(from)), d.placeOf(d.RouterOf(to))
 	var path *machine.Path
 	if d.config.Routing != Valiant {
 		paths, path = machine.AppendPath(paths, false)
 		path.Links = d.Route(path.Links, from, to)
-		paths = d.otherMinimalPaths(paths, a, b, random)
+		paths = d.otherMinimalPaths(paths, a, b, min(2*parts, maxMinimalPaths)-1, random)
 	}
 	first, choices := 0, d.Routers()
 	if a.group == b.group {
 		first, choices = a.group*d.perGroup, d.perGroup
 	}
 	// One router is drawn from each of equal stretches, so that the detours seldom share links.
-	start := random.IntN(choices)
-	for i := range detourCandidates {
+	start, detours := random.IntN(choices), min(2*parts, maxDetours)
+	for i := range detours {
 		draw := random.Uint64()
 		within := int(draw>>40) % choices
-		by := d.placeOf(first + (start+(i*choices+within)/detourCandidates)%choices)
+		by := d.placeOf(first + (start+(i*choices+within)/detours)%choices)
 		paths, path = machine.AppendPath(paths, true)
 		path.Links = d.shortestRoute(path.Links, a, by, uint32(draw>>4)&0xffff, order(draw))
 		path.Links = d.shortestRoute(path.Links, by, b, uint32(draw>>20)&0xffff, order(draw>>2))
@@ -130,7 +130,7 @@ func (d *Dragonfly) Paths(paths []machine.Path, from, to int, random *rand.Rand)
 }
 
 // otherMinimalPaths are the other way round within a group, or other blue links between two.
-func (d *Dragonfly) otherMinimalPaths(paths []machine.Path, from, to place, random *rand.Rand) []machine.Path {
+func (d *Dragonfly) otherMinimalPaths(paths []machine.Path, from, to place, count int, random *rand.Rand) []machine.Path {
 	var path *machine.Path
 	if from.group == to.group {
 		if d.hopsBetween(from, to) == 2 {
@@ -139,7 +139,7 @@ func (d *Dragonfly) otherMinimalPaths(paths []machine.Path, from, to place, rand
 		}
 		return paths
 	}
-	for range minimalCandidates - 1 {
+	for range count {
 		paths, path = machine.AppendPath(paths, false)
 		path.Links = d.overBundle(path.Links, from, to, random.IntN(d.global.bundles), order(random.Uint32()))
 	}

@@ -61,7 +61,7 @@ func checkRoutes(t *testing.T, topology machine.Topology, detour int) {
 				}
 			}
 			if spreader, ok := topology.(machine.Spreader); ok && least > 0 {
-				for _, candidate := range spreader.Paths(nil, from, to, random) {
+				for _, candidate := range spreader.Paths(nil, from, to, 1+to%16, random) {
 					checkConnects(t, topology, candidate.Links, from, to)
 				}
 			}

@@ -224,6 +224,25 @@ func TestTextbookCostsOnAHypercube(t *testing.T) {
 	assert.InEpsilon(t, 2*(p-1)*(alpha+n/p*beta), world.Elapsed().Seconds(), 1e-9, "ring")
 }
 
+// A collective's packets within a node take a shortcut. They must take as long as the same messages sent one by one.
+func TestCollectiveWithinNodesEqualsItsMessages(t *testing.T) {
+	scenario := ring(4) + overheads + "memory_latency = '400 ns'\nmemory_bandwidth = '2 GB/s'\n[job]\nranks_per_node = 4"
+	finishes := func(allreduce func(c *mpi.Comm)) []sim.Time {
+		times := make([]sim.Time, 16)
+		run(t, scenario, func(c *mpi.Comm) {
+			c.Compute(sim.Time(c.Stream("skew").IntN(20_000)) * ns)
+			allreduce(c)
+			times[c.Rank()] = c.Now()
+		})
+		return times
+	}
+	assert.Equal(t, finishes(func(c *mpi.Comm) {
+		for distance := 1; distance < c.Size(); distance *= 2 {
+			mpi.Sendrecv(c, c.Rank()^distance, c.Rank()^distance, 0, 1)
+		}
+	}), finishes(func(c *mpi.Comm) { mpi.Allreduce(c, 1, mpi.Sum[int]()) }))
+}
+
 func TestHardwareNeedsABlockAndABuiltInOperator(t *testing.T) {
 	const mira = "machine.preset = 'mira'\njob = {nodes = %d, ranks_per_node = 4}"
 	sum := func(c *mpi.Comm) { assert.Equal(t, c.Size(), mpi.Allreduce(c, 1, mpi.Sum[int]())) }

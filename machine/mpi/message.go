@@ -11,7 +11,7 @@ type message struct {
 	from, to *rank
 	content  content
 	stage    messageStage
-	noticeAt sim.Time // when the receiver hears of a rendezvous
+	noticeAt sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
 
 	send    *request // nil once the sender is free
 	receive *request // nil until it is matched
@@ -57,6 +57,18 @@ func (m *message) Fire() {
 	} else {
 		m.travel(0)
 	}
+	m.enterMailbox()
+}
+
+// arriveAhead delivers a message now that arrives at a known, later time, and
+// the receiver's clock runs ahead to that. It spares the two events of a packet
+// within a node, where nothing can delay it and no wildcard can see the difference.
+func (m *message) arriveAhead(at sim.Time) {
+	m.stage, m.noticeAt = arrived, at
+	m.enterMailbox()
+}
+
+func (m *message) enterMailbox() {
 	if req := m.to.mailbox.posted.takeWanting(m.envelope); req != nil {
 		m.match(req)
 	} else {
@@ -71,7 +83,7 @@ func (m *message) travel(delay sim.Time) {
 
 // post looks for a message for a receive, or leaves it waiting for one.
 func (r *rank) post(req *request) {
-	req.postedAt = r.process.Now()
+	req.notBefore = r.process.Now()
 	if m := r.mailbox.unexpected.takeWanted(req.envelope); m != nil {
 		m.match(req)
 	} else {
@@ -83,7 +95,7 @@ func (m *message) match(req *request) {
 	m.receive = req
 	switch w := m.from.world; m.stage {
 	case announced:
-		cleared := max(m.noticeAt, req.postedAt).Add(w.config.HandshakeOverhead).Add(w.network.Latency(m.to.node, m.from.node))
+		cleared := max(m.noticeAt, req.notBefore).Add(w.config.HandshakeOverhead).Add(w.network.Latency(m.to.node, m.from.node))
 		m.travel(cleared - w.engine.Now())
 	case arrived:
 		m.deliver()
@@ -103,7 +115,7 @@ func (m *message) arrive() {
 
 func (m *message) deliver() {
 	req := m.receive
-	req.envelope, req.content, req.owesOverhead = m.envelope, m.content, true
+	req.envelope, req.content, req.owesOverhead, req.notBefore = m.envelope, m.content, true, m.noticeAt
 	m.content.value = nil
 	req.rank.world.spareMessages.Put(m)
 	req.complete()

@@ -9,12 +9,12 @@ import (
 
 // request is one operation under way.
 type request struct {
-	rank     *rank
-	group    *communicator
-	envelope envelope // of a send, its source is the receiver
-	content  content
-	postedAt sim.Time
-	next     *request // in the list that the owner waits for
+	rank      *rank
+	group     *communicator
+	envelope  envelope // of a send, its source is the receiver
+	content   content
+	notBefore sim.Time // when a receive was posted; once it is done, the earliest it can end
+	next      *request // in the list that the owner waits for
 
 	kind         requestKind
 	done         bool
@@ -52,7 +52,8 @@ func (req *request) complete() {
 func (req *request) settle() {
 	if req.owesOverhead {
 		req.owesOverhead = false
-		req.rank.process.Charge(req.rank.world.config.ReceiveOverhead)
+		process := req.rank.process
+		process.Charge(max(req.notBefore-process.Now(), 0).Add(req.rank.world.config.ReceiveOverhead))
 	}
 }
 

@@ -112,9 +112,12 @@ func (u *runner) send(s step) {
 	r, c := u.comm.self, u.call
 	body := c.payload.pack(u.comm.index, u.action, s.span)
 	m := u.comm.send(c.group.collectiveContext(), s.to, c.number, body, u.newRequest(sendingStep))
-	if at := r.process.Now(); at > r.world.engine.Now() {
+	switch at := r.process.Now(); {
+	case m.send == nil && !s.overlaps && r.world.job.NodeOf(c.group.worldRank(s.to)) == r.node:
+		m.arriveAhead(at.Add(r.world.network.LocalPacketTime(body.size)))
+	case at > r.world.engine.Now():
 		r.world.engine.At(at, m)
-	} else {
+	default:
 		m.Fire()
 	}
 }

@@ -120,7 +120,7 @@ func (t *Torus) Spreading() machine.Spreading {
 }
 
 // Paths appends a shortest path that starts in each dimension to be corrected, and its mirror image if it has a tie.
-func (t *Torus) Paths(paths []machine.Path, from, to int, _ *rand.Rand) []machine.Path {
+func (t *Torus) Paths(paths []machine.Path, from, to, _ int, _ *rand.Rand) []machine.Path {
 	add := func(start int, contrary bool) (hadTie bool) {
 		var path *machine.Path
 		paths, path = machine.AppendPath(paths, false)
