@@ -18,6 +18,7 @@ var benchmarks = []struct{ name, command string }{
 	{"Permutation4096", "run testdata/bench/flows.toml"},
 	{"Incast4096", "run testdata/bench/flows.toml workload.pattern=incast"},
 	{"Dense1024", "run testdata/bench/flows.toml machine.dims=4x4x4x8x2 workload.pattern=random workload.flows_per_node=16"},
+	{"DriftingHalo", "run halo-mapping machine.dims=8x8x8 job.ranks_per_node=8 job.mapping=random workload.grid=16x16x16 workload.iterations=2"},
 	{"Allreduce65536", "run testdata/bench/allreduce.toml"},
 }
 
