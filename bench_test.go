@@ -19,6 +19,9 @@ var benchmarks = []struct{ name, command string }{
 	{"Incast4096", "run testdata/bench/flows.toml workload.pattern=incast"},
 	{"Dense1024", "run testdata/bench/flows.toml machine.dims=4x4x4x8x2 workload.pattern=random workload.flows_per_node=16"},
 	{"DriftingHalo", "run halo-mapping machine.dims=8x8x8 job.ranks_per_node=8 job.mapping=random workload.grid=16x16x16 workload.iterations=2"},
+	{"Tree65536", "run testdata/bench/reduction.toml"},
+	{"Collate65536", "run testdata/bench/reduction.toml workload.method=collate"},
+	{"TreeWholeMira", "run testdata/bench/reduction.toml job.nodes=49152 workload.columns=exclusive"},
 	{"Allreduce65536", "run testdata/bench/allreduce.toml"},
 }
 

@@ -40,7 +40,7 @@ func keyReference(t *testing.T) string {
 	for _, kind := range platform.Kinds() {
 		// A table whose name is the user's choice is declared only when there is one.
 		scenario := fmt.Sprintf("machine = {kind = %q, partitions.NAME.dims = [1], memory.NAME.capacity = 0}", kind)
-		byKind[kind] = declared(t, scenario, func(root *settings.Table) { platform.Read(root) })
+		byKind[kind] = declared(t, scenario, func(root *settings.Table) { platform.Read(root, 0) })
 	}
 	isCommon := func(key settings.Declaration) bool {
 		return !slices.ContainsFunc(platform.Kinds(), func(kind string) bool { return !slices.Contains(byKind[kind], key) })

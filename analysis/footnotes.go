@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hpcsim/sim/settings"
+	"hpcsim/workloads"
 )
 
 // Past these counts, more lines under the table would hide it.
@@ -30,6 +31,7 @@ func (s *Study) footnotes(comparisons []comparison) (lines []string) {
 			lines = append(lines, settings.Printable(line))
 		}
 	}
+	lines = append(lines, s.summaries()...)
 	legend := "Times are simulated."
 	if slices.ContainsFunc(comparisons, func(c comparison) bool { return strings.Contains(strings.Join(c.places, ""), "=") }) {
 		legend += ` Runs marked "=" are tied: within 1%.`
@@ -44,6 +46,18 @@ func (s *Study) footnotes(comparisons []comparison) (lines []string) {
 	}
 	if len(notes) > maxNotes {
 		lines = append(lines, fmt.Sprintf("--json gives %d more notes, each with its run.", len(notes)-maxNotes))
+	}
+	return lines
+}
+
+func (s *Study) summaries() (lines []string) {
+	runs, kinds := s.succeeded()
+	for _, group := range workloads.GroupBy(runs, func(key string) bool { return key == "workload.kind" }) {
+		if summarise := kinds[group.Runs[0].Result].Summarise; summarise != nil {
+			for _, line := range summarise(group.Runs) {
+				lines = append(lines, settings.Printable(line))
+			}
+		}
 	}
 	return lines
 }

@@ -9,8 +9,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
+	"hpcsim/internal/table"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -95,13 +95,13 @@ func (s *Study) WriteCSV(w io.Writer) error {
 	metrics, details := s.columnNames()
 	header := []string{"run_id"}
 	for _, p := range s.Outcomes[0].Params {
-		header = append(header, asText(p.Key))
+		header = append(header, table.Text(p.Key))
 	}
 	rows := [][]string{slices.Concat(header, []string{"status", "verified"}, metrics, details, []string{"error"})}
 	for id, o := range s.Outcomes {
 		row, result := []string{strconv.Itoa(id)}, o.Result
 		for _, p := range o.Params {
-			row = append(row, asText(p.Value.String()))
+			row = append(row, table.Text(p.Value.String()))
 		}
 		if row = append(row, o.status(), strconv.FormatBool(o.verified())); result == nil {
 			result = new(workloads.Result)
@@ -109,15 +109,15 @@ func (s *Study) WriteCSV(w io.Writer) error {
 		for _, name := range metrics {
 			cell := ""
 			if value, ok := result.Metrics[name]; ok {
-				cell = strconv.FormatFloat(value, 'f', -1, 64)
+				cell = table.Number(value)
 			}
 			row = append(row, cell)
 		}
 		for _, name := range details {
 			text, _ := workloads.Detail[string](result, name)
-			row = append(row, asText(text))
+			row = append(row, table.Text(text))
 		}
-		rows = append(rows, append(row, asText(o.Error)))
+		rows = append(rows, append(row, table.Text(o.Error)))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
@@ -140,13 +140,4 @@ func (s *Study) columnNames() (metrics, details []string) {
 	}
 	delete(metricSet, "time_s")
 	return append([]string{"time_s"}, slices.Sorted(maps.Keys(metricSet))...), slices.Sorted(maps.Keys(detailSet))
-}
-
-// asText keeps a spreadsheet from running a user's text as a formula.
-func asText(cell string) string {
-	_, notNumber := strconv.ParseFloat(cell, 64)
-	if trimmed := strings.TrimSpace(cell); notNumber != nil && trimmed != "" && strings.ContainsAny(trimmed[:1], "=+-@") {
-		return "'" + cell
-	}
-	return cell
 }

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,12 @@ func (r Run) Param(key string) string {
 // Varies reports whether some of the runs differ in a key.
 func Varies(runs []Run, key string) bool {
 	return slices.ContainsFunc(runs, func(r Run) bool { return r.Param(key) != runs[0].Param(key) })
+}
+
+// Extremes returns the fastest and the slowest of some runs.
+func Extremes(runs []Run) (fastest, slowest Run) {
+	byTime := func(a, b Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) }
+	return slices.MinFunc(runs, byTime), slices.MaxFunc(runs, byTime)
 }
 
 // Tied reports whether a time is within 1% of a better one.

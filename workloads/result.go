@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -21,6 +22,14 @@ type Result struct {
 	Details map[string]json.RawMessage
 	// Notes are things that a reader of the result should know.
 	Notes []string
+	// Files are kept in the run's own folder, if the results are.
+	Files []File
+}
+
+// A File is an output of a run. Its name is a relative path with slashes.
+type File struct {
+	Name  string
+	Write func(io.Writer) error
 }
 
 // NewResult starts a result with its virtual time and the check that its answer passed.

@@ -15,6 +15,8 @@ type Kind struct {
 	Summary string
 	// Read declares and reads the keys of the [workload] table.
 	Read func(keys *settings.Table) Workload
+	// Ranks, if not nil, gives the size of a job that the scenario leaves open, or 0 to leave it to the machine.
+	Ranks func(keys *settings.Table) int
 
 	// Columns are shown in the table, after the time.
 	Columns []Column
@@ -23,6 +25,8 @@ type Kind struct {
 	WorkKeys []string
 	// Explain, if not nil, gives a line or two about runs that did the same work.
 	Explain func(runs []Run) []string
+	// Summarise, if not nil, gives lines about all the runs of this kind in a sweep.
+	Summarise func(runs []Run) []string
 }
 
 // A Workload is a Kind with its settings.

@@ -35,7 +35,7 @@ func runCommand(kinds []workloads.Kind) *cobra.Command {
 		RunE: options.run,
 	}
 	command.Flags().BoolVar(&options.json, "json", false, "print JSON in place of the table")
-	command.Flags().StringVar(&options.out, "out", "", "keep the results in `DIR`, as JSON and CSV, with the resolved scenario")
+	command.Flags().StringVar(&options.out, "out", "", "keep the results in `DIR`, as JSON and CSV, with the resolved scenario and the runs' files")
 	command.Flags().IntVar(&options.workers, "workers", 0, "how many runs to make at once (default: one for each core)")
 	return command
 }
@@ -91,7 +91,7 @@ func (o *runOptions) save(stderr io.Writer, folder study.Folder, results *analys
 	if err != nil {
 		return fmt.Errorf("the results were not saved: %w", err)
 	}
-	fmt.Fprintln(stderr, "saved results.json, results.csv and scenario.resolved.toml in", o.out)
+	fmt.Fprintln(stderr, "saved the results in", o.out)
 	return nil
 }
 

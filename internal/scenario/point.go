@@ -30,8 +30,12 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	for i, kind := range kinds {
 		names[i] = kind.Name
 	}
-	p := &Point{Platform: platform.Read(root), keys: root}
-	if chosen := slices.Index(names, settings.Choice("kind", "the workload", names...).Required().Read(keys)); chosen >= 0 {
+	p, ranks := &Point{keys: root}, 0
+	chosen := slices.Index(names, settings.Choice("kind", "the workload", names...).Required().Read(keys))
+	if chosen >= 0 && kinds[chosen].Ranks != nil {
+		ranks = kinds[chosen].Ranks(keys)
+	}
+	if p.Platform = platform.Read(root, ranks); chosen >= 0 {
 		p.Kind = kinds[chosen]
 		p.Workload = p.Kind.Read(keys)
 	} else {

@@ -120,12 +120,21 @@ func New(document *settings.Document, overrides []string) (*Scenario, error) {
 	return s, problems.Err()
 }
 
-// rivals are keys that say one thing in two ways.
-var rivals = map[string]string{"job.nodes": "job.ranks", "job.ranks": "job.nodes"}
+// rivals are keys that say one thing in different ways.
+var rivals = [][]string{{"job.nodes", "job.ranks"}, {"workload.fanout", "workload.tree", "workload.topology_file"}}
 
-// override sets or sweeps a key, in place of whatever the file does with it or with its rival.
+func rivalsOf(key string) []string {
+	for _, set := range rivals {
+		if slices.Contains(set, key) {
+			return slices.DeleteFunc(slices.Clone(set), func(other string) bool { return other == key })
+		}
+	}
+	return nil
+}
+
+// override sets or sweeps a key, in place of whatever the file does with it or with its rivals.
 func (s *Scenario) override(key string, values []settings.Value) {
-	if rival, ok := rivals[key]; ok {
+	for _, rival := range rivalsOf(key) {
 		if value, _ := s.base.Get(rival); value.Origin().Argument == "" {
 			s.base.Delete(rival)
 		}
@@ -183,7 +192,7 @@ func (s *Scenario) table(point int) *settings.Table {
 // Platform reads the machine and the job of a point, and ignores its workload.
 func (s *Scenario) Platform(point int) (*platform.Platform, error) {
 	root := s.table(point)
-	p := platform.Read(root)
+	p := platform.Read(root, 0)
 	root.Table("workload").Skip()
 	root.RejectUnknown()
 	return p, root.Err()

@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"hpcsim/analysis"
+	"hpcsim/workloads"
 )
 
 // A Folder keeps the results of a study.
@@ -26,65 +30,85 @@ func OpenFolder(path string) (Folder, error) {
 	return Folder{path}, errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-type output struct {
-	name string
-	data []byte
+// runsFolder holds a folder of files for each run that has any, named by its run_id.
+const runsFolder = "runs"
+
+func outputsOf(results *analysis.Study) (files []workloads.File) {
+	for id, outcome := range results.Outcomes {
+		if outcome.Result == nil {
+			continue
+		}
+		for _, file := range outcome.Files {
+			files = append(files, workloads.File{Name: fmt.Sprintf("%s/%d/%s", runsFolder, id, file.Name), Write: file.Write})
+		}
+	}
+	return files
 }
 
-// Save writes the results and the resolved scenario. Earlier files that differ
-// are not destroyed: they move to a numbered folder, which it returns.
+// Save writes the results, the resolved scenario and the runs' files. Earlier
+// files that differ are not destroyed: they move to a numbered folder, which it returns.
 func (f Folder) Save(results *analysis.Study, resolved string) (earlier string, err error) {
-	var asJSON, asCSV bytes.Buffer
-	if err := errors.Join(results.WriteJSON(&asJSON), results.WriteCSV(&asCSV)); err != nil {
-		return "", err
+	files := append([]workloads.File{
+		{Name: "results.json", Write: results.WriteJSON},
+		{Name: "results.csv", Write: results.WriteCSV},
+		{Name: "scenario.resolved.toml", Write: func(w io.Writer) error { _, err := io.WriteString(w, resolved); return err }},
+	}, outputsOf(results)...)
+	if slices.ContainsFunc(files, f.differs) {
+		if earlier, err = f.setAside(files[0].Name, files[1].Name, files[2].Name, runsFolder); err != nil {
+			return earlier, err
+		}
 	}
-	outputs := []output{{"scenario.resolved.toml", []byte(resolved)}, {"results.csv", asCSV.Bytes()}, {"results.json", asJSON.Bytes()}}
-	if earlier, err = f.setAside(outputs); err != nil {
-		return "", err
-	}
-	for _, o := range outputs {
-		if err := writeAtomically(filepath.Join(f.path, o.name), o.data); err != nil {
+	for _, file := range files {
+		if !filepath.IsLocal(file.Name) || path.Clean(file.Name) != file.Name {
+			return earlier, fmt.Errorf("a run's file cannot be named %q", file.Name)
+		}
+		if err := writeAtomically(filepath.Join(f.path, file.Name), file.Write); err != nil {
 			return earlier, err
 		}
 	}
 	return earlier, nil
 }
 
-func (f Folder) setAside(outputs []output) (string, error) {
-	var present []string
-	differs := false
-	for _, o := range outputs {
-		old, err := os.ReadFile(filepath.Join(f.path, o.name))
-		if !errors.Is(err, fs.ErrNotExist) {
-			present, differs = append(present, o.name), differs || !bytes.Equal(old, o.data)
-		}
+// differs reports whether the folder holds another file of that name.
+func (f Folder) differs(file workloads.File) bool {
+	old, err := os.ReadFile(filepath.Join(f.path, file.Name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false
 	}
-	if !differs {
-		return "", nil
-	}
+	var fresh bytes.Buffer
+	return err != nil || file.Write(&fresh) != nil || !bytes.Equal(old, fresh.Bytes())
+}
+
+func (f Folder) setAside(names ...string) (string, error) {
 	for n := 1; ; n++ {
 		aside := filepath.Join(f.path, fmt.Sprint("earlier-", n))
-		err := os.Mkdir(aside, 0o777)
-		if errors.Is(err, fs.ErrExist) {
+		if err := os.Mkdir(aside, 0o777); errors.Is(err, fs.ErrExist) {
 			continue
+		} else if err != nil {
+			return "", err
 		}
-		for _, name := range present {
-			if err == nil {
-				err = os.Rename(filepath.Join(f.path, name), filepath.Join(aside, name))
+		for _, name := range names {
+			if err := os.Rename(filepath.Join(f.path, name), filepath.Join(aside, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return aside, err
 			}
 		}
-		return aside, err
+		return aside, nil
 	}
 }
 
-func writeAtomically(path string, data []byte) error {
-	temporary := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
-	err := os.WriteFile(temporary, data, 0o666)
-	if err == nil {
-		err = os.Rename(temporary, path)
+func writeAtomically(name string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	temporary, err := os.Create(fmt.Sprintf("%s.%d.tmp", name, os.Getpid()))
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(temporary), temporary.Close()); err == nil {
+		err = os.Rename(temporary.Name(), name)
 	}
 	if err != nil {
-		os.Remove(temporary)
+		os.Remove(temporary.Name())
 	}
 	return err
 }

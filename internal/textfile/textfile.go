@@ -19,6 +19,18 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // Read returns a file of at most limit bytes as UTF-8 with "\n" line ends. The
 // file is UTF-8, or UTF-16 with a byte-order mark.
 func Read(path string, limit sim.Bytes) (string, error) {
+	text, err := ReadBytes(path, limit)
+	if err == nil && strings.ContainsRune(text, 0) {
+		err = errors.New("it is not text in UTF-8, or in UTF-16 with a byte-order mark")
+	}
+	if err != nil {
+		return "", err
+	}
+	return lineEnds.Replace(strings.ToValidUTF8(text, "\uFFFD")), nil
+}
+
+// ReadBytes is Read for a format that allows any bytes. It only undoes what a byte-order mark announces.
+func ReadBytes(path string, limit sim.Bytes) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -31,9 +43,6 @@ func Read(path string, limit sim.Bytes) (string, error) {
 	if sim.Bytes(len(data)) > limit {
 		return "", fmt.Errorf("it is larger than the limit of %v", limit)
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	if err != nil || strings.ContainsRune(text, 0) {
-		return "", errors.New("it is not text in UTF-8, or in UTF-16 with a byte-order mark")
-	}
-	return lineEnds.Replace(text), nil
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return text, err
 }

@@ -35,18 +35,20 @@ type Number interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
 }
 
-func builtIn[T any](name string, combine func(a, b T) T) Op[T] {
+// NewBuiltInOp makes an operator that is timed like Sum, Min and Max. It is for
+// code that stands for one of those, but keeps its data in a form of its own.
+func NewBuiltInOp[T any](name string, combine func(a, b T) T) Op[T] {
 	return Op[T]{name: name, combine: combine, commutative: true, inHardware: true}
 }
 
 // Sum adds.
-func Sum[T Number]() Op[T] { return builtIn("sum", func(a, b T) T { return a + b }) }
+func Sum[T Number]() Op[T] { return NewBuiltInOp("sum", func(a, b T) T { return a + b }) }
 
 // Min keeps the least.
-func Min[T Number]() Op[T] { return builtIn("min", func(a, b T) T { return min(a, b) }) }
+func Min[T Number]() Op[T] { return NewBuiltInOp("min", func(a, b T) T { return min(a, b) }) }
 
 // Max keeps the greatest.
-func Max[T Number]() Op[T] { return builtIn("max", func(a, b T) T { return max(a, b) }) }
+func Max[T Number]() Op[T] { return NewBuiltInOp("max", func(a, b T) T { return max(a, b) }) }
 
 // Located is a value with the place, usually the rank, where it is found.
 type Located[T Number] struct {

@@ -15,7 +15,7 @@ type jobSettings struct {
 	request machine.JobRequest
 }
 
-func readJob(keys *settings.Table, spec machine.Spec, seed int64) jobSettings {
+func readJob(keys *settings.Table, spec machine.Spec, seed int64, defaultRanks int) jobSettings {
 	nodes := settings.Int("nodes", "nodes of the job; by default the whole machine, or its default partition").AtLeast(1).AtMost(machine.MaxNodes).Read(keys)
 	request := machine.JobRequest{
 		Ranks:        settings.Int("ranks", "ranks of the job, instead of `nodes`").AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
@@ -23,6 +23,9 @@ func readJob(keys *settings.Table, spec machine.Spec, seed int64) jobSettings {
 		Mapping:      normaliseMapping(settings.Text("mapping", "order of the ranks: block, cyclic, random, or letters such as TABCDE, the last varying fastest").Default("block").Read(keys)),
 		Scattered:    settings.Choice("allocation", "which of the machine's nodes the job gets", "contiguous", "random").Default("contiguous").Read(keys) == "random",
 		Seed:         seed,
+	}
+	if nodes == 0 && request.Ranks == 0 {
+		request.Ranks = defaultRanks
 	}
 	if threads := spec.HardwareThreads; threads > 0 && request.RanksPerNode > threads {
 		keys.Reject("ranks_per_node", fmt.Sprintf("cannot be %d: a node has %d hardware threads", request.RanksPerNode, threads),
@@ -59,7 +62,7 @@ func (j jobSettings) place(topology machine.Topology) *machine.Job {
 	}
 	if j.nodes > available {
 		j.keys.Reject(sizeKey, fmt.Sprintf("needs %d nodes, and the machine or its partition has %d", j.nodes, available),
-			fmt.Sprintf("use at most %d nodes, which hold %d ranks at %d a node, or a larger machine", available, available*j.request.RanksPerNode, j.request.RanksPerNode))
+			fmt.Sprintf("use at most %d nodes, which hold %d ranks at %d a node; or more ranks_per_node, or a larger machine", available, available*j.request.RanksPerNode, j.request.RanksPerNode))
 		return nil
 	}
 	if j.request.Ranks > machine.MaxRanks {

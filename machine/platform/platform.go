@@ -45,7 +45,7 @@ func Parse(text string) (*Platform, error) {
 		return nil, err
 	}
 	root := settings.NewTable(document)
-	p := Read(root)
+	p := Read(root, 0)
 	root.RejectUnknown()
 	if err := root.Err(); err != nil {
 		return nil, err
@@ -53,8 +53,9 @@ func Parse(text string) (*Platform, error) {
 	return p, nil
 }
 
-// Read builds a platform from the top-level table of a scenario. It returns nil if that has a problem.
-func Read(root *settings.Table) *Platform {
+// Read builds a platform from the top-level table of a scenario. It returns nil if that has a
+// problem. Ranks is the size of a job that the scenario leaves open; 0 leaves it to the machine.
+func Read(root *settings.Table, ranks int) *Platform {
 	keys := root.Table("machine")
 	p := &Platform{
 		Seed:      int64(settings.Int("seed", "from which all random streams follow").Default(1).Read(root)),
@@ -62,7 +63,7 @@ func Read(root *settings.Table) *Platform {
 	}
 	preset, readTopology := readKind(keys)
 	p.Preset, p.Spec, p.MPI = preset, machine.ReadSpec(keys), mpi.ReadConfig(keys)
-	job := readJob(root.Table("job"), p.Spec, p.Seed)
+	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
 	if readTopology == nil {
 		keys.Skip()
 		return nil

@@ -21,7 +21,7 @@ const (
 
 // explain gives the storage bound, and why the runs differ or do not.
 func explain(runs []workloads.Run) (lines []string) {
-	best := slices.MinFunc(runs, byTime)
+	best, _ := workloads.Extremes(runs)
 	if bound, ok := workloads.Detail[string](best.Result, "storage_bound"); ok && best.Seconds() > 0 {
 		least := best.Metrics["data_bytes"] / best.Metrics["storage_bound_Bps"]
 		subject := map[bool]string{true: "this run", false: "the best run"}[len(runs) == 1]
@@ -48,10 +48,9 @@ func explain(runs []workloads.Run) (lines []string) {
 
 // spread is the slowest run's time over the fastest's.
 func spread(runs []workloads.Run) float64 {
-	return slices.MaxFunc(runs, byTime).Seconds() / slices.MinFunc(runs, byTime).Seconds()
+	fastest, slowest := workloads.Extremes(runs)
+	return slowest.Seconds() / fastest.Seconds()
 }
-
-func byTime(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) }
 
 // comparedKey picks the key whose effect to explain: the strategy, or the method, or else the last that varies.
 func comparedKey(runs []workloads.Run) string {
@@ -66,7 +65,7 @@ func comparedKey(runs []workloads.Run) string {
 }
 
 func compare(key string, runs []workloads.Run) string {
-	fastest, slowest := slices.MinFunc(runs, byTime), slices.MaxFunc(runs, byTime)
+	fastest, slowest := workloads.Extremes(runs)
 	things, hidden := "runs", "the difference"
 	slow, fast := slowest.Param(key), fastest.Param(key)
 	switch key {

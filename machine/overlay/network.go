@@ -1,0 +1,179 @@
+package overlay
+
+import (
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/sim"
+)
+
+// Costs are the processor times of an overlay. In the zero Costs it is free.
+type Costs struct {
+	SendOverhead, ReceiveOverhead sim.Time
+	// CombineBandwidth is how fast a filter takes in the packets of a wave after the first.
+	CombineBandwidth sim.Rate
+	// Header is added to every packet on the wire.
+	Header sim.Bytes
+}
+
+// A Network is an overlay in one run. Inside it, processes and back ends are numbered together, the back ends last.
+type Network struct {
+	machine *machine.Network
+	layout  *Layout
+	costs   Costs
+
+	freeAt   []sim.Time // of each process's core
+	up, down []edge     // by the lower end
+	load     Load
+}
+
+// A Load counts the work of an overlay. Its bytes are payload.
+type Load struct {
+	// Up and Down are the bytes on the edges of each level. Level 0 is just below the front end.
+	Up, Down     []sim.Bytes
+	Packets      int64
+	FrontEndBusy sim.Time
+}
+
+// NewNetwork starts an overlay on a machine's network.
+func NewNetwork(on *machine.Network, layout *Layout, costs Costs) *Network {
+	ends, levels := layout.Processes()+len(layout.leafOf), layout.Depth()+1
+	return &Network{
+		machine: on, layout: layout, costs: costs,
+		freeAt: make([]sim.Time, layout.Processes()), up: make([]edge, ends), down: make([]edge, ends),
+		load: Load{Up: make([]sim.Bytes, levels), Down: make([]sim.Bytes, levels)},
+	}
+}
+
+// TakeLoad returns the load since it was last taken.
+func (n *Network) TakeLoad() Load {
+	load := n.load
+	n.load = Load{Up: make([]sim.Bytes, len(load.Up)), Down: make([]sim.Bytes, len(load.Down))}
+	return load
+}
+
+// A FrontEnd is the handle of the code at the root.
+type FrontEnd struct {
+	*sim.Process
+	network *Network
+}
+
+// StartFrontEnd runs body as the front end, once the machine's engine runs.
+func (n *Network) StartFrontEnd(body func(FrontEnd)) {
+	n.machine.Engine().Spawn("front end", 0, func(p *sim.Process) { body(FrontEnd{p, n}) })
+}
+
+// Compute spends time on the front end's core, which its filters share.
+func (f FrontEnd) Compute(d sim.Time) { f.Sleep(f.network.work(0, f.Now(), d) - f.Now()) }
+
+// A BackEnd is a rank's handle. Its process is the one that the rank runs as.
+type BackEnd struct {
+	Process *sim.Process
+	Rank    int
+}
+
+// A Communicator is the back ends of a stream, with the part of the tree that leads to them.
+type Communicator struct {
+	network  *Network
+	children [][]int32 // by process: only those that lead to a member
+	member   []bool    // by rank
+}
+
+// Everyone returns the communicator of all back ends.
+func (n *Network) Everyone() *Communicator {
+	return n.communicator(slices.Repeat([]bool{true}, len(n.layout.leafOf)))
+}
+
+// Communicator returns the communicator of the back ends with the given ranks.
+func (n *Network) Communicator(ranks ...int) *Communicator {
+	member := make([]bool, len(n.layout.leafOf))
+	for _, rank := range ranks {
+		member[rank] = true
+	}
+	return n.communicator(member)
+}
+
+func (n *Network) communicator(member []bool) *Communicator {
+	c := &Communicator{network: n, children: make([][]int32, n.layout.Processes()), member: member}
+	for rank, leaf := range n.layout.leafOf {
+		if member[rank] {
+			c.children[leaf] = append(c.children[leaf], int32(n.endOf(rank)))
+		}
+	}
+	for process := n.layout.Processes() - 1; process >= 0; process-- {
+		for _, child := range n.layout.children[process] {
+			if c.children[child] != nil {
+				c.children[process] = append(c.children[process], int32(child))
+			}
+		}
+	}
+	return c
+}
+
+func (n *Network) endOf(rank int) int { return n.layout.Processes() + rank }
+
+// locate returns the parent and the node of a process or a back end.
+func (n *Network) locate(end int) (parent, node int) {
+	if rank := end - n.layout.Processes(); rank >= 0 {
+		return n.layout.leafOf[rank], n.layout.job.NodeOf(rank)
+	}
+	return n.layout.parents[end], n.layout.nodes[end]
+}
+
+// work books d on a process's core, from a time on or as soon after as it is free, and returns when that ends.
+func (n *Network) work(process int, from, d sim.Time) sim.Time {
+	if process == 0 {
+		n.load.FrontEndBusy += d
+	}
+	n.freeAt[process] = max(n.freeAt[process], from).Add(d)
+	return n.freeAt[process]
+}
+
+// An edge is one direction of a connection. Its packets cross one after another, as over TCP.
+type edge struct{ first, last *crossing }
+
+// A crossing is a packet on an edge. It is its own event.
+type crossing struct {
+	network  *Network
+	edge     *edge
+	next     *crossing
+	from, to int32 // nodes
+	size     sim.Bytes
+	readyAt  sim.Time
+	started  bool
+	arrival  sim.Event
+}
+
+// cross sends a packet over the edge above end, not before a given time.
+func (n *Network) cross(c *crossing, end int, upwards bool, size sim.Bytes, at sim.Time, arrival sim.Event) {
+	parent, node := n.locate(end)
+	*c = crossing{network: n, edge: &n.up[end], from: int32(node), to: int32(n.layout.nodes[parent]), size: size + n.costs.Header, readyAt: at, arrival: arrival}
+	bytes := n.load.Up
+	if !upwards {
+		c.edge, c.from, c.to, bytes = &n.down[end], c.to, c.from, n.load.Down
+	}
+	bytes[n.layout.depths[parent]] += size
+	n.load.Packets++
+	if c.edge.first == nil {
+		c.edge.first = c
+		n.machine.Engine().At(at, c)
+	} else {
+		c.edge.last.next = c
+	}
+	c.edge.last = c
+}
+
+func (c *crossing) Fire() {
+	on := c.network.machine
+	if !c.started {
+		c.started = true
+		on.Send(machine.Transfer{From: int(c.from), To: int(c.to), Size: c.size}, c)
+		return
+	}
+	if c.edge.first = c.next; c.next != nil {
+		on.Engine().At(max(c.next.readyAt, on.Engine().Now()), c.next)
+	} else {
+		c.edge.last = nil
+	}
+	c.arrival.Fire()
+}

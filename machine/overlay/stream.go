@@ -1,0 +1,150 @@
+package overlay
+
+import (
+	"fmt"
+
+	"hpcsim/sim"
+)
+
+// A Packet is a value with its size on the wire. The value is not copied, so it must not change once it is sent.
+type Packet[T any] struct {
+	Value T
+	Size  sim.Bytes
+}
+
+// A Synchronisation says when a process hands the packets from its children to its filter, as one wave.
+type Synchronisation struct {
+	timeout sim.Time // 0 for none
+	atOnce  bool
+}
+
+// WaitForAll releases a wave of one packet from each child, in the order of the children.
+func WaitForAll() Synchronisation { return Synchronisation{} }
+
+// DontWait releases each packet as it arrives.
+func DontWait() Synchronisation { return Synchronisation{atOnce: true} }
+
+// Timeout is WaitForAll, except that d after the first packet of a wave it releases all that is queued.
+func Timeout(d sim.Time) Synchronisation { return Synchronisation{timeout: d, atOnce: d <= 0} }
+
+// A Stream carries values of one type down from the front end, and of another up to it.
+type Stream[Down, Up any] struct {
+	*Communicator
+	name            string
+	synchronisation Synchronisation
+	filter          Filter[Up]
+
+	queues   []queue[Packet[Up]] // by the end that sent them
+	waves    []waveState         // by process
+	results  queue[timed[Up]]
+	inboxes  []queue[Packet[Down]] // by rank
+	sleepers []*sim.Process        // by rank, and last the front end
+
+	spareUp   sim.Pool[upward[Down, Up]]
+	spareDown sim.Pool[downward[Down, Up]]
+}
+
+type timed[T any] struct {
+	Packet[T]
+	at sim.Time
+}
+
+type waveState struct {
+	heard int // children with a packet queued
+	timer int // the number of the one that is valid
+}
+
+// NewStream makes a stream, at no cost in time. Its name appears in error messages.
+func NewStream[Down, Up any](name string, c *Communicator, synchronisation Synchronisation, filter Filter[Up]) *Stream[Down, Up] {
+	return &Stream[Down, Up]{
+		Communicator: c, name: name, synchronisation: synchronisation, filter: filter,
+		queues: make([]queue[Packet[Up]], len(c.network.up)), waves: make([]waveState, len(c.children)),
+		inboxes: make([]queue[Packet[Down]], len(c.member)), sleepers: make([]*sim.Process, len(c.member)+1),
+	}
+}
+
+// Describe says what a process waits for, in a deadlock.
+func (s *Stream[Down, Up]) Describe() (class, detail string) {
+	text := fmt.Sprintf("for a packet on the stream %q", s.name)
+	return text, text
+}
+
+func (s *Stream[Down, Up]) sleep(place int, p *sim.Process) {
+	s.sleepers[place] = p
+	p.Block(s, nil)
+}
+
+func (s *Stream[Down, Up]) wake(place int) {
+	if p := s.sleepers[place]; p != nil {
+		s.sleepers[place] = nil
+		p.Wake()
+	}
+}
+
+func (s *Stream[Down, Up]) checkMember(b BackEnd) {
+	if b.Rank < 0 || b.Rank >= len(s.member) || !s.member[b.Rank] {
+		b.Process.Abort(fmt.Errorf("back end %d is not in the communicator of the stream %q", b.Rank, s.name))
+	}
+}
+
+// Multicast sends a packet to every back end of the stream.
+func (s *Stream[Down, Up]) Multicast(f FrontEnd, packet Packet[Down]) {
+	f.Charge(s.copyDown(0, f.Now(), packet) - f.Now())
+}
+
+// Recv blocks a back end until a packet has come down.
+func (s *Stream[Down, Up]) Recv(b BackEnd) Packet[Down] {
+	s.checkMember(b)
+	for s.inboxes[b.Rank].empty() {
+		s.sleep(b.Rank, b.Process)
+	}
+	b.Process.Charge(s.network.costs.ReceiveOverhead)
+	return s.inboxes[b.Rank].pop()
+}
+
+// Send sends a back end's packet up. It does not block.
+func (s *Stream[Down, Up]) Send(b BackEnd, packet Packet[Up]) {
+	s.checkMember(b)
+	b.Process.Charge(s.network.costs.SendOverhead)
+	s.sendUp(s.network.endOf(b.Rank), b.Process.Now(), packet)
+}
+
+// Gather blocks the front end until a packet has come out of its own filter.
+func (s *Stream[Down, Up]) Gather(f FrontEnd) Packet[Up] {
+	for s.results.empty() {
+		s.sleep(len(s.member), f.Process)
+	}
+	result := s.results.pop()
+	f.Sleep(max(result.at-f.Now(), 0))
+	return result.Packet
+}
+
+// queue is first in, first out. Nearly all hold one item at most, which needs no allocation.
+type queue[T any] struct {
+	head T
+	full bool
+	rest *[]T
+}
+
+func (q *queue[T]) empty() bool { return !q.full }
+
+func (q *queue[T]) push(item T) {
+	switch {
+	case !q.full:
+		q.head, q.full = item, true
+	case q.rest == nil:
+		q.rest = &[]T{item}
+	default:
+		*q.rest = append(*q.rest, item)
+	}
+}
+
+func (q *queue[T]) pop() T {
+	item := q.head
+	if q.rest != nil && len(*q.rest) > 0 {
+		q.head, *q.rest = (*q.rest)[0], (*q.rest)[1:]
+	} else {
+		*q = queue[T]{}
+	}
+	return item
+}

@@ -1,0 +1,91 @@
+package reduction
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"hpcsim/workloads"
+)
+
+// serial works out a dump as one process would, by names and with no messages, to check the real one.
+func (w *workload) serial(ctx context.Context, ranks int) (*summary, error) {
+	s, width := &summary{columns: w.columns}, len(w.columns)
+	timers, users := map[string]int{}, map[string]int{}
+	var lastTimers, lastUsers *nameList
+	for rank := range ranks {
+		s.threads += w.source.threads(rank)
+		if t, u := w.source.names(rank); t != lastTimers || u != lastUsers {
+			lastTimers, lastUsers = t, u
+			for _, name := range t.names {
+				timers[name] = 0
+			}
+			for _, name := range u.names {
+				users[name] = 0
+			}
+		}
+	}
+	s.names, s.userEvents, s.statistics = slices.Sorted(maps.Keys(timers)), len(users), make([]statistic, len(timers)*width)
+	for event, name := range s.names {
+		timers[name] = event
+	}
+	eachValue := func(visit func(cell int, value float64)) {
+		var events []int
+		var last *nameList
+		for rank := 0; rank < ranks && ctx.Err() == nil; rank++ {
+			if list, _ := w.source.names(rank); list != last {
+				last, events = list, events[:0]
+				for _, name := range list.names {
+					events = append(events, timers[name])
+				}
+			}
+			for thread := range w.source.threads(rank) {
+				for local, event := range events {
+					for place := range w.columns {
+						if value, called := w.source.value(rank, thread, local, w.columns[place].index); called {
+							visit(event*width+place, value)
+						}
+					}
+				}
+			}
+		}
+	}
+	eachValue(func(cell int, value float64) {
+		if c := &s.statistics[cell]; c.contributors == 0 {
+			*c = statistic{contributors: 1, min: value, max: value, sum: value}
+		} else {
+			c.contributors, c.min, c.max, c.sum = c.contributors+1, min(c.min, value), max(c.max, value), c.sum+value
+		}
+	})
+	s.keep(0)
+	for cell := range s.histograms {
+		s.histograms[cell] = make([]int, w.binning.bins)
+	}
+	eachValue(func(cell int, value float64) {
+		c := &s.statistics[cell]
+		c.squares += (value - c.mean()) * (value - c.mean())
+		s.histograms[cell][w.binning.bin(value, *c)]++
+	})
+	return s, context.Cause(ctx)
+}
+
+// compare holds a dump to the serial one: sums to within rounding, and all else exactly.
+func (s *summary) compare(serial *summary) error {
+	if !slices.Equal(s.names, serial.names) || s.userEvents != serial.userEvents || s.threads != serial.threads {
+		return workloads.WrongAnswer("it has %d events, %d user events and %d threads, where one process finds %d, %d and %d, or their names differ",
+			len(s.names), s.userEvents, s.threads, len(serial.names), serial.userEvents, serial.threads)
+	}
+	const rounding = 1e-9
+	for cell, want := range serial.statistics {
+		got, scale := s.statistics[cell], max(math.Abs(want.min), math.Abs(want.max))
+		same := got.contributors == want.contributors && got.min == want.min && got.max == want.max &&
+			math.Abs(got.mean()-want.mean()) <= rounding*scale &&
+			math.Abs(got.deviation()-want.deviation()) <= rounding*scale
+		if !same || s.kept[cell] && !slices.Equal(s.histograms[cell], serial.histograms[cell]) {
+			return workloads.WrongAnswer("%s of %q is %+v with histogram %v, where one process finds %+v and %v",
+				s.columns[cell%len(s.columns)].label(), s.names[cell/len(s.columns)], got, s.histograms[cell], want, serial.histograms[cell])
+		}
+	}
+	return nil
+}
