@@ -51,6 +51,20 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Less(t, all["contiguous 8 B"].seconds(), all["random 8 B"].seconds())
 		assert.Greater(t, all["contiguous 1 MiB"].seconds(), all["random 1 MiB"].seconds())
 	},
+	"collate-vs-tree": func(t *testing.T, all map[string]run) {
+		for _, series := range []string{"mira collate", "mira tree", "theta collate", "theta tree"} {
+			assert.Less(t, all["8 "+series].seconds(), all["128 "+series].seconds())
+			assert.Equal(t, all["8 mira collate"].Details["work"], all["128 "+series].Details["work"])
+		}
+	},
+	"tree-fanout": func(t *testing.T, all map[string]run) {
+		assert.Less(t, all["4"].seconds(), min(all["2"].seconds(), all["16"].seconds()))
+		assert.Greater(t, all["4096"].Metrics["front_end_share"], 0.9)
+	},
+	"tree-placement": func(t *testing.T, all map[string]run) {
+		assert.Greater(t, all["dedicated packed"].seconds(), 2*all["dedicated spread"].seconds())
+		assert.Less(t, all["shared near"].seconds(), all["dedicated near"].seconds())
+	},
 	"pingpong": func(t *testing.T, all map[string]run) {
 		assert.InEpsilon(t, 2.38e-6, all["8 B"].seconds(), 0.01)
 		assert.InEpsilon(t, 1.8e9, all["1 MiB"].Metrics["bandwidth_Bps"], 0.01)
@@ -81,7 +95,7 @@ func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
 
 func TestEveryWorkloadRunsOnEveryPreset(t *testing.T) {
 	for _, preset := range scenarios.Presets.Names() {
-		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong"} {
+		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong", "profile-reduction"} {
 			all := runs(t, "testdata/empty.toml job.nodes=24 job.ranks_per_node=3 machine.preset="+preset+" workload.kind="+kind)
 			assert.Positive(t, all[""].seconds(), "%s on %s", kind, preset)
 		}

@@ -1,6 +1,10 @@
 package sim
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"hpcsim/internal/prefetch"
+)
 
 const (
 	digitBits = 6
@@ -67,11 +71,36 @@ func (q *queue) pop() Event {
 		return nil
 	}
 	event := c.entries[c.read].event
+	c.warm()
 	if c.read++; c.read == c.write {
 		q.current.head = c.next
 		q.recycle(c)
 	}
 	return event
+}
+
+// warm prepares the events that will fire soon: first an event itself, then what it refers to.
+func (c *chunk) warm() {
+	const far, near = 10, 5
+	if event := c.ahead(far); event != nil {
+		prefetch.Behind(event)
+	}
+	if event := c.ahead(near); event != nil {
+		if warmer, ok := (*event).(Warmer); ok {
+			warmer.Warm()
+		}
+	}
+}
+
+func (c *chunk) ahead(distance int) *Event {
+	place := c.read + distance
+	if place >= c.write && c.next != nil {
+		c, place = c.next, place-c.write
+	}
+	if place >= c.write {
+		return nil
+	}
+	return &c.entries[place].event
 }
 
 // advance moves on to the next instant that has events, once the present one has none.

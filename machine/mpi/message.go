@@ -1,17 +1,19 @@
 package mpi
 
 import (
+	"hpcsim/internal/prefetch"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )
 
 // A message goes through the eager or the rendezvous protocol. It is its own event.
 type message struct {
-	envelope envelope
-	from, to *rank
-	content  content
-	stage    messageStage
-	noticeAt sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
+	envelope  envelope
+	from, to  *rank
+	toProcess *sim.Process // only to prefetch it
+	content   content
+	stage     messageStage
+	noticeAt  sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
 
 	send    *request // nil once the sender is free
 	receive *request // nil until it is matched
@@ -45,6 +47,15 @@ func (c *member) send(context int32, to, tag int, body content, req *request) *m
 		req.complete()
 	}
 	return m
+}
+
+func (m *message) Warm() {
+	prefetch.Object(m.to)
+	prefetch.Object(&m.to.mailbox.posted)
+	prefetch.Object(m.from)
+	prefetch.Object(m.receive)
+	prefetch.Object(m.send)
+	prefetch.Object(m.toProcess)
 }
 
 func (m *message) Fire() {
@@ -92,7 +103,7 @@ func (r *rank) post(req *request) {
 }
 
 func (m *message) match(req *request) {
-	m.receive = req
+	m.receive, m.toProcess = req, req.rank.process
 	switch w := m.from.world; m.stage {
 	case announced:
 		cleared := max(m.noticeAt, req.notBefore).Add(w.config.HandshakeOverhead).Add(w.network.Latency(m.to.node, m.from.node))

@@ -6,18 +6,21 @@ func (g *communicator) collectiveContext() int32 { return int32(2*g.id + 1) }
 // Isend starts to send a value. The send is complete when the bytes are
 // through, which above the eager limit needs a matching receive. One that fits a
 // packet is complete at once.
-func Isend[T any](c *Comm, to, tag int, value T) *Request { return c.isend(to, tag, clone(value)) }
+func Isend[T any](c *Comm, to, tag int, value T) *Request {
+	r := new(Request)
+	c.isend(&r.request, to, tag, clone(value))
+	return r
+}
 
-func (c *Comm) isend(to, tag int, value any) *Request {
+func (c *Comm) isend(req *request, to, tag int, value any) {
 	c.checkRank("destination", to)
 	if tag < 0 {
 		c.self.abort("a message cannot have the negative tag %d", tag)
 	}
 	size := sizeOf(value)
-	r := &Request{request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}}
-	m := c.send(c.group.messageContext(), to, tag, content{value: value, size: size}, &r.request)
+	*req = request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}
+	m := c.send(c.group.messageContext(), to, tag, content{value: value, size: size}, req)
 	c.self.world.engine.At(c.Now(), m)
-	return r
 }
 
 // Irecv starts to receive a value. From and tag may be [AnySource] and [AnyTag].
@@ -34,20 +37,37 @@ func (c *Comm) irecv(req *request, from, tag int) {
 	if tag < AnyTag {
 		c.self.abort("a message cannot have the negative tag %d", tag)
 	}
-	req.rank, req.group, req.kind, req.envelope = c.self, c.group, receiving, envelope{c.group.messageContext(), int32(from), tag}
+	*req = request{rank: c.self, group: c.group, kind: receiving, envelope: envelope{c.group.messageContext(), int32(from), tag}}
 	c.self.post(req)
 }
 
+// The blocking calls borrow the requests of the rank's runner, which is idle meanwhile.
+
 // Send sends a value, and blocks until the send is complete.
-func Send[T any](c *Comm, to, tag int, value T) { Isend(c, to, tag, value).Wait() }
+func Send[T any](c *Comm, to, tag int, value T) {
+	req := &c.self.runner.requests[0]
+	c.isend(req, to, tag, clone(value))
+	c.self.await(req)
+	c.self.wait()
+}
 
 // Recv blocks until a matching message is there, and returns it.
-func Recv[T any](c *Comm, from, tag int) (T, Status) { return Irecv[T](c, from, tag).Wait() }
+func Recv[T any](c *Comm, from, tag int) (T, Status) {
+	req := &c.self.runner.requests[1]
+	c.irecv(req, from, tag)
+	c.self.await(req)
+	c.self.wait()
+	return received[T](req)
+}
 
 // Sendrecv sends and receives at once, with one tag, so a ring of ranks cannot deadlock.
 func Sendrecv[T any](c *Comm, to, from, tag int, value T) T {
-	incoming := Irecv[T](c, from, tag)
-	WaitAll(Isend(c, to, tag, value), &incoming.Request)
-	received, _ := incoming.Wait()
-	return received
+	outgoing, incoming := &c.self.runner.requests[0], &c.self.runner.requests[1]
+	c.irecv(incoming, from, tag)
+	c.isend(outgoing, to, tag, clone(value))
+	c.self.await(outgoing)
+	c.self.await(incoming)
+	c.self.wait()
+	value, _ = received[T](incoming)
+	return value
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/internal/prefetch"
 	"hpcsim/sim"
 )
 
@@ -80,13 +81,24 @@ func (q *readyRanks) Fire() {
 	ids := q.ids
 	q.ids, q.spare = q.spare[:0], ids
 	slices.Sort(ids)
-	for _, id := range ids {
+	for i, id := range ids {
+		if soon := i + 4; soon < len(ids) {
+			q.world.ranks[ids[soon]].warm()
+		}
 		if r := &q.world.ranks[id]; r.runner.active {
 			r.runner.advance()
 		} else {
 			r.process.Wake()
 		}
 	}
+}
+
+func (r *rank) warm() {
+	prefetch.Object(r)
+	prefetch.Object(&r.mailbox.posted)
+	prefetch.Object(&r.runner)
+	prefetch.Object(&r.runner.requests[1])
+	prefetch.Object(&r.runner.call)
 }
 
 // await adds a request to those that the next wait covers.
@@ -198,7 +210,10 @@ type Status struct {
 // Wait blocks until the value is there, and returns it.
 func (p *Pending[T]) Wait() (T, Status) {
 	p.Request.Wait()
-	req := &p.request
+	return received[T](&p.request)
+}
+
+func received[T any](req *request) (T, Status) {
 	value, ok := req.content.value.(T)
 	if !ok && req.content.value != nil {
 		req.rank.abort("the message from rank %d with tag %d is a %T, and was received as a %T",

@@ -28,6 +28,8 @@ func (c *Comm) repeat(times int, join func() *call) payload {
 	return data
 }
 
+func (u *runner) Warm() { u.comm.self.warm() }
+
 // Fire starts the collective, unless the rank still has operations to finish first.
 func (u *runner) Fire() {
 	r := u.comm.self

@@ -35,10 +35,10 @@ type rank struct {
 	process *sim.Process
 	id      int
 	node    int
+	pending int // operations that must end before the rank or its runner goes on
 	mailbox mailbox
 	runner  runner
 
-	pending  int      // operations that must end before the rank or its runner goes on
 	awaiting *request // the list that the rank itself waits for
 	polledAt sim.Time // just after the last poll that found nothing
 }

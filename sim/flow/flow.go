@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"sort"
 
+	"hpcsim/internal/prefetch"
 	"hpcsim/sim"
 )
 
@@ -137,6 +138,12 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		f.hops = append(f.hops, hop{link: n.link(use.Link), share: use.Share, flow: f})
 	}
 	n.engine.After(delay, f)
+}
+
+func (f *flow) Warm() {
+	if len(f.hops) > 0 {
+		prefetch.Object(&f.hops[0])
+	}
 }
 
 // Fire makes the flow active.

@@ -1,6 +1,9 @@
 package flow
 
-import "hpcsim/sim"
+import (
+	"hpcsim/internal/prefetch"
+	"hpcsim/sim"
+)
 
 // headroom is how far above its rate a group books the quiet links.
 const headroom = 1.25
@@ -171,6 +174,13 @@ func (g *group) arm() {
 	}
 }
 
+func (g *group) Warm() {
+	if len(g.members) > 0 {
+		prefetch.Object(g.members[0].flow)
+	}
+	prefetch.Object(g.link)
+}
+
 // Fire ends the flows that are due.
 func (g *group) Fire() {
 	n := g.network
@@ -190,6 +200,10 @@ func (g *group) Fire() {
 }
 
 func (n *Network) finish(f *flow) {
+	prefetch.Behind(&f.done)
+	for i := range f.hops {
+		prefetch.Object(f.hops[i].link)
+	}
 	f.group.leave(f)
 	for i := range f.hops {
 		h := &f.hops[i]

@@ -1,6 +1,10 @@
 package flow
 
-import "math"
+import (
+	"math"
+
+	"hpcsim/internal/prefetch"
+)
 
 // Repair is progressive filling confined to the links that changed. Links are
 // taken in rising order of the rate at which they start to differ from the
@@ -33,7 +37,8 @@ func (r *repairEvent) Fire() {
 // admitArrivals gives each new flow its likeliest bottleneck. Any guess would
 // be repaired; a good one saves work.
 func (n *Network) admitArrivals() {
-	for _, f := range n.arrivals {
+	for i, f := range n.arrivals {
+		n.warmArrivals(i)
 		var tightest *link
 		lowest := math.Inf(1)
 		for i := range f.hops {
@@ -57,6 +62,19 @@ func (n *Network) admitArrivals() {
 		}
 	}
 	n.arrivals = n.arrivals[:0]
+}
+
+// warmArrivals prefetches, for flows ever nearer in the list, the flow, its hops and its links.
+func (n *Network) warmArrivals(current int) {
+	const step = 3
+	if current+3*step >= len(n.arrivals) {
+		return
+	}
+	prefetch.Object(n.arrivals[current+3*step])
+	n.arrivals[current+2*step].Warm()
+	for i, hops := 0, n.arrivals[current+step].hops; i < len(hops); i++ {
+		prefetch.Object(hops[i].link)
+	}
 }
 
 func (n *Network) suspectRoute(f *flow) {

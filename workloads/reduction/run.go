@@ -1,8 +1,11 @@
 package reduction
 
 import (
+	"cmp"
 	"context"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -40,10 +43,14 @@ func (w *workload) simulate(ctx context.Context, p *platform.Platform) (*run, er
 	if w.method == tree {
 		r.tool = newTreeTool(r, p)
 	}
-	if err := r.world.Run(ctx, r.rank); err != nil {
-		return nil, err
-	}
-	serial, err := w.serial(ctx, p.Job.Ranks())
+	// The check needs only the profiles, so it can use another core meanwhile.
+	var serial *summary
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		serial, err = w.serial(ctx, p.Job.Ranks())
+		return err
+	})
+	err := cmp.Or(r.world.Run(ctx, r.rank), group.Wait())
 	for dump := 0; dump < len(r.log) && err == nil; dump++ {
 		err = r.log[dump].summary.compare(serial)
 	}

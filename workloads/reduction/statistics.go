@@ -11,7 +11,21 @@ type moments struct {
 	squares         float64 // the sum of their squared distances from their mean
 }
 
-func single(value float64) moments { return moments{count: 1, min: value, max: value} }
+// add is mergeMoments with one value, in a third of the time.
+func (m *moments) add(value float64) {
+	switch {
+	case m.count == 0:
+		*m = moments{count: 1, min: value, max: value}
+		return
+	case value < m.min:
+		m.min, m.aboveMin = value, m.aboveMin+m.count*(m.min-value)
+	case value > m.max:
+		m.max = value
+	}
+	apart := (value-m.min)*m.count - m.aboveMin // count times its distance from the mean
+	m.squares += apart * apart / (m.count * (m.count + 1))
+	m.count, m.aboveMin = m.count+1, m.aboveMin+(value-m.min)
+}
 
 func mergeMoments(a, b moments) moments {
 	if a.count == 0 {

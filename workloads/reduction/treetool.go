@@ -116,7 +116,7 @@ func (t *treeTool) evaluate(base contribution, check func()) []statistic {
 			check()
 			for place, column := range t.columns {
 				t.eachValue(rank, column, func(event int, value float64) {
-					into[event*width+place] = mergeMoments(into[event*width+place], single(value))
+					into[event*width+place].add(value)
 				})
 			}
 		},
