@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+
+	"hpcsim/internal/prefetch"
 )
 
 // A Process is a blocking function that runs against the virtual clock.
@@ -14,6 +16,7 @@ type Process struct {
 	waiting Wait
 	begin   Event
 	resume  func() (struct{}, bool)
+	stack   prefetch.Stack
 	yield   func(struct{}) bool
 	stop    func()
 	body    func(*Process)
@@ -74,6 +77,7 @@ func (p *Process) Block(wait Wait, begin Event) {
 func (p *Process) Wake() {
 	if p.waiting != nil {
 		p.waiting = nil
+		(*resumption)(p).Warm() // in case it is the only event of its instant
 		p.engine.At(p.engine.Now(), (*resumption)(p))
 	}
 }
@@ -115,6 +119,7 @@ func (p *Process) StopIfCancelled() {
 type unwinding struct{}
 
 func (p *Process) suspend() {
+	p.stack = prefetch.Here()
 	if !p.yield(struct{}{}) {
 		panic(unwinding{})
 	}
@@ -128,6 +133,12 @@ func (p *Process) run(yield func(struct{}) bool) {
 
 // resumption keeps Fire out of the methods of Process.
 type resumption Process
+
+func (r *resumption) Warm() {
+	prefetch.Closure(&r.resume)
+	prefetch.Closure(&r.yield)
+	r.stack.Frames()
+}
 
 func (r *resumption) Fire() {
 	p := (*Process)(r)

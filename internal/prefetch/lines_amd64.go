@@ -1,6 +1,4 @@
 package prefetch
 
-import "unsafe"
-
-//go:noescape
-func lines(p unsafe.Pointer)
+// address prefetches two cache lines. Any address will do, mapped or not.
+func address(at uintptr)

@@ -1,8 +1,8 @@
 #include "textflag.h"
 
-// func lines(p unsafe.Pointer)
-TEXT ·lines(SB), NOSPLIT, $0-8
-	MOVQ       p+0(FP), AX
+// func address(at uintptr)
+TEXT ·address(SB), NOSPLIT, $0-8
+	MOVQ       at+0(FP), AX
 	PREFETCHT0 (AX)
 	PREFETCHT0 64(AX)
 	RET

@@ -2,6 +2,4 @@
 
 package prefetch
 
-import "unsafe"
-
-func lines(unsafe.Pointer) {}
+func address(uintptr) {}

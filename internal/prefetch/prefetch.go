@@ -4,6 +4,8 @@ package prefetch
 
 import "unsafe"
 
+func lines(p unsafe.Pointer) { address(uintptr(p)) }
+
 // Object starts to load the first two cache lines of what p points to.
 func Object[T any](p *T) { lines(unsafe.Pointer(p)) }
 
@@ -11,4 +13,24 @@ func Object[T any](p *T) { lines(unsafe.Pointer(p)) }
 func Behind[I any](value *I) {
 	type words struct{ table, data unsafe.Pointer }
 	lines((*words)(unsafe.Pointer(value)).data)
+}
+
+// Closure does so for the variables that a function has captured.
+func Closure[F any](function *F) { lines(*(*unsafe.Pointer)(unsafe.Pointer(function))) }
+
+// A Stack is roughly where a goroutine's stack ends. It may be out of date, which only wastes the prefetch.
+type Stack uintptr
+
+// Here returns the caller's place on its stack.
+func Here() Stack {
+	var local byte
+	return Stack(uintptr(unsafe.Pointer(&local)))
+}
+
+// Frames starts to load the stack frames around s.
+func (s Stack) Frames() {
+	const pair, below, above = 128, 1, 5
+	for at := s - below*pair; at < s+above*pair; at += pair {
+		address(uintptr(at))
+	}
 }

@@ -3,6 +3,7 @@ package overlay
 import (
 	"slices"
 
+	"hpcsim/internal/prefetch"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )
@@ -161,6 +162,11 @@ func (n *Network) cross(c *crossing, end int, upwards bool, size sim.Bytes, at s
 		c.edge.last.next = c
 	}
 	c.edge.last = c
+}
+
+func (c *crossing) Warm() {
+	prefetch.Object(c.edge)
+	prefetch.Behind(&c.arrival)
 }
 
 func (c *crossing) Fire() {

@@ -68,7 +68,9 @@ func (r *run) rank(c *mpi.Comm) {
 	for dump := range r.log {
 		log := &r.log[dump]
 		c.Align()
-		log.start = c.Now()
+		if log.start = c.Now(); r.tool != nil && dump == 0 && c.Rank() == 0 {
+			r.tool.network.TakeLoad() // that of the start-up
+		}
 		events, users := r.unify(c, timers), r.unify(c, userEvents)
 		r.mappings[c.Rank()], log.unified = events.mapping, max(log.unified, c.Now())
 		if r.tool != nil {

@@ -150,8 +150,6 @@ func (t *treeTool) attach(c *mpi.Comm) {
 	}
 	t.attaching.Send(backEnd(c), overlay.Packet[int]{Value: 1, Size: 4})
 	t.control.Recv(backEnd(c))
-	c.Align()
-	mpi.Shared(c, t.network.TakeLoad)
 }
 
 func receiveConnection(c *mpi.Comm) (line overlay.Connection) {

@@ -78,6 +78,14 @@ type unified struct {
 	all     *nameList // on rank 0 only
 }
 
+// receiveList takes a child's length and list. Waiting for both at once spares a switch to the rank.
+func receiveList(c *mpi.Comm, child int) *nameList {
+	length, list := mpi.Irecv[int32](c, child, 0), mpi.Irecv[*nameList](c, child, 0)
+	mpi.WaitAll(&length.Request, &list.Request)
+	names, _ := list.Wait()
+	return names
+}
+
 // unify numbers every name by its place in the sorted union of all ranks'
 // lists. Lists merge up a binomial tree, and tables of numbers come back down.
 func (r *run) unify(c *mpi.Comm, mine *nameList) unified {
@@ -85,8 +93,7 @@ func (r *run) unify(c *mpi.Comm, mine *nameList) unified {
 	lists := []*nameList{mine}
 	for step := 1; me&step == 0 && me+step < c.Size(); step *= 2 {
 		mpi.Send(c, me+step, 0, struct{}{}) // only one child sends at a time
-		mpi.Recv[int32](c, me+step, 0)
-		list, _ := mpi.Recv[*nameList](c, me+step, 0)
+		list := receiveList(c, me+step)
 		r.spendOn(c, list.wire)
 		lists = append(lists, list)
 	}
@@ -96,8 +103,9 @@ func (r *run) unify(c *mpi.Comm, mine *nameList) unified {
 	if parent := me & (me - 1); me > 0 {
 		mpi.Recv[struct{}](c, parent, 0)
 		mpi.Send(c, parent, 0, int32(merged.wire))
-		mpi.Send(c, parent, 0, merged)
+		sent := mpi.Isend(c, parent, 0, merged)
 		numbers, _ = mpi.Recv[numbering](c, parent, 0)
+		sent.Wait()
 	} else {
 		result.all, numbers = merged, make(numbering, len(merged.names))
 		for i := range numbers {
