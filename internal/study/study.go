@@ -50,6 +50,7 @@ func runPoint(ctx context.Context, plan *scenario.Plan, i int, outcome *analysis
 		return err
 	}
 	outcome.Kind, outcome.Machine = point.Kind, describe(point.Platform)
+	preferHugePages(point.Platform.Job.Ranks())
 	if outcome.Result, err = point.Workload.Run(ctx, point.Platform); err != nil {
 		return err
 	}
