@@ -28,7 +28,6 @@ type Engine struct {
 	queue      queue
 	instantEnd []Event
 	processes  []*Process
-	fresh      Pool[Process]
 	fired      int64
 	ctx        context.Context
 	err        error

@@ -1,5 +1,7 @@
 package sim
 
+import "hpcsim/internal/prefetch"
+
 // A Pool recycles the short-lived objects of one run, of which a large model
 // makes millions. Unlike a sync.Pool it takes no locks. The zero Pool is ready to use.
 type Pool[T any] struct {
@@ -12,6 +14,9 @@ type Pool[T any] struct {
 func (p *Pool[T]) Get() (item *T) {
 	if last := len(p.free) - 1; last >= 0 {
 		item, p.free = p.free[last], p.free[:last]
+		if last > 0 {
+			prefetch.Object(p.free[last-1])
+		}
 		return item
 	}
 	if len(p.fresh) == 0 {

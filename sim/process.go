@@ -33,7 +33,11 @@ type Wait interface {
 
 // Spawn starts a process at the present time. Messages name it by kind and id, as in "rank 3".
 func (e *Engine) Spawn(kind string, id int, body func(*Process)) *Process {
-	p := e.fresh.Get()
+	return e.SpawnIn(new(Process), kind, id, body)
+}
+
+// SpawnIn is Spawn in memory that the caller provides, next to its own state of the process.
+func (e *Engine) SpawnIn(p *Process, kind string, id int, body func(*Process)) *Process {
 	*p = Process{engine: e, body: body, kind: kind, id: id}
 	e.processes = append(e.processes, p)
 	e.At(e.Now(), (*resumption)(p))

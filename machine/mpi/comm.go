@@ -77,7 +77,7 @@ func (c *Comm) World() *World { return c.self.world }
 func (c *Comm) Now() sim.Time { return c.self.process.Now() }
 
 // Process returns the process that the caller runs as, for other libraries on the same clock.
-func (c *Comm) Process() *sim.Process { return c.self.process }
+func (c *Comm) Process() *sim.Process { return &c.self.process }
 
 // Compute spends virtual time.
 func (c *Comm) Compute(d sim.Time) { c.self.process.Sleep(d) }

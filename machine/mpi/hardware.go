@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"hpcsim/internal/prefetch"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )
@@ -63,7 +64,10 @@ func (c *call) enterHardware(u *runner) {
 	w.engine.At(end, sim.EventFunc(func() {
 		defer u.comm.self.process.Catch()
 		c.payload.finishInHardware()
-		for _, waiting := range c.parked {
+		for i, waiting := range c.parked {
+			if soon := i + 8; soon < len(c.parked) {
+				prefetch.Object(&c.parked[soon].call)
+			}
 			waiting.finish()
 		}
 	}))

@@ -8,12 +8,11 @@ import (
 
 // A message goes through the eager or the rendezvous protocol. It is its own event.
 type message struct {
-	envelope  envelope
-	from, to  *rank
-	toProcess *sim.Process // only to prefetch it
-	content   content
-	stage     messageStage
-	noticeAt  sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
+	envelope envelope
+	from, to *rank
+	content  content
+	stage    messageStage
+	noticeAt sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
 
 	send    *request // nil once the sender is free
 	receive *request // nil until it is matched
@@ -51,11 +50,10 @@ func (c *member) send(context int32, to, tag int, body content, req *request) *m
 
 func (m *message) Warm() {
 	prefetch.Object(m.to)
-	prefetch.Object(&m.to.mailbox.posted)
+	prefetch.Object(&m.to.mailbox)
 	prefetch.Object(m.from)
 	prefetch.Object(m.receive)
 	prefetch.Object(m.send)
-	prefetch.Object(m.toProcess)
 }
 
 func (m *message) Fire() {
@@ -103,7 +101,7 @@ func (r *rank) post(req *request) {
 }
 
 func (m *message) match(req *request) {
-	m.receive, m.toProcess = req, req.rank.process
+	m.receive = req
 	switch w := m.from.world; m.stage {
 	case announced:
 		cleared := max(m.noticeAt, req.notBefore).Add(w.config.HandshakeOverhead).Add(w.network.Latency(m.to.node, m.from.node))

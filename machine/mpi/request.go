@@ -53,7 +53,7 @@ func (req *request) complete() {
 func (req *request) settle() {
 	if req.owesOverhead {
 		req.owesOverhead = false
-		process := req.rank.process
+		process := &req.rank.process
 		process.Charge(max(req.notBefore-process.Now(), 0).Add(req.rank.world.config.ReceiveOverhead))
 	}
 }
@@ -95,7 +95,7 @@ func (q *readyRanks) Fire() {
 
 func (r *rank) warm() {
 	prefetch.Object(r)
-	prefetch.Object(&r.mailbox.posted)
+	prefetch.Object(&r.mailbox)
 	prefetch.Object(&r.runner)
 	prefetch.Object(&r.runner.requests[1])
 	prefetch.Object(&r.runner.call)

@@ -1,5 +1,7 @@
 package mpi
 
+import "hpcsim/internal/prefetch"
+
 // A runner takes one rank through a collective, message by message, on the
 // engine's stack. The rank itself is resumed only at the end.
 type runner struct {
@@ -28,7 +30,10 @@ func (c *Comm) repeat(times int, join func() *call) payload {
 	return data
 }
 
-func (u *runner) Warm() { u.comm.self.warm() }
+func (u *runner) Warm() {
+	u.comm.self.warm()
+	prefetch.Closure(&u.join)
+}
 
 // Fire starts the collective, unless the rank still has operations to finish first.
 func (u *runner) Fire() {

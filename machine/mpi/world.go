@@ -32,10 +32,10 @@ type World struct {
 // rank is the state of one process in the library.
 type rank struct {
 	world   *World
-	process *sim.Process
 	id      int
 	node    int
 	pending int // operations that must end before the rank or its runner goes on
+	process sim.Process
 	mailbox mailbox
 	runner  runner
 
@@ -65,7 +65,7 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 		*r = rank{world: w, id: id, node: w.job.NodeOf(id)}
 		members[id] = member{self: r, group: everyone, index: id}
 		comms[id].member = &members[id]
-		r.process = w.engine.Spawn("rank", id, func(p *sim.Process) {
+		w.engine.SpawnIn(&r.process, "rank", id, func(p *sim.Process) {
 			body(&comms[id])
 			w.elapsed = max(w.elapsed, p.Now())
 		})

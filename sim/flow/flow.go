@@ -63,6 +63,8 @@ type flow struct {
 	size    float64
 	done    sim.Event
 	hops    []hop
+
+	firstHops [2]hop // spares short flows an allocation and a cache miss
 }
 
 // A hop is one flow on one link. The hops of a crossing form a list.
@@ -128,6 +130,9 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 	}
 	f := n.flows.Get()
 	f.network, f.size, f.done, f.hops = n, float64(size), done, f.hops[:0]
+	if f.hops == nil {
+		f.hops = f.firstHops[:0]
+	}
 	if cap(f.hops) < len(uses) {
 		f.hops = make([]hop, 0, len(uses))
 	}

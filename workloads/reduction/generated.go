@@ -81,12 +81,14 @@ func (g *generated) value(rank, thread, event, column int) (float64, bool) {
 		return 1 + g.imbalance*(float64(z>>11)/(1<<52)-1)
 	}
 	if counts := 2 * g.metricCount; column >= counts {
-		return 1 + math.Floor(float64((event+1)*37%1000*(column-counts+1))*draw(column)), true
+		return 1 + whole(float64((event+1)*37%1000*(column-counts+1))*draw(column)), true
 	}
 	scale := 1e7 * float64(column/2+1) / float64(event+1)
-	value := math.Floor(scale * draw(column&^1))
+	value := whole(scale * draw(column&^1))
 	if column%2 == 1 {
-		value += math.Floor(scale * draw(column))
+		value += whole(scale * draw(column))
 	}
 	return value, true
 }
+
+func whole(value float64) float64 { return float64(int64(value)) }
