@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"hpcsim/internal/prefetch"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -62,6 +63,8 @@ func (t *tracked) launch(hops int) {
 	n.uses = append(append(n.uses[:0], t.others...), t.links...)
 	n.flows.Start(t.delay.Add(n.spec.HopLatency.Times(hops)), t.size, n.uses, t)
 }
+
+func (t *tracked) Warm() { prefetch.Behind(&t.done) }
 
 func (t *tracked) Fire() {
 	if t.demand > 0 {

@@ -172,10 +172,10 @@ func (f *flow) Fire() {
 	n.scheduleRepair()
 }
 
+// release queues done, rather than firing it, so that the engine can prefetch for it.
 func (n *Network) release(f *flow) {
-	done := f.done
+	n.engine.After(0, f.done)
 	n.flows.Put(f)
-	done.Fire()
 }
 
 // ActiveTime returns how long at least one flow has been moving bytes.

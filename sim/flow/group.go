@@ -175,8 +175,9 @@ func (g *group) arm() {
 }
 
 func (g *group) Warm() {
-	if len(g.members) > 0 {
-		prefetch.Object(g.members[0].flow)
+	const few = 8
+	for _, m := range g.members[:min(len(g.members), few)] {
+		prefetch.Object(m.flow)
 	}
 	prefetch.Object(g.link)
 }
@@ -200,9 +201,9 @@ func (g *group) Fire() {
 }
 
 func (n *Network) finish(f *flow) {
-	prefetch.Behind(&f.done)
 	for i := range f.hops {
 		prefetch.Object(f.hops[i].link)
+		prefetch.Object(f.hops[i].crossing)
 	}
 	f.group.leave(f)
 	for i := range f.hops {
