@@ -27,7 +27,7 @@ func Generate(specification string) (*Tree, error) {
 	case form == "g":
 		err = t.growGeneric(body)
 	default:
-		err = errors.New("it starts with none of flat, b:, k: and g:")
+		err = errors.New("it is none of the forms flat, b, k and g")
 	}
 	if err != nil {
 		return nil, err

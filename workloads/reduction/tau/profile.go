@@ -67,6 +67,9 @@ func counted(line string) (count int, label string, ok bool) {
 
 // Parse reads the text of a profile. Its errors are [settings.Problems].
 func Parse(file, text string) (*Profile, error) {
+	if !strings.Contains(text, "\n") { // elsewhere a carriage return may be part of a name
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	p := &parser{file: file, rest: text}
 	first, ok := p.nextFilled()
 	count, label, hasCount := counted(first)

@@ -39,6 +39,12 @@ func TestVariations(t *testing.T) {
 		require.NoError(t, err, lines)
 		assert.Equal(t, &tau.Profile{Metric: "TIME", Timers: want}, profile)
 	}
+	clean, _ := tau.Parse("p", whole)
+	for _, lineEnd := range []string{"\r\n", "\r", "\n\n"} {
+		profile, err := tau.Parse("p", strings.ReplaceAll(whole, "\n", lineEnd))
+		require.NoError(t, err)
+		assert.Equal(t, clean, profile)
+	}
 	profile, err := tau.Parse("p", strings.Replace(whole, "2 userevents", "3 userevents", 1))
 	require.NoError(t, err)
 	assert.Equal(t, "p:6 counts 3 user events, and there are 2", profile.Warning)
