@@ -42,10 +42,10 @@ func readTiers(keys *settings.Table) (tiers []Tier) {
 
 // A Buffer says where the bytes of a transfer lie on a node. The zero Buffer is
 // ordinary memory, which adds nothing to a transfer.
-type Buffer struct{ tier int }
+type Buffer struct{ tier int16 }
 
 // InTier returns a buffer in Spec.Tiers[index].
-func InTier(index int) Buffer { return Buffer{index + 1} }
+func InTier(index int) Buffer { return Buffer{int16(index + 1)} }
 
 func (n *Network) addTiers() {
 	for _, tier := range n.spec.Tiers {

@@ -8,11 +8,12 @@ import (
 
 // A message goes through the eager or the rendezvous protocol. It is its own event.
 type message struct {
-	envelope envelope
-	from, to *rank
-	content  content
-	stage    messageStage
-	noticeAt sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
+	envelope            envelope
+	from, to            *rank
+	content             content
+	source, destination machine.Buffer
+	stage               messageStage
+	noticeAt            sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
 
 	send    *request // nil once the sender is free
 	receive *request // nil until it is matched
@@ -87,7 +88,7 @@ func (m *message) enterMailbox() {
 
 func (m *message) travel(delay sim.Time) {
 	m.stage = travelling
-	m.from.world.network.Send(machine.Transfer{From: m.from.node, To: m.to.node, Size: m.content.size, Delay: delay}, m)
+	m.from.world.network.Send(machine.Transfer{From: m.from.node, To: m.to.node, Size: m.content.size, Delay: delay, Source: m.source, Destination: m.destination}, m)
 }
 
 // post looks for a message for a receive, or leaves it waiting for one.

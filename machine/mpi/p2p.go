@@ -1,5 +1,7 @@
 package mpi
 
+import "hpcsim/machine"
+
 func (g *communicator) messageContext() int32    { return int32(2 * g.id) }
 func (g *communicator) collectiveContext() int32 { return int32(2*g.id + 1) }
 
@@ -7,12 +9,18 @@ func (g *communicator) collectiveContext() int32 { return int32(2*g.id + 1) }
 // through, which above the eager limit needs a matching receive. One that fits a
 // packet is complete at once.
 func Isend[T any](c *Comm, to, tag int, value T) *Request {
+	return IsendBetween(c, to, tag, value, machine.Buffer{}, machine.Buffer{})
+}
+
+// IsendBetween is Isend for a value that is read from, or written to, a given kind of buffer, such as a slower memory tier.
+func IsendBetween[T any](c *Comm, to, tag int, value T, source, destination machine.Buffer) *Request {
 	r := new(Request)
-	c.isend(&r.request, to, tag, clone(value))
+	m := c.isend(&r.request, to, tag, clone(value))
+	m.source, m.destination = source, destination
 	return r
 }
 
-func (c *Comm) isend(req *request, to, tag int, value any) {
+func (c *Comm) isend(req *request, to, tag int, value any) *message {
 	c.checkRank("destination", to)
 	if tag < 0 {
 		c.self.abort("a message cannot have the negative tag %d", tag)
@@ -21,6 +29,7 @@ func (c *Comm) isend(req *request, to, tag int, value any) {
 	*req = request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}
 	m := c.send(c.group.messageContext(), to, tag, content{value: value, size: size}, req)
 	c.self.world.engine.At(c.Now(), m)
+	return m
 }
 
 // Irecv starts to receive a value. From and tag may be [AnySource] and [AnyTag].

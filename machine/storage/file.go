@@ -21,7 +21,11 @@ func (s *System) Open(name string) *File {
 	if s.files[name] == nil {
 		s.files[name] = &File{system: s, firstOST: s.nextOST}
 		if s.lustre != nil {
-			s.nextOST = (s.nextOST + s.lustre.stripeCount) % s.lustre.osts
+			// Back where it began, it moves on by one, or small files would all start on the same few OSTs.
+			if s.nextOST = (s.nextOST + s.lustre.stripeCount) % s.lustre.osts; s.nextOST == s.roundStart {
+				s.roundStart = (s.roundStart + 1) % s.lustre.osts
+				s.nextOST = s.roundStart
+			}
 		}
 	}
 	return s.files[name]

@@ -54,6 +54,9 @@ func readLustre(keys *settings.Table, topology machine.Topology) *lustre {
 	}
 	if count > 0 && !keys.Given("lnet_routers") {
 		sets = [][]int{spreadRouters(topology, count)}
+		if room := len(sets[0]); room < count && keys.Given("lnet_count") {
+			keys.Reject("lnet_count", fmt.Sprintf("cannot be %d: only %d nodes can be routers", count, room), fmt.Sprintf("use at most %d", room))
+		}
 	}
 	if !keys.Given("ost_lnet_sets") && (keys.Given("lnet_routers") || keys.Given("lnet_count")) {
 		l.setOf = nil // a preset's map is for its own sets

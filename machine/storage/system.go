@@ -26,10 +26,10 @@ type Client struct {
 // A System is the storage of one run.
 type System struct {
 	*Config
-	network *machine.Network
-	job     *machine.Job
-	files   map[string]*File
-	nextOST int
+	network             *machine.Network
+	job                 *machine.Job
+	files               map[string]*File
+	nextOST, roundStart int // where new files begin
 
 	clients, nodes, osts, filesystem flow.Link
 	gateways, ioNodes                map[Direction]flow.Link // a gateway is a bridge's I/O link or an LNET router

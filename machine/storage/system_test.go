@@ -52,6 +52,8 @@ func TestMechanismsByHand(t *testing.T) {
 		"stripes work in parallel":        {lustre + "stripe_count = -1", []access{{size: 80}}, []float64{20}},
 		"an unaligned write wraps round":  {lustre + "stripe_count = 2", []access{{offset: 5, size: 22}}, []float64{12}},
 		"new files take the next OSTs":    {lustre + "stripe_count = 2", []access{{file: "a", size: 20}, {file: "b", size: 20}}, []float64{10, 10}},
+		"also when each has them all":     {lustre + "stripe_count = -1", []access{{file: "a", size: 10}, {file: "b", size: 10}}, []float64{10, 10}},
+		"or half of them":                 {lustre + "stripe_count = 2", []access{{file: "a", size: 10}, {file: "b", size: 10}, {file: "c", size: 10}, {file: "d", size: 10}}, []float64{10, 10, 10, 10}},
 		"a client has a limit":            {lustre + "stripe_count = 4\nclient_bandwidth = '2 B/s'", []access{{size: 80}}, []float64{40}},
 		"so has a node":                   {lustre + "node_bandwidth = '1 B/s'", []access{{file: "a", size: 10}, {file: "b", size: 10}}, []float64{20, 20}},
 		"latency overlaps, cost does not": {lustre + "request_latency = '3 s'\nrequest_cost = '5 s'", []access{{size: 10}, {offset: 10, size: 10}}, []float64{33, 33}},

@@ -129,6 +129,8 @@ func TestTiers(t *testing.T) {
 
 	assert.InEpsilon(t, 0.7e9, bandwidth(t, theta, "workload.tier=ssd"), 0.02)
 	assert.InEpsilon(t, 3.1e9, bandwidth(t, theta, "workload.tier=ssd", "workload.direction=read"), 0.05)
+	assert.InEpsilon(t, 0.7e9, bandwidth(t, theta, "workload.tier=ssd", "workload.method=mpi-io"), 0.05)
+	assert.InEpsilon(t, 3.1e9, bandwidth(t, theta, "workload.tier=ssd", "workload.method=mpi-io", "workload.direction=read"), 0.1)
 	assert.Zero(t, metrics(t, theta)["io_s"])
 
 	_, err := testrun.Prepare(t, aggregation.Kind(), theta, "workload.buffer_size=100GiB")

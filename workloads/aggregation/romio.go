@@ -18,6 +18,7 @@ type collectiveFile struct {
 	file        *mpi.File
 	direction   storage.Direction
 	bufferSize  sim.Bytes
+	buffer      machine.Buffer
 	aggregators []int // rising
 	domain      int   // the caller's, or -1
 	report      Report
@@ -33,7 +34,7 @@ type collectiveOptions struct {
 
 func openCollective(c *mpi.Comm, name string, direction storage.Direction, options collectiveOptions) *collectiveFile {
 	c = c.Dup()
-	f := &collectiveFile{comm: c, file: mpi.OpenFile(c, name).From(options.buffer), direction: direction, bufferSize: options.bufferSize, domain: -1}
+	f := &collectiveFile{comm: c, file: mpi.OpenFile(c, name).From(options.buffer), direction: direction, bufferSize: options.bufferSize, buffer: options.buffer, domain: -1}
 	f.aggregators = mpi.Shared(c, func() []int { return placeAggregators(c, options.aggregators) })
 	if domain, found := slices.BinarySearch(f.aggregators, c.Rank()); found {
 		f.domain, f.report.Duties = domain, []Duty{{Partition: domain, Tier: options.tier}}
@@ -93,7 +94,8 @@ func (f *collectiveFile) onStorage(access func()) {
 func (f *collectiveFile) writeRound(mine []share, own *window, chunk Chunk, data storage.Data) {
 	var sends []*mpi.Request
 	for _, s := range mine {
-		sends = append(sends, mpi.Isend(f.comm, f.aggregators[s.domain], 0, data.Slice(s.Offset-chunk.Offset, s.end()-chunk.Offset)))
+		part := data.Slice(s.Offset-chunk.Offset, s.end()-chunk.Offset)
+		sends = append(sends, mpi.IsendBetween(f.comm, f.aggregators[s.domain], 0, part, machine.Buffer{}, f.buffer))
 	}
 	if own != nil {
 		var buffer storage.Space
@@ -124,7 +126,7 @@ func (f *collectiveFile) readRound(mine []share, own *window, received *storage.
 		var buffer storage.Space
 		f.onStorage(func() { buffer.Write(own.Offset, f.file.ReadAt(own.Offset, own.Size)) })
 		for _, s := range own.shares {
-			sends = append(sends, mpi.Isend(f.comm, s.rank, 0, buffer.Read(s.Offset, s.Size)))
+			sends = append(sends, mpi.IsendBetween(f.comm, s.rank, 0, buffer.Read(s.Offset, s.Size), f.buffer, machine.Buffer{}))
 		}
 	}
 	for i, s := range mine {

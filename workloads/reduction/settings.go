@@ -21,7 +21,7 @@ func Kind() workloads.Kind {
 		Columns: []workloads.Column{
 			{Header: "unify", Name: "unify_s"}, {Header: "statistics", Name: "statistics_s"}, {Header: "histograms", Name: "histogram_s"},
 			{Header: "ranks blocked", Name: "blocked_s"}, {Header: "front-end busy", Name: "front_end_share"},
-			{Header: "tree levels", Name: "tree_levels"}, {Header: "extra nodes", Name: "extra_nodes"}, {Header: "start-up", Name: "startup_s"},
+			{Header: "tree levels", Name: "tree_levels"}, {Header: "hosts", Name: "tree_hosts"}, {Header: "extra nodes", Name: "extra_nodes"}, {Header: "start-up", Name: "startup_s"},
 		},
 		WorkKeys:  append([]string{"profiles", "dumps"}, generatedKeys...),
 		Explain:   explain,

@@ -45,6 +45,9 @@ func (s treeSettings) place(keys *settings.Table, p *platform.Platform) *overlay
 		keys.Reject(given[1], fmt.Sprintf("cannot be used with `workload.%s`", given[0]), "give one of fanout, tree and topology_file")
 		return nil
 	}
+	if threads := p.Spec.HardwareThreads; threads > 0 && s.options.PerNode > threads {
+		keys.Reject("tree_per_node", fmt.Sprintf("cannot be %d: a node has %d hardware threads", s.options.PerNode, threads), fmt.Sprintf("use at most %d", threads))
+	}
 	t := s.build(keys, p.Job.Ranks())
 	if t == nil {
 		return nil
@@ -70,7 +73,8 @@ func (s treeSettings) build(keys *settings.Table, ranks int) (t *overlay.Tree) {
 		}
 	case keys.Given("tree"):
 		if t, err = overlay.Generate(s.specification); err != nil {
-			keys.Reject("tree", fmt.Sprintf("cannot be %.60q: %v", s.specification, err), `write "flat", "b:16^2", "b:4x32", "k:12@374" or "g:3:0,2"`)
+			keys.Reject("tree", fmt.Sprintf("cannot be %.60q: %v", s.specification, err),
+				`write "flat", "b:16^2", "b:4x32", "k:12@374" or "g:3:0,2"; on the command line a bare comma starts a sweep, so there write 'workload.tree="g:3:0,2"'`)
 		}
 	default:
 		if t, err = overlay.FanOut(min(cmp.Or(s.fanOut, overlay.UsualFanOut(ranks)), machine.MaxRanks), ranks); err != nil {

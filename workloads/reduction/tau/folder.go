@@ -72,7 +72,7 @@ func List(path string) (*Folder, error) {
 
 // listThreads returns the numbers in each profile's name.
 func (f *Folder) listThreads() (map[string][3]int, error) {
-	threads, present := map[string][3]int{}, map[string]bool{}
+	threads, present, nameOf := map[string][3]int{}, map[string]bool{}, map[[3]int]string{}
 	for _, folder := range f.MetricFolders {
 		entries, err := os.ReadDir(folder)
 		if err != nil {
@@ -84,6 +84,10 @@ func (f *Folder) listThreads() (map[string][3]int, error) {
 				for i := range id {
 					id[i], _ = strconv.Atoi(parts[i+1])
 				}
+				if other, seen := nameOf[id]; seen && other != entry.Name() {
+					return nil, problemAt(filepath.Join(folder, entry.Name()), 0, "this is the profile of the same thread as "+other, "remove one of the two")
+				}
+				nameOf[id] = entry.Name()
 				threads[entry.Name()], present[filepath.Join(folder, entry.Name())] = id, true
 			} else if strings.HasPrefix(entry.Name(), "profile.-1.") && f.Notes == nil {
 				f.Notes = []string{entry.Name() + " is left out, since its process never learned its rank"}

@@ -90,6 +90,7 @@ func TestListing(t *testing.T) {
 		filepath.Join("MULTI__B", "profile.1.0.0"): folderOf(t, "MULTI__A/profile.0.0.0", "MULTI__A/profile.1.0.0", "MULTI__B/profile.0.0.0"),
 		"merged XML profile":                       folderOf(t, "tauprofile.xml"),
 		"packed profile":                           filepath.Join(folderOf(t, "run.ppk"), "run.ppk"),
+		"same thread":                              folderOf(t, "profile.1.0.0", "profile.01.0.0"),
 		"holds no profile":                         folderOf(t),
 	} {
 		_, err := tau.List(path)
