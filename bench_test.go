@@ -13,7 +13,6 @@ import (
 var benchmarks = []struct{ name, command string }{
 	{"MiraPlacement", "run mira-placement"},
 	{"ThetaPlacement", "run theta-placement"},
-	{"ThetaPerPset", "run mira-placement machine.preset=theta workload.aggregators=16"},
 	{"ThetaWhole", "run theta-placement job.nodes=4392 workload.aggregators=56 machine.storage.stripe_count=56 workload.strategy=topology-aware"},
 	{"Permutation4096", "run testdata/bench/flows.toml"},
 	{"Incast4096", "run testdata/bench/flows.toml workload.pattern=incast"},
