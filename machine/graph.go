@@ -1,9 +1,7 @@
 package machine
 
 import (
-	"cmp"
 	"iter"
-	"slices"
 
 	"gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/encoding"
@@ -100,15 +98,11 @@ func DOT(t Topology) ([]byte, error) {
 	for router := range t.Routers() {
 		g.AddNode(multi.Node(router))
 	}
-	var links []Link
-	for _, link := range AllLinks(t) {
-		if link.From < link.To {
-			links = append(links, link)
-		}
-	}
-	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(a.From, b.From) })
 	var id int64
-	for _, link := range links {
+	for _, link := range AllLinks(t) {
+		if link.From > link.To {
+			continue // the other direction of a cable
+		}
 		for range link.Cables {
 			g.SetLine(cable{multi.Line{F: multi.Node(link.From), T: multi.Node(link.To), UID: id}, link.Class})
 			id++

@@ -38,9 +38,6 @@ type Engine struct {
 // Now returns the present virtual time.
 func (e *Engine) Now() Time { return e.queue.now }
 
-// Events returns how many events have fired.
-func (e *Engine) Events() int64 { return e.fired }
-
 // At schedules an event for time t, after those already scheduled for t.
 func (e *Engine) At(t Time, event Event) {
 	switch {

@@ -85,11 +85,9 @@ func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ [
 		if here == there {
 			continue
 		}
-		direction, tied := dim.direction(here, there)
-		if tied && t.routing != DimensionOrder {
-			if direction, hadTie = t.parity(from), true; contrary {
-				direction = up + down - direction
-			}
+		direction, byParity := t.wayRound(from, dim, here, there)
+		if hadTie = hadTie || byParity; byParity && contrary {
+			direction = up + down - direction
 		}
 		path, from = t.walk(path, from, d, direction, there)
 	}
@@ -105,10 +103,7 @@ func (t *Torus) LastLink(from, to int) flow.Link {
 		if here == there {
 			continue
 		}
-		direction, tied := dim.direction(here, there)
-		if tied && t.routing != DimensionOrder {
-			direction = t.parity(to + (here-there)*dim.stride)
-		}
+		direction, _ := t.wayRound(to+(here-there)*dim.stride, dim, here, there)
 		before := (there - 1 + 2*direction + dim.side) % dim.side
 		return t.linkID(to+(before-there)*dim.stride, d, direction)
 	}
@@ -133,6 +128,15 @@ func (t *Torus) Paths(paths []machine.Path, from, to, _ int, _ *rand.Rand) []mac
 		}
 	}
 	return paths
+}
+
+// wayRound returns the direction in which the node that holds a packet sends it, and whether its parity broke a tie.
+func (t *Torus) wayRound(holder int, dim dimension, here, there int) (direction int, byParity bool) {
+	direction, tied := dim.direction(here, there)
+	if tied && t.routing != DimensionOrder {
+		return t.parity(holder), true
+	}
+	return direction, false
 }
 
 // direction returns the shorter way, or up and true if both are as long.
