@@ -43,12 +43,12 @@ func keyReference(t *testing.T) string {
 		byKind[kind] = declared(t, scenario, func(root *settings.Table) { platform.Read(root, 0) })
 	}
 	isCommon := func(key settings.Declaration) bool {
-		return !slices.ContainsFunc(platform.Kinds(), func(kind string) bool { return !slices.Contains(byKind[kind], key) })
+		return slices.Contains(byKind["torus"], key) && slices.Contains(byKind["dragonfly"], key)
 	}
 	common := slices.DeleteFunc(slices.Clone(byKind["torus"]), func(key settings.Declaration) bool { return !isCommon(key) })
 	text := "# Keys\n\nGenerated from the declarations that check a scenario, by `go test -run KeyReference . -update`.\n" +
 		"The defaults are those of a bare kind; a preset supplies its own. [Scenarios](scenarios.md) explains the format.\n" +
-		keyTable("Every machine and job", common)
+		keyTable("The seed, and every machine with a network", common)
 	for _, kind := range platform.Kinds() {
 		if own := slices.DeleteFunc(slices.Clone(byKind[kind]), isCommon); len(own) > 0 {
 			text += keyTable(fmt.Sprintf("Machine `%s`", kind), own)

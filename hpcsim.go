@@ -13,6 +13,7 @@ import (
 	"hpcsim/internal/cli"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/prim"
 	"hpcsim/workloads/reduction"
 	"hpcsim/workloads/traffic"
 )
@@ -24,7 +25,7 @@ type Extensions struct {
 }
 
 func (e Extensions) kinds() []workloads.Kind {
-	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), traffic.PingPong(), reduction.Kind()}
+	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), traffic.PingPong(), reduction.Kind()}
 	return append(builtIn, e.Workloads...)
 }
 

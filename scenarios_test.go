@@ -1,6 +1,7 @@
 package hpcsim_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,6 +66,33 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Greater(t, all["dedicated packed"].seconds(), 2*all["dedicated spread"].seconds())
 		assert.Less(t, all["shared near"].seconds(), all["dedicated near"].seconds())
 	},
+	"pim-scaling": func(t *testing.T, all map[string]run) {
+		kernel := func(dpus string) float64 { return all[dpus].Metrics["kernel_s"] }
+		assert.InEpsilon(t, 4, kernel("64")/kernel("256"), 0.05)
+		assert.InEpsilon(t, kernel("1024"), kernel("2560"), 0.01, "padding gives each DPU the same slice")
+		assert.Greater(t, all["2560"].seconds(), all["1024"].seconds())
+	},
+	"pim-tasklets": func(t *testing.T, all map[string]run) {
+		kernel := func(tasklets string) float64 { return all[tasklets].Metrics["kernel_s"] }
+		assert.InEpsilon(t, 8, kernel("1")/kernel("8"), 0.05)
+		assert.InEpsilon(t, kernel("12"), kernel("24"), 0.03)
+	},
+	"pim-block-size": func(t *testing.T, all map[string]run) {
+		assert.Equal(t, "DMA engine", all["8 B"].Details["limit"])
+		assert.Equal(t, "pipeline", all["1 KiB"].Details["limit"])
+		assert.Greater(t, all["8 B"].Metrics["kernel_s"], 5*all["1 KiB"].Metrics["kernel_s"])
+	},
+	"pim-phases": func(t *testing.T, all map[string]run) {
+		assert.Zero(t, all["false 1024"].Metrics["alloc_s"])
+		assert.Less(t, all["false 1024"].seconds(), all["false 256"].seconds())
+		assert.Greater(t, all["true 1024"].seconds(), all["true 256"].seconds())
+	},
+	"pim-multiplier": func(t *testing.T, all map[string]run) {
+		assert.Equal(t, all["va software"].seconds(), all["va hardware"].seconds())
+		for _, benchmark := range []string{"ts", "gemv", "hst-s"} {
+			assert.Greater(t, all[benchmark+" software"].Metrics["kernel_s"], 1.6*all[benchmark+" hardware"].Metrics["kernel_s"])
+		}
+	},
 	"pingpong": func(t *testing.T, all map[string]run) {
 		assert.InEpsilon(t, 2.38e-6, all["8 B"].seconds(), 0.01)
 		assert.InEpsilon(t, 1.8e9, all["1 MiB"].Metrics["bandwidth_Bps"], 0.01)
@@ -95,6 +123,10 @@ func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
 
 func TestEveryWorkloadRunsOnEveryPreset(t *testing.T) {
 	for _, preset := range scenarios.Presets.Names() {
+		if strings.HasPrefix(preset, "upmem") {
+			assert.Positive(t, runs(t, "testdata/empty.toml workload.kind=pim machine.preset="+preset)[""].seconds())
+			continue
+		}
 		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong", "profile-reduction"} {
 			all := runs(t, "testdata/empty.toml job.nodes=24 job.ranks_per_node=3 machine.preset="+preset+" workload.kind="+kind)
 			assert.Positive(t, all[""].seconds(), "%s on %s", kind, preset)

@@ -148,6 +148,31 @@ func ParseRate(text string) (Rate, error) {
 	return Rate(rate), nil
 }
 
+// ParseFrequency reads a clock rate such as "350 MHz".
+func ParseFrequency(text string) (Frequency, error) {
+	hertz, err := parseScaled(strings.ToLower(text), map[string]float64{"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9}, "Hz, kHz, MHz and GHz")
+	return Frequency(hertz), err
+}
+
+// ParsePower reads a power such as "13.92 W".
+func ParsePower(text string) (Power, error) {
+	watts, err := parseScaled(text, map[string]float64{"mW": 1e-3, "W": 1, "w": 1, "kW": 1e3, "kw": 1e3}, "mW, W and kW")
+	return Power(watts), err
+}
+
+func parseScaled(text string, scales map[string]float64, names string) (float64, error) {
+	number, unit, err := splitQuantity(text)
+	if err != nil || unit == "" && number.Sign() == 0 {
+		return 0, err
+	} else if unit == "" {
+		return 0, errNoUnit
+	} else if scales[unit] == 0 {
+		return 0, fmt.Errorf("its unit is not one of %s", names)
+	}
+	value, _ := number.Float64()
+	return value * scales[unit], nil
+}
+
 func roundProduct(number *big.Rat, scale int64) (int64, bool) {
 	product := new(big.Rat).Mul(number, big.NewRat(scale, 1))
 	whole, _ := new(big.Int).SetString(product.FloatString(0), 10)

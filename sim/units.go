@@ -114,6 +114,21 @@ func (r Rate) String() string {
 	return scaled(float64(r), 1000, "B/s", "kB/s", "MB/s", "GB/s", "TB/s", "PB/s")
 }
 
+// Frequency is a clock rate in hertz.
+type Frequency float64
+
+// TimeFor returns how long some cycles take. It converts once, so that a clock whose period is not whole picoseconds does not drift.
+func (f Frequency) TimeFor(cycles int64) Time { return Seconds(float64(cycles) / float64(f)) }
+
+// String gives four significant digits and a unit, as in "350 MHz".
+func (f Frequency) String() string { return scaled(float64(f), 1000, "Hz", "kHz", "MHz", "GHz") }
+
+// Power is in watts.
+type Power float64
+
+// String gives four significant digits and a unit, as in "13.92 W".
+func (p Power) String() string { return scaled(float64(p), 1000, "W", "kW", "MW") }
+
 func scaled(v, step float64, units ...string) string {
 	for len(units) > 1 && math.Abs(v) >= step-0.05 {
 		v /= step

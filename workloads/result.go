@@ -16,7 +16,7 @@ import (
 type Result struct {
 	// Check says how the answer was verified. It is empty if it was not.
 	Check string
-	// Metrics are in base units, named by their suffix: _s, _bytes, _Bps, or _share for a part of 1.
+	// Metrics are in base units, named by their suffix: _s, _bytes, _Bps, _J, or _share for a part of 1.
 	Metrics map[string]float64
 	// Details hold whatever is not one number, as JSON.
 	Details map[string]json.RawMessage

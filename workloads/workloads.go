@@ -15,6 +15,8 @@ type Kind struct {
 	Summary string
 	// Read declares and reads the keys of the [workload] table.
 	Read func(keys *settings.Table) Workload
+	// UsesDPUs is true for a workload that runs on a PIM server, and false for one that needs a network.
+	UsesDPUs bool
 	// Ranks, if not nil, gives the size of a job that the scenario leaves open, or 0 to leave it to the machine.
 	Ranks func(keys *settings.Table) int
 

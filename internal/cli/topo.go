@@ -61,6 +61,9 @@ func distinctMachines(source string, overrides []string) (platforms []*platform.
 		if err != nil {
 			return nil, err
 		}
+		if p.PIM != nil {
+			return nil, badArgument(source, p.String()+", has no network: DPUs reach each other only through the host", "name a networked machine, such as mira")
+		}
 		if !slices.ContainsFunc(platforms, func(seen *platform.Platform) bool {
 			return seen.String() == p.String() && reflect.DeepEqual(seen.Topology, p.Topology)
 		}) {

@@ -3,6 +3,7 @@ package scenario
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -32,6 +33,9 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	}
 	p, ranks := &Point{keys: root}, 0
 	chosen := slices.Index(names, settings.Choice("kind", "the workload", names...).Required().Read(keys))
+	if chosen >= 0 && !suitsMachine(root, kinds[chosen]) {
+		return p, root.Err()
+	}
 	if chosen >= 0 && kinds[chosen].Ranks != nil {
 		ranks = kinds[chosen].Ranks(keys)
 	}
@@ -45,6 +49,21 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 		p.Workload.Check(keys, p.Platform)
 	}
 	return p, root.Err()
+}
+
+// suitsMachine rejects a workload on the wrong family of machine, which would otherwise show as many unknown keys.
+func suitsMachine(root *settings.Table, kind workloads.Kind) bool {
+	isPIM, known := platform.IsPIM(root)
+	if !known || isPIM == kind.UsesDPUs {
+		return true
+	}
+	keys := root.Table("machine")
+	if key := keys.FirstGiven("preset", "kind"); isPIM {
+		keys.Reject(key, fmt.Sprintf("is a PIM server, and the workload %s needs a network", kind.Name), `use a preset such as "mira", or workload.kind = "pim"`)
+	} else {
+		keys.Reject(key, fmt.Sprintf("is a machine without DPUs, and the workload %s needs them", kind.Name), `use preset = "upmem", or kind = "pim"`)
+	}
+	return false
 }
 
 // A Plan is a scenario whose every point has been checked.

@@ -69,6 +69,9 @@ func checkFinite(result *workloads.Result) error {
 }
 
 func describe(p *platform.Platform) string {
+	if p.PIM != nil {
+		return p.String()
+	}
 	nodes := len(p.Job.Nodes())
 	text := fmt.Sprintf("%s on %s", analysis.Count(p.Job.Ranks(), "rank"), analysis.Count(nodes, "node"))
 	if available := len(machine.ComputeNodes(p.Topology)); nodes < available {

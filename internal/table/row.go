@@ -141,3 +141,15 @@ func (r *Row) Seconds(column string) sim.Time {
 	}
 	return sim.Seconds(value)
 }
+
+// Number reads a finite number.
+func (r *Row) Number(column string) float64 {
+	const largest = 1e100
+	text, ok := r.number(column, false)
+	value, err := strconv.ParseFloat(text, 64)
+	if ok && (err != nil || !(math.Abs(value) <= largest)) {
+		r.rejectCell(column, "it is not a number from -1e100 to 1e100", "write a number such as 1.25 in every row; a missing value must be filled in")
+		return 0
+	}
+	return value
+}

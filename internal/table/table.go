@@ -77,7 +77,7 @@ func withoutComments(text string) string {
 	}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if strings.HasPrefix(line, "#") && (!spreadsheetError.MatchString(line) || !strings.ContainsAny(line, ",;\t|")) {
+		if strings.HasPrefix(line, "#") && (!spreadsheetError.MatchString(line) || !strings.ContainsAny(line, ",;\t|!?/")) {
 			lines[i] = ""
 		}
 	}

@@ -1,5 +1,5 @@
 // Package platform bundles a machine and a job: the topology, the constants of
-// its nodes and of its MPI, its storage, and the placement of the ranks. It
+// its nodes and of its MPI, its storage, its DPUs, and the placement of the ranks. It
 // reads them from a scenario's [machine], [job] and [model] tables, and from presets.
 package platform
 
@@ -10,6 +10,7 @@ import (
 	"hpcsim/machine"
 	"hpcsim/machine/dragonfly"
 	"hpcsim/machine/mpi"
+	"hpcsim/machine/pim"
 	"hpcsim/machine/storage"
 	"hpcsim/machine/torus"
 	"hpcsim/sim"
@@ -19,12 +20,14 @@ import (
 // A Platform describes where a workload runs. It never changes, so it can start any number of runs.
 type Platform struct {
 	// Preset is the name of the preset, or "" for a bare kind.
-	Preset    string
-	Topology  machine.Topology
-	Spec      machine.Spec
-	MPI       mpi.Config
-	Storage   *storage.Config
-	Job       *machine.Job
+	Preset   string
+	Topology machine.Topology
+	Spec     machine.Spec
+	MPI      mpi.Config
+	Storage  *storage.Config
+	Job      *machine.Job
+	// PIM is the DPUs of a node, or nil. A machine of kind pim is one node with one rank.
+	PIM       *pim.Config
 	Tolerance float64
 	Seed      int64
 }
@@ -36,7 +39,15 @@ type topologyReader func(keys *settings.Table, jobNodes int) machine.Topology
 var kinds = map[string]topologyReader{"torus": torus.Read, "dragonfly": dragonfly.Read}
 
 // Kinds returns the names of the kinds of machine.
-func Kinds() []string { return slices.Sorted(maps.Keys(kinds)) }
+func Kinds() []string { return append(slices.Sorted(maps.Keys(kinds)), pimKind) }
+
+const pimKind = "pim"
+
+// IsPIM reports whether a scenario asks for a PIM server, and whether it names a valid kind of machine at all.
+func IsPIM(root *settings.Table) (isPIM, known bool) {
+	_, kind := readKind(root.Table("machine"))
+	return kind == pimKind, kind != ""
+}
 
 // Parse builds a platform from the text of a scenario without a workload.
 func Parse(text string) (*Platform, error) {
@@ -58,10 +69,14 @@ func Parse(text string) (*Platform, error) {
 func Read(root *settings.Table, ranks int) *Platform {
 	keys := root.Table("machine")
 	p := &Platform{
-		Seed:      int64(settings.Int("seed", "from which all random streams follow").Default(1).Read(root)),
-		Tolerance: settings.Number("tolerance", "of the bandwidth solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(root.Table("model")),
+		Seed: int64(settings.Int("seed", "from which all random streams follow").Default(1).Read(root)),
 	}
-	preset, readTopology := readKind(keys)
+	preset, kind := readKind(keys)
+	if kind == pimKind {
+		return p.withDPUs(root, preset)
+	}
+	p.Tolerance = settings.Number("tolerance", "of the bandwidth solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(root.Table("model"))
+	readTopology := kinds[kind]
 	p.Preset, p.Spec, p.MPI = preset, machine.ReadSpec(keys), mpi.ReadConfig(keys)
 	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
 	if readTopology == nil {
@@ -79,24 +94,46 @@ func Read(root *settings.Table, ranks int) *Platform {
 	return p
 }
 
-func readKind(keys *settings.Table) (preset string, reader topologyReader) {
+// withDPUs makes p a server of one node.
+func (p *Platform) withDPUs(root *settings.Table, preset string) *Platform {
+	p.Preset, p.PIM, p.Storage = preset, pim.ReadConfig(root.Table("machine")), new(storage.Config)
+	job := root.Table("job")
+	for _, key := range []string{"nodes", "ranks", "ranks_per_node", "mapping", "allocation"} {
+		if job.Given(key) {
+			job.Skip()
+			job.Reject(key, "has no meaning on a PIM server, which is one node", "remove it, and choose the DPUs with workload.dpus")
+		}
+	}
+	if !root.OK() {
+		return nil
+	}
+	p.Topology, _ = torus.New(torus.Config{Dims: []int{1}})
+	p.Job, _ = machine.NewJob(p.Topology, machine.JobRequest{Ranks: 1, RanksPerNode: 1, Mapping: machine.Block})
+	return p
+}
+
+func readKind(keys *settings.Table) (preset, kind string) {
 	preset = settings.Choice("preset", "a real machine, any key of which can be overridden", Presets()...).Read(keys)
 	if preset != "" {
 		inheritPreset(keys, preset)
 	}
-	kind := settings.Choice("kind", "a bare machine, on which whatever is not named is free and unlimited", Kinds()...).Read(keys)
+	kind = settings.Choice("kind", "a bare machine, on which whatever is not named is free and unlimited", Kinds()...).Read(keys)
 	if !keys.Given("preset") && !keys.Given("kind") {
 		keys.Reject("preset", "is missing", `under [machine], give a preset, as in preset = "mira", or a kind, as in kind = "torus"`)
 	}
-	return preset, kinds[kind]
+	return preset, kind
 }
 
-// String names the machine and describes its network.
+// String names the machine and describes its network or its DPUs.
 func (p *Platform) String() string {
-	if p.Preset == "" {
-		return p.Topology.String()
+	shape := p.Topology.String()
+	if p.PIM != nil {
+		shape = p.PIM.String()
 	}
-	return p.Preset + ", " + p.Topology.String()
+	if p.Preset == "" {
+		return shape
+	}
+	return p.Preset + ", " + shape
 }
 
 // NewNetwork starts an idle network on a new engine, for a run without MPI.

@@ -109,6 +109,16 @@ func Rate(name, help string) Key[sim.Rate] {
 	return newKey(name, help, "rate", `a rate with its unit, such as "1.8 GB/s", or "unlimited"`, scalar(sim.ParseRate)).Default(sim.Unlimited)
 }
 
+// Frequency declares a clock rate, from 1 MHz to 100 GHz.
+func Frequency(name, help string) Key[sim.Frequency] {
+	return orderedKey(name, help, "frequency", `a frequency with its unit, such as "350 MHz"`, sim.ParseFrequency).AtLeast(1e6).AtMost(1e11)
+}
+
+// Power declares a power, from zero to a megawatt.
+func Power(name, help string) Key[sim.Power] {
+	return orderedKey(name, help, "power", `a power with its unit, such as "14 W"`, sim.ParsePower).AtLeast(0).AtMost(1e6)
+}
+
 // Bool declares a switch.
 func Bool(name, help string) Key[bool] {
 	return newKey(name, help, "boolean", "true or false", scalar(func(text string) (bool, error) {

@@ -35,7 +35,11 @@ func NewTable(document *Document) *Table {
 func (t *Table) Table(name string) *Table { return &Table{t.reading, t.prefix + name + "."} }
 
 // Inherit supplies values, such as a preset's, for keys that are not set yet.
-func (t *Table) Inherit(document *Document) { t.layers = append(t.layers, document) }
+func (t *Table) Inherit(document *Document) {
+	if !slices.Contains(t.layers, document) {
+		t.layers = append(t.layers, document)
+	}
+}
 
 // Tables returns the names of the tables inside t, inherited ones first, in the order written.
 func (t *Table) Tables() []string {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"hpcsim/internal/splitmix"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
@@ -75,10 +76,8 @@ func (g *generated) names(rank int) (timers, userEvents *nameList) {
 // value falls off with the event's number, so that a few events hold most of the time.
 func (g *generated) value(rank, thread, event, column int) (float64, bool) {
 	draw := func(column int) float64 {
-		z := g.salt + (uint64(rank)<<16|uint64(thread))*0x9E3779B97F4A7C15 + (uint64(event)<<8|uint64(column))*0xD1B54A32D192ED03
-		z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
-		z = (z ^ z>>27) * 0x94D049BB133111EB
-		return 1 + g.imbalance*(float64(z>>11)/(1<<52)-1)
+		z := g.salt + (uint64(rank)<<16|uint64(thread))*splitmix.Gamma + (uint64(event)<<8|uint64(column))*0xD1B54A32D192ED03
+		return 1 + g.imbalance*(float64(splitmix.Mix(z)>>11)/(1<<52)-1)
 	}
 	if counts := 2 * g.metricCount; column >= counts {
 		return 1 + whole(float64((event+1)*37%1000*(column-counts+1))*draw(column)), true

@@ -1,0 +1,125 @@
+package pim
+
+import (
+	"iter"
+	"unsafe"
+)
+
+// Integer is any integer type of a fixed size, or int, which counts as the DPU's 32 bits in arithmetic.
+type Integer interface {
+	Fixed | int
+}
+
+// Fixed is any integer type of a fixed size.
+type Fixed interface {
+	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
+}
+
+// Element is what a DPU's memories hold.
+type Element interface {
+	Fixed | ~float32 | ~float64
+}
+
+// Number is what a DPU computes with.
+type Number interface {
+	Element | int
+}
+
+// Add returns a + b and charges for it.
+func Add[T Number](t *Tasklet, a, b T) T {
+	t.Charge(AddCost[T](t))
+	return a + b
+}
+
+// Sub returns a - b and charges for it.
+func Sub[T Number](t *Tasklet, a, b T) T {
+	t.Charge(t.costs.subtract[classOf[T]()])
+	return a - b
+}
+
+// Mul returns a × b and charges what these operands cost.
+func Mul[T Number](t *Tasklet, a, b T) T {
+	t.Charge(MulCost(t, a, b))
+	return a * b
+}
+
+// Div returns a / b and charges what these operands cost. An integer division by zero stops the DPU.
+func Div[T Number](t *Tasklet, a, b T) T {
+	t.Charge(DivCost(t, a, b))
+	return a / b
+}
+
+// Rem returns a % b, at the cost of a division.
+func Rem[T Integer](t *Tasklet, a, b T) T {
+	t.Charge(DivCost(t, a, b))
+	return a % b
+}
+
+// Less returns a < b and charges for the comparison with its branch.
+func Less[T Number](t *Tasklet, a, b T) bool {
+	t.Charge(t.costs.compare[classOf[T]()])
+	return a < b
+}
+
+// Equal returns a == b and charges for the comparison with its branch.
+func Equal[T Number](t *Tasklet, a, b T) bool {
+	t.Charge(t.costs.compare[classOf[T]()])
+	return a == b
+}
+
+// And returns a & b and charges for it.
+func And[T Integer](t *Tasklet, a, b T) T { return logic(t, a&b) }
+
+// Or returns a | b and charges for it.
+func Or[T Integer](t *Tasklet, a, b T) T { return logic(t, a|b) }
+
+// Xor returns a ^ b and charges for it.
+func Xor[T Integer](t *Tasklet, a, b T) T { return logic(t, a^b) }
+
+// ShiftLeft returns a << n and charges for it. A compiler turns a multiplication by a constant power of two into this.
+func ShiftLeft[T Integer](t *Tasklet, a T, n int) T { return logic(t, a<<n) }
+
+// ShiftRight returns a >> n and charges for it.
+func ShiftRight[T Integer](t *Tasklet, a T, n int) T { return logic(t, a>>n) }
+
+// logic charges one instruction for each 32-bit half.
+func logic[T Integer](t *Tasklet, result T) T {
+	t.Charge(AddCost[T](t))
+	return result
+}
+
+// Convert returns a as another type and charges for it.
+func Convert[To, From Number](t *Tasklet, a From) To {
+	if classOf[To]().isFloat() || classOf[From]().isFloat() {
+		t.Charge(t.costs.convert)
+	} else {
+		t.Charge(1)
+	}
+	return To(a)
+}
+
+// Load returns an element of a buffer in WRAM, and charges for its address and the load.
+func Load[T Element](t *Tasklet, buffer []T, i int) T {
+	t.Charge(2)
+	return buffer[i]
+}
+
+// Store sets an element of a buffer in WRAM, and charges one instruction.
+func Store[T Element](t *Tasklet, buffer []T, i int, value T) {
+	t.Charge(1)
+	buffer[i] = value
+}
+
+// Range counts from 0 to n-1, and charges each iteration for its increment and its branch.
+func (t *Tasklet) Range(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; i < n && yield(i); i++ {
+			t.Charge(2)
+		}
+	}
+}
+
+func sizeOf[T Number]() int {
+	var zero T
+	return int(unsafe.Sizeof(zero))
+}

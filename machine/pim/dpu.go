@@ -1,0 +1,46 @@
+package pim
+
+import "context"
+
+// A dpu is one allocated processor with its memories.
+type dpu struct {
+	config *Config
+	// index counts from the start of the allocation.
+	index    int
+	rank     *rank
+	image    *image
+	mram     mram
+	wram     []byte
+	heapTop  int
+	prepared Buffer
+	log      []byte
+	counters Counters
+}
+
+// Counters describe the latest launch of a DPU.
+type Counters struct {
+	Cycles int64
+	// Instructions leaves out those that spin on a mutex.
+	Instructions int64
+	// DMACycles is how long the DMA engine was busy.
+	DMACycles int64
+}
+
+func (d *dpu) load(im *image) {
+	d.image, d.heapTop = im, im.globals
+	d.wram = alignedBytes((int(d.config.WRAM) - im.stacks) / dmaAlignment * dmaAlignment)
+}
+
+// execute runs the kernel to its end.
+func (d *dpu) execute(ctx context.Context) error {
+	p := &pipeline{ctx: ctx, dpu: d, spacing: d.config.issueSpacing, tasklets: make([]Tasklet, d.image.tasklets)}
+	p.objects.heap.name = "heap"
+	p.objects.all = Barrier{lock: Mutex{name: "all"}, size: len(p.tasklets)}
+	for i := range p.tasklets {
+		p.tasklets[i] = Tasklet{id: i, pipe: p, costs: &d.config.costs}
+	}
+	d.log = nil
+	err := p.run()
+	d.counters = Counters{Cycles: p.cycles(), Instructions: p.instructions, DMACycles: p.engine.busy / ticksPerCycle}
+	return err
+}

@@ -1,0 +1,121 @@
+package pim
+
+import (
+	"context"
+
+	"hpcsim/sim"
+)
+
+// A Host is the program that drives the DPUs. Its calls take virtual time.
+type Host struct {
+	server  *server
+	process *sim.Process
+	times   Times
+}
+
+// Times says where a host's time went. Waiting in [Set.Sync] counts as Kernel.
+type Times struct{ Alloc, Load, Write, Kernel, Read, Free, Compute sim.Time }
+
+// Total returns the sum, which is the host's clock.
+func (t Times) Total() sim.Time {
+	return t.Alloc + t.Load + t.Write + t.Kernel + t.Read + t.Free + t.Compute
+}
+
+// Run runs a host program on an idle server, and waits for whatever it left running.
+func Run(ctx context.Context, config *Config, program func(*Host)) (Times, error) {
+	engine := new(sim.Engine)
+	h := &Host{server: newServer(ctx, engine, config)}
+	h.process = engine.Spawn("host", 0, func(*sim.Process) {
+		program(h)
+		var all []part
+		for i := range h.server.ranks {
+			all = append(all, part{rank: &h.server.ranks[i]})
+		}
+		h.Must(h.drain(all, &h.times.Kernel))
+	})
+	err := engine.Run(ctx)
+	return h.times, err
+}
+
+// Now returns the host's virtual time.
+func (h *Host) Now() sim.Time { return h.process.Now() }
+
+// Times returns where the time has gone so far.
+func (h *Host) Times() Times { return h.times }
+
+// Must ends the run if err is not nil, as the SDK's DPU_ASSERT does.
+func (h *Host) Must(err error) {
+	if err != nil {
+		h.process.Abort(err)
+	}
+}
+
+// Compute lets the time of some simple operations on the host's CPU pass.
+func (h *Host) Compute(operations int) {
+	h.spend(h.server.config.HostTime(operations), &h.times.Compute)
+}
+
+// HostTime returns how long one core of the host takes for some simple operations.
+func (c *Config) HostTime(operations int) sim.Time { return c.host.operation.Times(operations) }
+
+func (h *Host) spend(d sim.Time, account *sim.Time) {
+	h.process.Sleep(d)
+	*account += d
+}
+
+// drain waits until some ranks have nothing left to do, and returns their first failure.
+func (h *Host) drain(parts []part, account *sim.Time) (failure error) {
+	began, busy := h.Now(), 0
+	for _, p := range parts {
+		if len(p.rank.queue.jobs) > 0 {
+			busy++
+			p.rank.queue.add(func(next func()) {
+				if busy--; busy == 0 {
+					h.process.Wake()
+				}
+				next()
+			})
+		}
+	}
+	if busy > 0 {
+		h.process.Block(rankWait{}, nil)
+	}
+	*account += h.Now() - began
+	for _, p := range parts {
+		if failure == nil {
+			failure = p.rank.failure
+		}
+		p.rank.failure = nil
+	}
+	return failure
+}
+
+type rankWait struct{}
+
+func (rankWait) Describe() (class, detail string) { return "for its DPUs", "for its DPUs" }
+
+// AllDPUs asks [Host.Alloc] for every rank that is free.
+const AllDPUs = -1
+
+// Alloc takes whole ranks until it has n DPUs. The rest of the last rank is unusable until the set is freed.
+func (h *Host) Alloc(n int) (Set, error) {
+	var free []*rank
+	for i := range h.server.ranks {
+		if r := &h.server.ranks[i]; !r.allocated {
+			free = append(free, r)
+		}
+	}
+	if n == AllDPUs {
+		n = len(free) * DPUsPerRank
+	}
+	if n < 1 || n > len(free)*DPUsPerRank {
+		return Set{}, ErrAllocation.because("%d DPUs were asked for, and %d are free", n, len(free)*DPUsPerRank)
+	}
+	config, dpus := h.server.config, make([]*dpu, n)
+	for i := range dpus {
+		dpus[i] = &dpu{config: config, index: i, rank: free[i/DPUsPerRank]}
+		dpus[i].rank.allocated = true
+	}
+	h.spend(config.host.alloc.Add(config.host.allocRank.Times(ceilDiv(n, DPUsPerRank))), &h.times.Alloc)
+	return Set{owner: &allocation{host: h, size: n}, dpus: dpus}, nil
+}

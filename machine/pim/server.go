@@ -1,0 +1,100 @@
+package pim
+
+import (
+	"cmp"
+	"context"
+
+	"hpcsim/internal/cores"
+	"hpcsim/sim"
+)
+
+// A server is the hardware during one run.
+type server struct {
+	ctx    context.Context
+	engine *sim.Engine
+	config *Config
+	ranks  []rank
+	// mramCopies are at most one for each channel; controlCopies reach WRAM and IRAM.
+	mramCopies, controlCopies sharedCPU
+	starting                  []start
+}
+
+// A rank does what the host asks of it in order.
+type rank struct {
+	number    int
+	channel   *turns
+	allocated bool
+	queue     turns
+	// launches counts those that are running or queued.
+	launches int
+	// failure is the first that the host has not been told of. The rank skips its work until then.
+	failure error
+}
+
+func newServer(ctx context.Context, engine *sim.Engine, c *Config) *server {
+	h := &c.host
+	s := &server{ctx: ctx, engine: engine, config: c, ranks: make([]rank, c.Ranks)}
+	s.mramCopies = sharedCPU{engine: engine, slowdown: func(n int) float64 { return 1 + h.channelInterference*float64(n-1) }}
+	s.controlCopies = sharedCPU{engine: engine, slowdown: func(n int) float64 { return max(1, float64(n)/float64(h.wramRanks)) }}
+	channels := map[int]*turns{}
+	for i := range s.ranks {
+		number := i/(h.ranksPerChannel*h.channelInterleave)*h.channelInterleave + i/c.ranksPerDIMM%h.channelInterleave
+		if channels[number] == nil {
+			channels[number] = new(turns)
+		}
+		s.ranks[i] = rank{number: i, channel: channels[number]}
+	}
+	return s
+}
+
+// copy lets the time of one rank's part of a transfer pass.
+func (s *server) copy(r *rank, direction Direction, inMRAM bool, lines lineCounts, size sim.Bytes, done func()) {
+	if !inMRAM {
+		s.controlCopies.start(s.config.host.controlTime(lines, size), done)
+		return
+	}
+	r.channel.add(func(next func()) {
+		s.mramCopies.start(s.config.host.mramTime(direction, lines, size), func() {
+			next()
+			done()
+		})
+	})
+}
+
+// A start is a launch on one rank.
+type start struct {
+	dpus []*dpu
+	done func(error)
+}
+
+// launch runs the kernel on some DPUs of one rank, and calls done when the slowest has ended.
+func (s *server) launch(dpus []*dpu, done func(error)) {
+	if s.starting = append(s.starting, start{dpus, done}); len(s.starting) == 1 {
+		s.engine.AtInstantEnd(sim.EventFunc(s.executeStarting))
+	}
+}
+
+// executeStarting computes all the launches of an instant on the computer's cores.
+// Nothing can reach a DPU while it runs, so its whole launch can be computed ahead.
+func (s *server) executeStarting() {
+	starts := s.starting
+	s.starting = nil
+	var all []*dpu
+	for _, one := range starts {
+		all = append(all, one.dpus...)
+	}
+	failures := make([]error, len(all))
+	cores.Each(s.ctx, len(all), func(i int) { failures[i] = all[i].execute(s.ctx) })
+	if s.ctx.Err() != nil {
+		s.engine.Fail(context.Cause(s.ctx))
+		return
+	}
+	for _, one := range starts {
+		slowest, failure := int64(0), cmp.Or(failures[:len(one.dpus)]...)
+		for _, d := range one.dpus {
+			slowest = max(slowest, d.counters.Cycles)
+		}
+		failures = failures[len(one.dpus):]
+		s.engine.After(s.config.Frequency.TimeFor(slowest), sim.EventFunc(func() { one.done(failure) }))
+	}
+}

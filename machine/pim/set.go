@@ -1,0 +1,152 @@
+package pim
+
+import (
+	"iter"
+
+	"hpcsim/sim"
+)
+
+// A Set is DPUs that calls act on together: an allocation, one of its ranks, or one DPU.
+type Set struct {
+	owner *allocation
+	dpus  []*dpu
+}
+
+type allocation struct {
+	host  *Host
+	size  int
+	freed bool
+}
+
+// A part is the DPUs of a set on one rank.
+type part struct {
+	rank *rank
+	dpus []*dpu
+}
+
+// Len returns the number of DPUs.
+func (s Set) Len() int { return len(s.dpus) }
+
+// DPU returns the set of the i-th DPU alone.
+func (s Set) DPU(i int) Set { return Set{s.owner, s.dpus[i : i+1]} }
+
+// DPUs yields each DPU with its index in the set.
+func (s Set) DPUs() iter.Seq2[int, Set] {
+	return func(yield func(int, Set) bool) {
+		for i := 0; i < len(s.dpus) && yield(i, s.DPU(i)); i++ {
+		}
+	}
+}
+
+// Ranks returns a set for each rank.
+func (s Set) Ranks() (ranks []Set) {
+	for _, p := range s.parts() {
+		ranks = append(ranks, Set{s.owner, p.dpus})
+	}
+	return ranks
+}
+
+func (s Set) parts() (parts []part) {
+	for rest := s.dpus; len(rest) > 0; {
+		n := min(len(rest), DPUsPerRank-rest[0].index%DPUsPerRank)
+		parts, rest = append(parts, part{rest[0].rank, rest[:n]}), rest[n:]
+	}
+	return parts
+}
+
+func (s Set) valid() error {
+	if s.owner == nil || s.owner.freed {
+		return ErrInvalidSet.because("the set was never allocated, or has been freed")
+	}
+	return nil
+}
+
+// idle refuses a call that does not wait its turn while a DPU of the same rank runs.
+func (s Set) idle(status Status) error {
+	for _, p := range s.parts() {
+		if p.rank.launches > 0 {
+			return status.because("rank %d, which holds DPU %d, is running: call Sync first, or pass pim.Async", p.rank.number, p.dpus[0].index)
+		}
+	}
+	return nil
+}
+
+// program returns the one program that all the DPUs hold.
+func (s Set) program() (*image, error) {
+	first := s.dpus[0]
+	for _, d := range s.dpus {
+		if d.image == nil {
+			return nil, ErrNoProgram.because("DPU %d has no program: call Load first", d.index)
+		} else if d.image.program != first.image.program {
+			return nil, ErrDifferentPrograms.because("DPUs %d and %d hold different programs", first.index, d.index)
+		}
+	}
+	return first.image, nil
+}
+
+// A Flag changes how a call behaves.
+type Flag int
+
+const (
+	// Async makes a call return at once. Each rank does its calls in order, and [Set.Sync] waits for them.
+	// A transfer's buffers are in use until then.
+	Async Flag = iota + 1
+	// KeepBuffers makes [Set.Push] leave the prepared buffers attached.
+	KeepBuffers
+)
+
+// A call is work for some ranks. Each waits out the overhead in its turn, and then does the work.
+type call struct {
+	parts []part
+	// perRank is the host's own time to hand the work to each rank.
+	overhead, perRank sim.Time
+	work              func(p part, done func(error))
+	// over, if not nil, is told when a rank has done or skipped its work.
+	over    func(part)
+	async   bool
+	account *sim.Time
+}
+
+func (h *Host) submit(c call) error {
+	h.spend(c.perRank.Times(len(c.parts)), c.account)
+	for _, p := range c.parts {
+		p.rank.queue.add(func(next func()) {
+			done := func(err error) {
+				if p.rank.failure = err; c.over != nil {
+					c.over(p)
+				}
+				next()
+			}
+			h.server.engine.After(c.overhead, sim.EventFunc(func() {
+				if p.rank.failure != nil {
+					done(p.rank.failure)
+				} else {
+					c.work(p, done)
+				}
+			}))
+		})
+	}
+	if c.async {
+		return nil
+	}
+	return h.drain(c.parts, c.account)
+}
+
+// Log returns what the tasklets of each DPU printed in its latest launch, DPU after DPU.
+func (s Set) Log() string {
+	var log []byte
+	for _, d := range s.dpus {
+		log = append(log, d.log...)
+	}
+	return string(log)
+}
+
+// Counters returns those of the DPU that was slowest in its latest launch.
+func (s Set) Counters() (slowest Counters) {
+	for _, d := range s.dpus {
+		if d.counters.Cycles > slowest.Cycles {
+			slowest = d.counters
+		}
+	}
+	return slowest
+}

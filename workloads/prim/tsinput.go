@@ -1,0 +1,99 @@
+package prim
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"hpcsim/internal/table"
+	"hpcsim/sim/settings"
+)
+
+const longestQuery = 1 << 15
+
+// seriesOptions are the keys of TS, and what follows from them.
+type seriesOptions struct {
+	queryLength                                      int
+	variant                                          variant
+	seriesPath, queryPath, seriesColumn, queryColumn string
+
+	// values is nil for the generated series.
+	values, query []int32
+	shift         int
+	// scaling says how the files' numbers became integers, or is empty if they were.
+	scaling string
+}
+
+func readSeriesOptions(keys *settings.Table) seriesOptions {
+	return seriesOptions{
+		queryLength:  settings.Int("query_length", "ts: values in the generated query").Default(256).AtLeast(2).AtMost(longestQuery).Read(keys),
+		variant:      settings.Choice("variant", "ts: PrIM's arithmetic, or true statistics on every window; by default corrected with files, and else original", original, corrected).Read(keys),
+		seriesPath:   settings.Path("series", "ts: a file with one number a line, or a CSV file, in place of the generated series").Read(keys),
+		queryPath:    settings.Path("query", "ts: such a file for the query").Read(keys),
+		seriesColumn: settings.Text("series_column", "ts: the name or the number, from 1, of the column to read").Read(keys),
+		queryColumn:  settings.Text("query_column", "ts: the same for the query").Read(keys),
+	}
+}
+
+func (o *options) prepareSeries(keys *settings.Table) {
+	s := &o.series
+	switch {
+	case s.seriesPath == "" && s.queryPath == "":
+		keys.Unused("without `series` and `query` files", "series_column", "query_column")
+		s.variant, s.query = cmp.Or(s.variant, original), counting(0, s.queryLength)
+		s.shift = headroom(s.queryLength, period/2.0, period/2.0)
+		if o.elements = cmp.Or(o.elements, o.benchmark.elements); o.elements < s.queryLength && s.variant == corrected {
+			keys.Reject(keys.FirstGiven("elements", "query_length"), fmt.Sprintf("makes a series of %d values for a query of %d", o.elements, s.queryLength), "make the series at least as long as the query")
+		}
+	case s.seriesPath == "":
+		keys.Reject("query", "needs a `series` to search", `add series = "FILE"`)
+	case s.queryPath == "":
+		keys.Reject("series", "needs a `query` to search for", `add query = "FILE"`)
+	default:
+		keys.Unused("with `series` and `query` files", "elements", "query_length")
+		s.variant = cmp.Or(s.variant, corrected)
+		s.readFiles(keys)
+		o.elements = len(s.values)
+	}
+	if !keys.OK() {
+		return
+	}
+	if key := keys.FirstGiven("query", "query_length"); slices.Min(s.query) == slices.Max(s.query) {
+		keys.Reject(key, "is flat, so it cannot be normalised", "use a query whose values differ")
+	} else if s.variant == original && truncatedDeviation(s.query) == 0 {
+		keys.Reject(key, "gives a query whose deviation is below 1, and the original variant divides by its whole part", `use a longer or larger query, or variant = "corrected"`)
+	}
+}
+
+func (s *seriesOptions) readFiles(keys *settings.Table) {
+	read := func(key, path, column string) []float64 {
+		values, err := table.ReadColumn(path, column, key+"_column")
+		if err != nil {
+			keys.RejectFile(key, err)
+		}
+		return values
+	}
+	series, query := read("series", s.seriesPath, s.seriesColumn), read("query", s.queryPath, s.queryColumn)
+	switch {
+	case !keys.OK():
+	case len(query) > min(len(series), longestQuery):
+		keys.Reject("query", fmt.Sprintf("has %d values, and the series %d", len(query), len(series)), fmt.Sprintf("use a query of at most %d values, or swap the files", min(len(series), longestQuery)))
+	case slices.Min(series) == slices.Max(series):
+		keys.Reject("series", "is flat, so no window can be normalised", "use a series whose values differ")
+	default:
+		s.scale(series, query)
+	}
+}
+
+// mayOverflow reports whether a dot product can pass 32 bits.
+func (s *seriesOptions) mayOverflow() bool {
+	largest, total := float64(period), 0.0
+	if s.values != nil {
+		largest = max(float64(slices.Max(s.values)), -float64(slices.Min(s.values)))
+	}
+	for _, v := range s.query {
+		total += math.Abs(float64(v))
+	}
+	return largest*total > math.MaxInt32
+}
