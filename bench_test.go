@@ -21,6 +21,7 @@ var benchmarks = []struct{ name, command string }{
 	{"Tree65536", "run testdata/bench/reduction.toml"},
 	{"Collate65536", "run testdata/bench/reduction.toml workload.method=collate"},
 	{"TreeWholeMira", "run testdata/bench/reduction.toml job.nodes=49152 workload.columns=exclusive"},
+	{"TimeSeries2048", "run pim-scaling workload.dpus=2048 workload.elements=33554432 workload.query_length=256"},
 	{"Allreduce65536", "run testdata/bench/allreduce.toml"},
 }
 

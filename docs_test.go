@@ -73,10 +73,11 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
 	link := regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
+	code := regexp.MustCompile("(?s)```.*?```")
 	for _, page := range append(pages, "README.md") {
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
-		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(string(text), ""), -1) {
 			assert.FileExists(t, filepath.Join(filepath.Dir(page), match[1]), "linked from %s", page)
 		}
 	}
