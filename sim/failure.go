@@ -43,7 +43,7 @@ func panicPlace() (place string, found bool) {
 		case within(name, "hpcsim/sim.(*Process).run", "hpcsim/sim.(*Engine).Run"):
 			return place, place != ""
 		case !panicking || within(name, "runtime.", "internal/", "reflect."):
-		case within(name, "hpcsim/sim.", "hpcsim/sim/flow.", "hpcsim/machine.", "hpcsim/machine/mpi.", "hpcsim/machine/storage."):
+		case within(name, "hpcsim/sim.", "hpcsim/sim/flow.", "hpcsim/machine.", "hpcsim/machine/mpi.", "hpcsim/machine/storage.", "hpcsim/machine/pim."):
 			place = cmp.Or(place, here())
 		default:
 			return here(), true

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,13 +11,20 @@ import (
 	"hpcsim/internal/textfile"
 )
 
+// A Column is numbers from a file.
+type Column struct {
+	Values []float64
+	// Choices says what was guessed or skipped, or is empty if the file left no choice.
+	Choices string
+}
+
 // ReadColumn returns the numbers of a file that has one on each line, or of one column of a table.
 // Wanted is that column's name or its number from 1, or "" if the file leaves no doubt. Key is the
 // setting that gives it, for messages.
-func ReadColumn(path, wanted, key string) ([]float64, error) {
+func ReadColumn(path, wanted, key string) (Column, error) {
 	text, err := textfile.Read(path, maxFileSize)
 	if err != nil {
-		return nil, err
+		return Column{}, err
 	}
 	return parseColumn(path, text, wanted, key)
 }
@@ -27,18 +35,19 @@ type looseTable struct {
 	lines     []string
 	firstData int
 	header    []string
-	// lastRow stands for the shape of the data.
+	// lastRow gives the number of columns, and numeric says which mostly hold numbers.
 	lastRow []string
+	numeric []bool
 }
 
-func parseColumn(path, text, wanted, key string) ([]float64, error) {
+func parseColumn(path, text, wanted, key string) (Column, error) {
 	t := &looseTable{Row: Row{path: path, line: 1}, lines: strings.Split(withoutComments(text), "\n")}
 	for len(t.lines) > 0 && isBlank(t.lines[len(t.lines)-1]) {
 		t.lines = t.lines[:len(t.lines)-1]
 	}
 	if t.findShape(); t.firstData >= len(t.lines) {
 		t.Reject("the file has no numbers", "write one number on each line")
-		return nil, t.problems
+		return Column{}, t.problems
 	}
 	var values []float64
 	if t.line, t.fields = t.firstData+1, t.split(t.lines[t.firstData]); t.firstData == len(t.lines)-1 && t.header == nil && wanted == "" {
@@ -47,7 +56,7 @@ func parseColumn(path, text, wanted, key string) ([]float64, error) {
 				values = append(values, t.Number("value"))
 			}
 		}
-		return values, t.problems.Err()
+		return Column{Values: values}, t.problems.Err()
 	}
 	name, index := t.choose(wanted, key)
 	t.position = map[string]int{name: index}
@@ -60,19 +69,31 @@ func parseColumn(path, text, wanted, key string) ([]float64, error) {
 			values = append(values, t.Number(name))
 		}
 	}
-	return values, t.problems.Err()
+	column := Column{Values: values}
+	if skipped := len(t.lines) - t.firstData - len(values); skipped > 0 || t.firstData > 1 || wanted == "" && len(t.lastRow) > 1 {
+		column.Choices = fmt.Sprintf("the column `%s` from line %d on", name, t.firstData+1)
+		if skipped > 0 {
+			column.Choices += fmt.Sprintf(", without %d lines that hold no data, which positions do not count", skipped)
+		}
+	}
+	return column, t.problems.Err()
 }
 
 func isBlank(line string) bool { return strings.Trim(line, " \t,;|\u00a0") == "" }
 
+func looseNumber(cell string) (float64, bool) {
+	value, err := strconv.ParseFloat(strings.Replace(withASCIIMinus(cell), ",", ".", 1), 64)
+	return value, err == nil
+}
+
 func isNumber(cell string) bool {
-	_, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	return err == nil
+	_, ok := looseNumber(cell)
+	return ok
 }
 
 var (
-	word         = regexp.MustCompile(`^[^\d+.#-]`)
-	missingValue = regexp.MustCompile(`(?i)^(nan|na|n/a|null|none|inf|infinity|\?)$`)
+	word         = regexp.MustCompile(`^[\pL(\[%*=_/]`)
+	missingValue = regexp.MustCompile(`(?i)^(nan|n[./]?a\.?|null|none|missing|inf|infinity)$`)
 )
 
 func isWord(cell string) bool { return word.MatchString(cell) && !missingValue.MatchString(cell) }
@@ -88,6 +109,7 @@ func (t *looseTable) findShape() {
 		t.separator = rune("\t;|, "[i])
 	}
 	t.lastRow = t.split(last)
+	t.findNumeric()
 	var above []string
 	for ; t.firstData < len(t.lines); t.firstData++ {
 		if line := t.lines[t.firstData]; isBlank(line) {
@@ -101,7 +123,7 @@ func (t *looseTable) findShape() {
 	data := t.lines[t.firstData:]
 	lacksComma := func(line string) bool { return !isBlank(line) && !strings.Contains(line, ",") }
 	if t.separator == ',' && decimalComma.MatchString(last) && (len(above) == 1 && !strings.Contains(above[0], " ") || slices.ContainsFunc(data, lacksComma)) {
-		t.separator, t.lastRow = '\t', []string{last}
+		t.separator, t.lastRow, t.numeric = '\t', []string{last}, []bool{true}
 	}
 	showsDecimalComma := func(line string) bool {
 		line = strings.Trim(line, `+-" `)
@@ -115,14 +137,30 @@ func (t *looseTable) findShape() {
 	}
 }
 
+// findNumeric lets the last rows vote, so that a missing value does not make its column text.
+func (t *looseTable) findNumeric() {
+	const voters = 50
+	votes := make([]int, len(t.lastRow))
+	for _, line := range t.lines[max(len(t.lines)-voters, 0):] {
+		for i, cell := range t.split(line) {
+			if i < len(votes) && isNumber(cell) {
+				votes[i]++
+			}
+		}
+	}
+	for _, count := range votes {
+		t.numeric = append(t.numeric, 4*count > slices.Max(votes))
+	}
+}
+
 // isHeading reports whether a line has words where the data has numbers.
 func (t *looseTable) isHeading(cells []string) bool {
-	if len(cells) != len(t.lastRow) || !slices.ContainsFunc(t.lastRow, isNumber) {
+	if len(cells) != len(t.lastRow) || !slices.Contains(t.numeric, true) {
 		return isWord(cells[0]) && (len(cells) != len(t.lastRow) || !slices.ContainsFunc(cells, isNumber))
 	}
 	for i, cell := range cells {
 		// pandas leaves the first cell of its header empty.
-		if isNumber(t.lastRow[i]) && (isWord(cell) || i == 0 && cell == "") {
+		if t.numeric[i] && (isWord(cell) || i == 0 && cell == "") {
 			return true
 		}
 	}
@@ -148,13 +186,46 @@ func (t *looseTable) split(line string) (cells []string) {
 
 var counterName = regexp.MustCompile(`(?i)^(|i|n|t|id|index|row|step|sample|time|timestamp|date|datetime|(t|time)[ _(\[].*)$`)
 
+// rises reports whether a column only ever grows, as a time or an index does.
+func (t *looseTable) rises(column int) bool {
+	previous := math.Inf(-1)
+	for _, line := range t.lines[t.firstData:] {
+		if cells := t.split(line); column < len(cells) {
+			if value, ok := looseNumber(cells[column]); ok && value <= previous {
+				return false
+			} else if ok {
+				previous = value
+			}
+		}
+	}
+	return true
+}
+
+// guess returns the columns that may hold the series.
+func (t *looseTable) guess() (candidates []int) {
+	for i, numeric := range t.numeric {
+		if numeric || len(t.numeric) == 1 {
+			candidates = append(candidates, i)
+		}
+	}
+	if t.header == nil || len(t.header) == 1 {
+		return candidates
+	}
+	candidates = slices.DeleteFunc(candidates, func(i int) bool { return counterName.MatchString(t.header[i]) && t.rises(i) })
+	if len(candidates) > 1 {
+		candidates = slices.DeleteFunc(candidates, t.rises)
+	}
+	return candidates
+}
+
 // choose returns the column to read, or -1 after noting a problem.
 func (t *looseTable) choose(wanted, key string) (name string, index int) {
 	var candidates []int
-	number, _ := strconv.Atoi(wanted)
-	for i, cell := range t.lastRow {
-		named := t.header != nil && strings.EqualFold(t.header[i], strings.TrimSpace(wanted))
-		if wanted != "" && (named || number == i+1) || wanted == "" && (len(t.lastRow) == 1 || isNumber(cell) && (t.header == nil || !counterName.MatchString(t.header[i]))) {
+	if wanted == "" {
+		candidates = t.guess()
+	}
+	for i := range t.lastRow {
+		if wanted == strconv.Itoa(i+1) || wanted != "" && t.header != nil && strings.EqualFold(t.header[i], strings.TrimSpace(wanted)) {
 			candidates = append(candidates, i)
 		}
 	}

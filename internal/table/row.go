@@ -80,10 +80,12 @@ var (
 	likeGrouping = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 )
 
+func withASCIIMinus(cell string) string { return strings.Replace(cell, "\u2212", "-", 1) }
+
 // number returns a cell with a decimal point. It refuses "1,000", and "1.000"
 // where the file or the column makes a thousand a likely meaning.
 func (r *Row) number(column string, whole bool) (string, bool) {
-	text := r.cell(column)
+	text := withASCIIMinus(r.cell(column))
 	if !strings.ContainsAny(text, ".,") {
 		return text, true
 	}

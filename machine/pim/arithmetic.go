@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// Integer is any integer type of a fixed size, or int, which counts as the DPU's 32 bits in arithmetic.
+// Integer is any integer type of a fixed size, or int, which costs and wraps as the DPU's 32 bits do.
 type Integer interface {
 	Fixed | int
 }
@@ -28,19 +28,19 @@ type Number interface {
 // Add returns a + b and charges for it.
 func Add[T Number](t *Tasklet, a, b T) T {
 	t.Charge(AddCost[T](t))
-	return a + b
+	return wrapped(a + b)
 }
 
 // Sub returns a - b and charges for it.
 func Sub[T Number](t *Tasklet, a, b T) T {
 	t.Charge(t.costs.subtract[classOf[T]()])
-	return a - b
+	return wrapped(a - b)
 }
 
 // Mul returns a × b and charges what these operands cost.
 func Mul[T Number](t *Tasklet, a, b T) T {
 	t.Charge(MulCost(t, a, b))
-	return a * b
+	return wrapped(a * b)
 }
 
 // Div returns a / b and charges what these operands cost. An integer division by zero stops the DPU.
@@ -77,7 +77,7 @@ func Or[T Integer](t *Tasklet, a, b T) T { return logic(t, a|b) }
 func Xor[T Integer](t *Tasklet, a, b T) T { return logic(t, a^b) }
 
 // ShiftLeft returns a << n and charges for it. A compiler turns a multiplication by a constant power of two into this.
-func ShiftLeft[T Integer](t *Tasklet, a T, n int) T { return logic(t, a<<n) }
+func ShiftLeft[T Integer](t *Tasklet, a T, n int) T { return logic(t, wrapped(a<<n)) }
 
 // ShiftRight returns a >> n and charges for it.
 func ShiftRight[T Integer](t *Tasklet, a T, n int) T { return logic(t, a>>n) }
@@ -95,19 +95,31 @@ func Convert[To, From Number](t *Tasklet, a From) To {
 	} else {
 		t.Charge(1)
 	}
-	return To(a)
+	return wrapped(To(a))
 }
 
 // Load returns an element of a buffer in WRAM, and charges for its address and the load.
 func Load[T Element](t *Tasklet, buffer []T, i int) T {
-	t.Charge(2)
+	t.access(2, bytesOf(buffer))
 	return buffer[i]
 }
 
 // Store sets an element of a buffer in WRAM, and charges one instruction.
 func Store[T Element](t *Tasklet, buffer []T, i int, value T) {
-	t.Charge(1)
+	t.access(1, bytesOf(buffer))
 	buffer[i] = value
+}
+
+// access lets time catch up before a global is touched, so that the tasklets see each other's loads and stores in their true order.
+func (t *Tasklet) access(instructions int, buffer []byte) {
+	switch address, inWRAM := t.pipe.dpu.wramAddress(buffer); {
+	case !inWRAM:
+		t.fail(badAccess, "a buffer of %d bytes is not in this DPU's WRAM: get it from pim.Alloc or pim.Global", len(buffer))
+	case address < t.pipe.dpu.image.globals:
+		t.spend(instructions)
+	default:
+		t.Charge(instructions)
+	}
 }
 
 // Range counts from 0 to n-1, and charges each iteration for its increment and its branch.
@@ -117,6 +129,18 @@ func (t *Tasklet) Range(n int) iter.Seq[int] {
 			t.Charge(2)
 		}
 	}
+}
+
+func isInt[T Number]() bool {
+	_, is := any(T(0)).(int)
+	return is
+}
+
+func wrapped[T Number](value T) T {
+	if sizeOf[T]() == 8 && isInt[T]() {
+		return T(int32(value))
+	}
+	return value
 }
 
 func sizeOf[T Number]() int {

@@ -30,10 +30,9 @@ const (
 type Config struct {
 	Ranks     int
 	Frequency sim.Frequency
-	// MRAM and WRAM are the memories of one DPU. StackSize is what each tasklet takes of the WRAM.
-	MRAM, WRAM, StackSize sim.Bytes
+	// MRAM, WRAM and IRAM are the memories of one DPU. StackSize is what each tasklet takes of the WRAM.
+	MRAM, WRAM, IRAM, StackSize sim.Bytes
 
-	iram         sim.Bytes
 	ranksPerDIMM int
 	dimmPower    sim.Power
 	issueSpacing int
@@ -49,7 +48,7 @@ func ReadConfig(keys *settings.Table) *Config {
 		Frequency:    settings.Frequency("frequency", "the clock of the DPUs").Default(350e6).Read(keys),
 		MRAM:         settings.Size("mram", "main memory of a DPU").Default(64 * sim.MiB).AtLeast(sim.KiB).AtMost(MaxMRAM).Read(keys),
 		WRAM:         settings.Size("wram", "working memory of a DPU, for globals, stacks and the heap").Default(64 * sim.KiB).AtLeast(sim.KiB).AtMost(MaxWRAM).Read(keys),
-		iram:         settings.Size("iram", "instruction memory of a DPU").Default(24 * sim.KiB).AtMost(sim.GiB).Read(keys),
+		IRAM:         settings.Size("iram", "instruction memory of a DPU").Default(24 * sim.KiB).AtMost(sim.GiB).Read(keys),
 		StackSize:    settings.Size("stack_size", "WRAM that each tasklet's stack takes").Default(sim.KiB).AtMost(sim.MiB).Read(keys),
 		ranksPerDIMM: settings.Int("ranks_per_dimm", "ranks on one DIMM").Default(2).AtLeast(1).AtMost(maxRanks).Read(keys),
 		dimmPower:    settings.Power("dimm_power", "what one DIMM draws, busy or idle").Default(0).Read(keys),

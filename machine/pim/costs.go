@@ -25,10 +25,8 @@ func classOf[T Number]() class {
 	if one/2 != 0 {
 		c = singleFloat
 	}
-	if sizeOf[T]() == 8 {
-		if _, isInt := any(one).(int); !isInt {
-			c++
-		}
+	if sizeOf[T]() == 8 && !isInt[T]() {
+		c++
 	}
 	return c
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "hpcsim/internal/testseed"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/platform"
+	"hpcsim/sim"
 )
 
 func server(t require.TestingT, keys string) *pim.Config {
@@ -87,10 +89,10 @@ func TestOperationsComputeWhatGoDoes(t *testing.T) {
 	_, log, err := launch(t, ideal, 1, func(t *pim.Tasklet) {
 		t.Printf("%v", []int32{pim.Sub[int32](t, 3, 5), pim.Mul[int32](t, 1<<30, 4), pim.Div[int32](t, -7, 2), pim.Rem[int32](t, -7, 2), pim.Convert[int32](t, 2.9)})
 		t.Printf("%v", []uint8{pim.And[uint8](t, 6, 3), pim.Or[uint8](t, 6, 3), pim.Xor[uint8](t, 6, 3), pim.ShiftLeft[uint8](t, 129, 1), pim.ShiftRight[uint8](t, 129, 1)})
-		t.Printf("%v %v %v", pim.Less(t, 1.5, 2), pim.Equal(t, 1, 2), pim.Div(t, 1.0, 0))
+		t.Printf("%v %v %v %v", pim.Mul(t, 100_000, 100_000), pim.Less(t, 1.5, 2), pim.Equal(t, 1, 2), pim.Div(t, 1.0, 0))
 	})
 	require.NoError(t, err)
-	assert.Equal(t, "[-2 0 -3 -1 2][2 7 5 2 64]true false +Inf", log)
+	assert.Equal(t, "[-2 0 -3 -1 2][2 7 5 2 64]1410065408 true false +Inf", log)
 }
 
 func TestBlockChargesEqualTheStepByStepForm(t *testing.T) {
@@ -154,12 +156,16 @@ func cycleByCycle(programs [][]step) (cycle int) {
 	return int(slices.Max(ready))
 }
 
+// Slightly different times put the transfers in another order, so the two do not agree exactly.
 func TestSharedPipelineAgreesWithIssuingEachInstruction(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		one := rapid.Custom(func(t *rapid.T) step {
-			return step{rapid.IntRange(20, 400).Draw(t, "instructions"), 8 * rapid.IntRange(1, 128).Draw(t, "words")}
-		})
-		programs := rapid.SliceOfN(rapid.SliceOfN(one, 8, 12), 1, 24).Draw(t, "programs")
+	random := sim.NewStream(1, "test", 0)
+	for tasklets := 1; tasklets <= pim.MaxTasklets; tasklets++ {
+		programs, longest := make([][]step, tasklets), 50<<random.IntN(5)
+		for i := range programs {
+			for range 100 {
+				programs[i] = append(programs[i], step{random.IntN(longest), 8 + 8*random.IntN(128)})
+			}
+		}
 		var began, ended int64
 		cycles(t, len(programs), func(t *pim.Tasklet) {
 			buffer := pim.Alloc[uint8](t, 1024)
@@ -171,10 +177,8 @@ func TestSharedPipelineAgreesWithIssuingEachInstruction(t *testing.T) {
 			}
 			ended = t.Cycles()
 		})
-		const wakingOne = 4 * 24
-		want := float64(cycleByCycle(programs))
-		assert.InDelta(t, want, ended-began, 0.04*want+wakingOne*float64(len(programs)))
-	})
+		assert.InEpsilon(t, cycleByCycle(programs), ended-began, 0.025, "%d tasklets", tasklets)
+	}
 }
 
 func TestDMATimesByHand(t *testing.T) {
@@ -274,6 +278,31 @@ func TestSynchronisationOrdersTasklets(t *testing.T) {
 	}
 }
 
+func TestGlobalsAreLoadedAndStoredInTheirTrueOrder(t *testing.T) {
+	var set, seen, counted int64
+	cycles(t, 2, func(t *pim.Tasklet) {
+		flag := pim.Global[int64](t, "shared")
+		if t.ID() == 0 {
+			t.Charge(1000)
+			pim.Store(t, flag, 0, 1)
+			set = t.Cycles()
+			return
+		}
+		for pim.Load(t, flag, 0) == 0 {
+		}
+		seen = t.Cycles()
+	})
+	assert.InDelta(t, set+11, seen, 11)
+	cycles(t, 8, func(t *pim.Tasklet) {
+		count := pim.Global[int64](t, "shared")
+		for range 100 {
+			pim.Store(t, count, 0, pim.Add(t, pim.Load(t, count, 0), 1))
+		}
+		counted = count[0]
+	})
+	assert.Less(t, counted, int64(400), "without a lock, most updates are lost")
+}
+
 func TestFaultsNameTheDPUTheTaskletAndTheAddress(t *testing.T) {
 	before, zero := runtime.NumGoroutine(), 0
 	for want, kernel := range map[string]func(*pim.Tasklet){
@@ -291,6 +320,7 @@ func TestFaultsNameTheDPUTheTaskletAndTheAddress(t *testing.T) {
 		`bad symbol: .*elements of 8 bytes, not 4`:                       func(t *pim.Tasklet) { pim.Global[int32](t, "shared") },
 		`bad synchronisation: .*nobody holds it`:                         func(t *pim.Tasklet) { t.Mutex("m").Unlock(t) },
 		`bad synchronisation: .*no other tasklet 4`:                      func(t *pim.Tasklet) { t.WaitFor(4) },
+		`bad load or store`:                                              func(t *pim.Tasklet) { pim.Load(t, make([]int32, 4), 0) },
 		`bad charge: -1 instructions`:                                    func(t *pim.Tasklet) { t.Charge(-1) },
 		`the log is full`:                                                func(t *pim.Tasklet) { t.Printf("%999999d%999999d", 1, 2) },
 	} {

@@ -13,6 +13,7 @@ const (
 	divisionByZero = "division by zero"
 	logFull        = "the log is full"
 	badDMA         = "bad DMA"
+	badAccess      = "bad load or store"
 	badCharge      = "bad charge"
 	badSymbol      = "bad symbol"
 	badSync        = "bad synchronisation"

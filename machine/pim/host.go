@@ -11,9 +11,11 @@ type Host struct {
 	server  *server
 	process *sim.Process
 	times   Times
+	// booked is how far the present wait has been accounted for.
+	booked sim.Time
 }
 
-// Times says where a host's time went. Waiting in [Set.Sync] counts as Kernel.
+// Times says where a host's time went. Waiting in [Set.Sync] counts for the call that ends next.
 type Times struct{ Alloc, Load, Write, Kernel, Read, Free, Compute sim.Time }
 
 // Total returns the sum, which is the host's clock.
@@ -31,7 +33,7 @@ func Run(ctx context.Context, config *Config, program func(*Host)) (Times, error
 		for i := range h.server.ranks {
 			all = append(all, part{rank: &h.server.ranks[i]})
 		}
-		h.Must(h.drain(all, &h.times.Kernel))
+		h.Must(h.drain(all))
 	})
 	err := engine.Run(ctx)
 	return h.times, err
@@ -64,11 +66,13 @@ func (h *Host) spend(d sim.Time, account *sim.Time) {
 }
 
 // drain waits until some ranks have nothing left to do, and returns their first failure.
-func (h *Host) drain(parts []part, account *sim.Time) (failure error) {
-	began, busy := h.Now(), 0
+func (h *Host) drain(parts []part) (failure error) {
+	busy := 0
+	h.booked = h.Now()
 	for _, p := range parts {
 		if len(p.rank.queue.jobs) > 0 {
 			busy++
+			p.rank.awaited = true
 			p.rank.queue.add(func(next func()) {
 				if busy--; busy == 0 {
 					h.process.Wake()
@@ -80,14 +84,21 @@ func (h *Host) drain(parts []part, account *sim.Time) (failure error) {
 	if busy > 0 {
 		h.process.Block(rankWait{}, nil)
 	}
-	*account += h.Now() - began
 	for _, p := range parts {
 		if failure == nil {
 			failure = p.rank.failure
 		}
-		p.rank.failure = nil
+		p.rank.failure, p.rank.awaited = nil, false
 	}
 	return failure
+}
+
+// bookWait gives the host's waiting so far to a call that has just ended on a rank.
+func (h *Host) bookWait(r *rank, account *sim.Time) {
+	if r.awaited {
+		*account += h.Now() - h.booked
+		h.booked = h.Now()
+	}
 }
 
 type rankWait struct{}

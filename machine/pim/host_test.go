@@ -90,6 +90,20 @@ func TestTransfersToOneRankOverlapComputationOnAnother(t *testing.T) {
 	assert.InEpsilon(t, 4*1+2, elapsed(pim.Async), 1e-8)
 }
 
+func TestAsynchronousCallsAreBookedAndSeenWhenTheyEnd(t *testing.T) {
+	times := onDPUs(t, timedChannels, 128, busy(19980), func(h *pim.Host, set pim.Set) {
+		rank := set.Ranks()[0]
+		assert.Panics(t, func() { rank.DPU(64) })
+		push(h, rank, 16000, pim.Async)
+		h.Must(rank.Launch(pim.Async))
+		push(h, set.Ranks()[1], 16000)
+		assert.Zero(t, rank.Counters())
+		h.Must(rank.Sync())
+		assert.EqualValues(t, 220_000, rank.Counters().Cycles)
+	})
+	assert.Equal(t, pim.Times{Write: 2 * sim.Millisecond, Kernel: sim.Millisecond}, times)
+}
+
 func TestTheLibrarysRules(t *testing.T) {
 	errs := map[pim.Status][]error{}
 	note := func(status pim.Status, err ...error) { errs[status] = append(errs[status], err...) }

@@ -20,8 +20,9 @@ type hostCosts struct {
 }
 
 type mramCosts struct {
-	overhead           sim.Time
-	short, usual, long sim.Rate
+	overhead    sim.Time
+	rate        sim.Rate
+	short, long float64 // how many times as long those bytes take
 	// lineShare is the part of a line's work that does not depend on how many of its DPUs take part.
 	lineShare float64
 }
@@ -31,16 +32,17 @@ func readHostCosts(keys *settings.Table) hostCosts {
 	share := func(name, help string) float64 {
 		return settings.Number(name, help).Default(0).AtLeast(0).AtMost(1).Read(keys)
 	}
+	slowdown := func(name, bytes string) float64 {
+		return settings.Number(name, "how many times as long "+bytes+" of each DPU take").Default(1).AtLeast(1).AtMost(1000).Read(keys)
+	}
 	direction := func(verb string) mramCosts {
-		c := mramCosts{
+		return mramCosts{
 			overhead:  duration(verb+"_overhead", "of each call that "+verb+"s MRAM"),
-			usual:     settings.Rate(verb+"_bandwidth", "at which the host "+verb+"s the MRAM of one whole rank").Read(keys),
-			short:     settings.Rate("short_"+verb+"_bandwidth", "a lower rate for the first `short_size` bytes of each DPU").Read(keys),
-			long:      settings.Rate("long_"+verb+"_bandwidth", "a lower rate for the bytes of each DPU after `long_size`").Read(keys),
+			rate:      settings.Rate(verb+"_bandwidth", "at which the host "+verb+"s the MRAM of one whole rank").Read(keys),
+			short:     slowdown("short_"+verb+"_slowdown", "the first `short_size` bytes"),
+			long:      slowdown("long_"+verb+"_slowdown", "the bytes after `long_size`"),
 			lineShare: share(verb+"_line_share", "part of the cost of a line of 8 DPUs that is paid however few of them take part"),
 		}
-		c.short, c.long = c.short.Min(c.usual), c.long.Min(c.usual)
-		return c
 	}
 	return hostCosts{
 		ranksPerChannel:     settings.Int("ranks_per_channel", "ranks that take turns on one memory channel").Default(4).AtLeast(1).AtMost(maxRanks).Read(keys),
@@ -48,8 +50,8 @@ func readHostCosts(keys *settings.Table) hostCosts {
 		channelInterference: share("channel_interference", "by which each other busy channel lengthens a transfer"),
 		threadInterference:  share("thread_interference", "by which each other copying thread of a rank lengthens it"),
 		mram:                [2]mramCosts{ToDPU: direction("write"), FromDPU: direction("read")},
-		shortSize:           settings.Size("short_size", "see `short_write_bandwidth`").Default(0).Read(keys),
-		longSize:            settings.Size("long_size", "see `long_write_bandwidth`").Default(0).Read(keys),
+		shortSize:           settings.Size("short_size", "see `short_write_slowdown`").Default(0).Read(keys),
+		longSize:            settings.Size("long_size", "see `long_write_slowdown`").Default(0).Read(keys),
 		wramPush: [2]sim.Time{
 			ToDPU:   duration("wram_write_overhead", "of each call that writes the WRAM or IRAM of many DPUs"),
 			FromDPU: duration("wram_read_overhead", "of each call that reads their WRAM"),
@@ -94,12 +96,9 @@ func (c *hostCosts) mramTime(direction Direction, lines lineCounts, size sim.Byt
 	}
 	together := func(threads int) float64 { return 1 + c.threadInterference*float64(threads-1) }
 	ranks := slowest * together(busy) / (linesPerRank / mostThreads * together(mostThreads))
-	timeFor := func(rate sim.Rate, perDPU sim.Bytes) sim.Time {
-		return rate.TimeForFraction(ranks * DPUsPerRank * float64(perDPU))
-	}
 	short := min(size, c.shortSize)
 	long := max(size-max(c.longSize, short), 0)
-	return timeFor(costs.short, short).Add(timeFor(costs.usual, size-short-long)).Add(timeFor(costs.long, long))
+	return costs.rate.TimeForFraction(ranks * DPUsPerRank * (costs.short*float64(short) + float64(size-short-long) + costs.long*float64(long)))
 }
 
 // controlTime returns how long the control interface of a rank takes for some bytes of each DPU.

@@ -59,7 +59,7 @@ func (s Set) Sync() error {
 	if err := s.valid(); err != nil {
 		return err
 	}
-	return s.owner.host.drain(s.parts(), &s.owner.host.times.Kernel)
+	return s.owner.host.drain(s.parts())
 }
 
 // Free waits for the set that [Host.Alloc] returned, and releases its ranks.

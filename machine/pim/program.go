@@ -74,7 +74,7 @@ func (p *Program) link(c *Config) (*image, error) {
 	}
 	im := &image{program: p, kernel: p.Kernel, tasklets: p.Tasklets, codeSize: p.CodeSize, symbols: map[string]placedSymbol{}, globals: RuntimeWRAM, stacks: p.Tasklets * int(c.StackSize)}
 	if im.codeSize == 0 {
-		im.codeSize = min(3*sim.KiB, c.iram)
+		im.codeSize = min(3*sim.KiB, c.IRAM)
 	}
 	mramUsed := 0
 	for _, s := range p.Symbols {
@@ -90,8 +90,8 @@ func (p *Program) link(c *Config) (*image, error) {
 	}
 	im.symbols[MRAMHeap] = placedSymbol{Symbol{name: MRAMHeap, inMRAM: true}, mramUsed, int(c.MRAM) - mramUsed}
 	switch {
-	case im.codeSize > c.iram:
-		return nil, ErrIRAMAccess.because("the code takes %d B, and the IRAM holds %d", im.codeSize, c.iram)
+	case im.codeSize > c.IRAM:
+		return nil, ErrIRAMAccess.because("the code takes %d B, and the IRAM holds %d", im.codeSize, c.IRAM)
 	case mramUsed > int(c.MRAM):
 		return nil, ErrInvalidProgram.because("the symbols in MRAM take %d B, and it holds %d", mramUsed, c.MRAM)
 	case im.globals+im.stacks > int(c.WRAM):

@@ -25,6 +25,7 @@ type rank struct {
 	channel   *turns
 	allocated bool
 	queue     turns
+	awaited   bool
 	// launches counts those that are running or queued.
 	launches int
 	// failure is the first that the host has not been told of. The rank skips its work until then.

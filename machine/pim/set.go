@@ -1,6 +1,7 @@
 package pim
 
 import (
+	"fmt"
 	"iter"
 
 	"hpcsim/sim"
@@ -28,7 +29,12 @@ type part struct {
 func (s Set) Len() int { return len(s.dpus) }
 
 // DPU returns the set of the i-th DPU alone.
-func (s Set) DPU(i int) Set { return Set{s.owner, s.dpus[i : i+1]} }
+func (s Set) DPU(i int) Set {
+	if i < 0 || i >= len(s.dpus) {
+		panic(fmt.Sprintf("pim: there is no DPU %d in a set of %d", i, len(s.dpus)))
+	}
+	return Set{s.owner, s.dpus[i : i+1]}
+}
 
 // DPUs yields each DPU with its index in the set.
 func (s Set) DPUs() iter.Seq2[int, Set] {
@@ -88,7 +94,7 @@ func (s Set) program() (*image, error) {
 type Flag int
 
 const (
-	// Async makes a call return at once. Each rank does its calls in order, and [Set.Sync] waits for them.
+	// Async makes a call return at once. Each rank does its calls one at a time, in order, and [Set.Sync] waits for them.
 	// A transfer's buffers are in use until then.
 	Async Flag = iota + 1
 	// KeepBuffers makes [Set.Push] leave the prepared buffers attached.
@@ -115,6 +121,7 @@ func (h *Host) submit(c call) error {
 				if p.rank.failure = err; c.over != nil {
 					c.over(p)
 				}
+				h.bookWait(p.rank, c.account)
 				next()
 			}
 			h.server.engine.After(c.overhead, sim.EventFunc(func() {
@@ -129,22 +136,24 @@ func (h *Host) submit(c call) error {
 	if c.async {
 		return nil
 	}
-	return h.drain(c.parts, c.account)
+	return h.drain(c.parts)
 }
 
-// Log returns what the tasklets of each DPU printed in its latest launch, DPU after DPU.
+// Log returns what the tasklets of each DPU printed in its latest launch, DPU after DPU. A running rank has no log yet.
 func (s Set) Log() string {
 	var log []byte
 	for _, d := range s.dpus {
-		log = append(log, d.log...)
+		if d.rank.launches == 0 {
+			log = append(log, d.log...)
+		}
 	}
 	return string(log)
 }
 
-// Counters returns those of the DPU that was slowest in its latest launch.
+// Counters returns those of the DPU that was slowest in its latest launch. A running rank has none yet.
 func (s Set) Counters() (slowest Counters) {
 	for _, d := range s.dpus {
-		if d.counters.Cycles > slowest.Cycles {
+		if d.rank.launches == 0 && d.counters.Cycles > slowest.Cycles {
 			slowest = d.counters
 		}
 	}

@@ -89,7 +89,7 @@ func (t *Tasklet) Cycles() int64 {
 	return t.pipe.now / ticksPerCycle
 }
 
-// Printf adds to the DPU's log, which [Set.Log] returns. It costs no time, so that looking changes nothing.
+// Printf adds to the DPU's log, which [Set.Log] returns. It costs no time.
 func (t *Tasklet) Printf(format string, args ...any) {
 	const logSize = 1 << 20
 	t.pay()

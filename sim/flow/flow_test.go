@@ -2,25 +2,17 @@ package flow
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"math"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "hpcsim/internal/testseed"
 	"hpcsim/sim"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 type transfer struct {
 	start sim.Time

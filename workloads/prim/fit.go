@@ -66,6 +66,8 @@ func (o *options) checkFit(keys *settings.Table, c *pim.Config) {
 		keys.Reject(keys.FirstGiven("tasklets", "block_size", "bins", "tile_length", "tile_rows", "tile_cols", "benchmark"),
 			fmt.Sprintf("does not fit the WRAM: %s needs %v, and a DPU has %d B", o.name, need, c.WRAM),
 			o.nearest(fitsWRAM, larger("wram", need.total(), pim.MaxWRAM), knobs...))
+	} else if program, _ := o.program(o); program.CodeSize > c.IRAM {
+		keys.Reject("benchmark", fmt.Sprintf("does not fit the IRAM: %s has %d B of code, and a DPU %d B", o.name, program.CodeSize, c.IRAM), fmt.Sprintf("set machine.iram = %d", program.CodeSize))
 	} else if !fitsMRAM(o) {
 		knobs := []knob{{"dpus", c.DPUs()}, {"elements", 1}, {"rows", 1}, {"cols", 1}, {"block_length", 1}}
 		need := o.mram(o)
@@ -78,7 +80,7 @@ func (o *options) checkFit(keys *settings.Table, c *pim.Config) {
 // larger suggests a memory of some size, if the model allows one.
 func larger(key string, size int, most sim.Bytes) string {
 	if size > int(most) {
-		return "use a smaller input"
+		return "lower several keys together"
 	}
 	return fmt.Sprintf("machine.%s = %d", key, roundUp(size, 8))
 }
@@ -139,7 +141,7 @@ func (o *options) field(key string) *int {
 	case "tasklets":
 		return &o.tasklets
 	case "elements":
-		if fromFile || shaped || o.blockLength > 0 {
+		if fromFile || shaped || o.name == "nw" {
 			return nil
 		}
 		return &o.elements

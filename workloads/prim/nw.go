@@ -24,7 +24,6 @@ func needlemanWunsch() benchmark {
 		prepare: func(o *options, keys *settings.Table) {
 			length := int(math.Ceil(math.Sqrt(float64(cmp.Or(o.elements, o.benchmark.elements)))))
 			o.rows, o.elements = length, length*length
-			o.blockLength = cmp.Or(o.blockLength, roundUp(ceilDiv(length, o.dpus), o.tileLength))
 			if o.tileLength%2 != 0 {
 				keys.Reject("tile_length", fmt.Sprintf("cannot be %d: a DMA transfer moves scores in pairs", o.tileLength), fmt.Sprint("use ", o.tileLength+1))
 			} else if o.blockLength%o.tileLength != 0 {
@@ -36,10 +35,16 @@ func needlemanWunsch() benchmark {
 			return o.newProgram(2, func(t *pim.Tasklet) { fillBlocks(t, k) }), heapUse{perTasklet: 4 * ((k+1)*(k+margin) + k*k)}
 		},
 		mram: func(o *options) sum {
-			return sum{{ceilDiv(ceilDiv(o.rows, o.blockLength), o.dpus), nwBlock(o.blockLength).bytes(), "block"}}
+			side := o.blockSide()
+			blocks := ceilDiv(ceilDiv(o.rows, side), o.dpus)
+			return sum{{blocks * (side + 1), 4 * (side + margin), "scores"}, {blocks * side, 4 * side, "substitution values"}}
 		},
 		run: runAlignment,
 	}
+}
+
+func (o *options) blockSide() int {
+	return cmp.Or(o.blockLength, roundUp(ceilDiv(o.rows, o.dpus), o.tileLength))
 }
 
 // An nwBlock is the side of a block. In MRAM it has the scores with the row above and the margin, then the substitution values.
@@ -78,7 +83,7 @@ func (a *alignment) substitution(row, col int) int32 {
 
 func runAlignment(s *session) outcome {
 	const hostPerCell = 12
-	side, block := s.blockLength, nwBlock(s.blockLength)
+	side, block := s.blockSide(), nwBlock(s.blockSide())
 	perSide := ceilDiv(s.rows, side)
 	a := newAlignment(s, perSide*side)
 	for diagonal := range 2*perSide - 1 {
@@ -132,8 +137,8 @@ func runAlignment(s *session) outcome {
 }
 
 func (a *alignment) dpuOf(s *session, cell int) int {
-	row, col := cell/a.stride/s.blockLength, max(cell%a.stride-margin, 0)/s.blockLength
-	firstRow, _ := antiDiagonal(row+col, len(a.first)/s.blockLength)
+	row, col := cell/a.stride/s.blockSide(), max(cell%a.stride-margin, 0)/s.blockSide()
+	firstRow, _ := antiDiagonal(row+col, len(a.first)/s.blockSide())
 	return (row - firstRow) % s.dpus
 }
 

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hpcsim/internal/testrun"
+	_ "hpcsim/internal/testseed"
 	"hpcsim/machine/pim"
 	"hpcsim/workloads"
 )
@@ -25,7 +26,7 @@ func TestEveryBenchmarkIsVerifiedAtAwkwardSizes(t *testing.T) {
 		t.Run(b.name, rapid.MakeCheck(func(r *rapid.T) {
 			draw := func(name string, low, high int) int { return rapid.IntRange(low, high).Draw(r, name) }
 			keys := keysOf("benchmark=%s seed=%d dpus=%d tasklets=%d block_size=%d elements=%d query_length=64 bins=%d tile_rows=%d tile_cols=%d tile_length=%d cols=%d row_entries=%d repetitions=%d",
-				b.name, draw("seed", 1, 99), draw("dpus", 1, 5), draw("tasklets", 1, 24), 8<<draw("block", 0, 5), draw("elements", 1, 3000),
+				b.name, draw("seed", 1, 99), draw("dpus", 1, 5), draw("tasklets", 1, 24), 8<<draw("block", 0, 5), max(draw("elements", 1, 3000), map[string]int{"ts": 64}[b.name]),
 				draw("bins", 1, 300), draw("m", 1, 9), draw("n", 1, 9), 2*draw("tile", 1, 4), draw("cols", 1, 150), draw("entries", 1, 9), draw("repetitions", 1, 2))
 			point, err := testrun.Prepare(t, Kind(), upmem, keys...)
 			require.NoError(r, err)
@@ -82,7 +83,7 @@ func TestWhatDoesNotFitIsRefusedWithSettingsThatDo(t *testing.T) {
 		"query_length=100":                         `whole blocks(?s).*block_size = 16;`,
 		"benchmark=hst-s bins=4096":                `tasklets = 3, or bins = 506;`,
 		"benchmark=gemv rows=100000 cols=100000":   `dpus = 603, or rows = 10624, or cols = 10719;`,
-		"benchmark=nw dpus=1 elements=9000000":     `block_length = 2046;`,
+		"benchmark=nw dpus=1 elements=9000000":     `dpus = 2;`,
 		"benchmark=trns rows=2000000 cols=8":       `rows = 1040432;`,
 		"benchmark=trns tile_rows=32":              `tasklets = 12, or tile_rows = 23;`,
 		"benchmark=bs elements=9000000 queries=16": `elements = 8388560;`,

@@ -80,6 +80,13 @@ func (m match) better(later match) match {
 	return m
 }
 
+// An answer is the best window with its squared distance.
+type answer struct {
+	index    int
+	distance float64
+	found    bool
+}
+
 func runTimeSeries(s *session) outcome {
 	l := s.seriesLayout()
 	p := s.newSearch(l)
@@ -108,10 +115,13 @@ func runTimeSeries(s *session) outcome {
 		first, end := l.windowsOf(i%s.tasklets, s.tasklets, p.variant)
 		return p.reference(s.ctx, i/s.tasklets*l.slice+first, end-first)
 	})
-	overlooked := s.bestOverlooked(p, l)
+	overlooked, answer := s.bestOverlooked(p, l), answer{best.index, p.plainDistance(best.distance), best != noMatch}
+	if exact := s.series.exact; exact != nil {
+		answer = exact.complete(s, answer)
+	}
 	return outcome{
 		check: "every tasklet's least distance and its position equal the host's", padded: s.dpus * l.slice, hostOperations: p.windows * len(p.query),
-		describe: func(r *workloads.Result) { s.describeMatch(r, p, best, overlooked) },
+		describe: func(r *workloads.Result) { s.describeMatch(r, p, answer, overlooked) },
 	}
 }
 
@@ -128,29 +138,28 @@ func (s *session) bestOverlooked(p *search, l seriesLayout) match {
 	return best
 }
 
-func (o *options) describeMatch(r *workloads.Result, p *search, best, overlooked match) {
+func (o *options) describeMatch(r *workloads.Result, p *search, best answer, overlooked match) {
 	workloads.SetDetail(r, "variant", p.variant)
 	if o.series.scaling != "" {
 		workloads.SetDetail(r, "scaling", o.series.scaling)
-		r.Notes = append(r.Notes, o.series.scaling)
 	}
+	r.Notes = append(r.Notes, o.series.notes...)
 	if p.variant == original && o.series.mayOverflow() {
 		r.Notes = append(r.Notes, `dot products may pass 32 bits, and then wrap as on the hardware; variant = "corrected" scales the values to fit`)
 	}
-	if overlooked.distance < best.distance {
+	if overlooked != noMatch && (!best.found || float64(overlooked.distance) < best.distance) {
 		r.Notes = append(r.Notes, fmt.Sprintf("the original never examines the last windows of a slice, and there is a better match among them: %d at %d", overlooked.distance, overlooked.index))
 	}
-	if best == noMatch {
-		r.Notes = append(r.Notes, "no window that was examined has a distance, since a flat one cannot be normalised")
+	if !best.found {
+		r.Notes = append(r.Notes, "there is no match: every window is flat, or among those that the original leaves out")
 		return
 	}
-	distance := p.plainDistance(best.distance)
-	workloads.SetDetail(r, "min_value", int64(math.Round(distance)))
+	workloads.SetDetail(r, "min_value", int64(math.Round(best.distance)))
 	workloads.SetDetail(r, "min_index", best.index)
 	if p.variant == corrected {
-		workloads.SetDetail(r, "min_distance", distance)
+		workloads.SetDetail(r, "min_distance", best.distance)
 	}
 	if o.series.values != nil {
-		workloads.SetDetail(r, "match", fmt.Sprintf("the best match starts at value %d, counted from 0, with a squared distance of %.4g (%s)", best.index, distance, p.variant))
+		workloads.SetDetail(r, "match", fmt.Sprintf("the best match starts at value %d, counted from 0, with a squared distance of %.4g (%s)", best.index, best.distance, p.variant))
 	}
 }

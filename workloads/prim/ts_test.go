@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
@@ -100,6 +101,12 @@ func TestCorrectedFindsAPlantedMatchAtEveryPosition(t *testing.T) {
 	}
 }
 
+func fromFirst(values []float64) []float64 {
+	shifted := slices.Clone(values)
+	floats.AddConst(-values[0], shifted)
+	return shifted
+}
+
 // The oracle is the textbook's: 2m(1 − Pearson's correlation), in float64.
 func TestCorrectedAgreesWithTheTextbookOnAnyData(t *testing.T) {
 	shapes := []func(previous, noise float64, i int) float64{
@@ -108,12 +115,15 @@ func TestCorrectedAgreesWithTheTextbookOnAnyData(t *testing.T) {
 		func(_, noise float64, i int) float64 { return math.Sin(float64(i)/9) + noise/10 },
 		func(_, noise float64, _ int) float64 { return math.Round(2 * noise) },
 		func(_, noise float64, i int) float64 { return noise * float64(i/150%2) }, // flat stretches
+		func(_, noise float64, i int) float64 { return noise + map[int]float64{99: 1e5, 300: -1e9}[i] },
+		func(_, noise float64, i int) float64 { return noise * math.Exp(float64(i)/30) },
+		func(_, noise float64, i int) float64 { return noise * math.Exp(float64(600-i)/30) },
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		random := sim.NewStream(rapid.Int64().Draw(r, "seed"), "test", 0)
 		shape, m := shapes[rapid.IntRange(0, len(shapes)-1).Draw(r, "shape")], rapid.IntRange(20, 140).Draw(r, "m")
 		scale := math.Pow10(rapid.IntRange(-9, 9).Draw(r, "exponent"))
-		offset := scale * rapid.SampledFrom([]float64{0, -50, 1e7}).Draw(r, "offset")
+		offset := scale * rapid.SampledFrom([]float64{0, -50, 1e7, 1e11}).Draw(r, "offset")
 		series, previous := make([]float64, 600), 0.0
 		for i := range series {
 			previous = shape(previous, random.NormFloat64(), i)
@@ -129,7 +139,7 @@ func TestCorrectedAgreesWithTheTextbookOnAnyData(t *testing.T) {
 			if window := series[i : i+m]; slices.Min(window) == slices.Max(window) {
 				distances[i] = math.Inf(1)
 			} else {
-				distances[i] = 2 * float64(m) * (1 - stat.Correlation(window, query, nil))
+				distances[i] = 2 * float64(m) * (1 - stat.Correlation(fromFirst(window), fromFirst(query), nil))
 			}
 		}
 		result := run(t, "series=%s query=%s dpus=%d tasklets=%d block_size=%d", writeValues(t, series), writeValues(t, query),

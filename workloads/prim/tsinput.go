@@ -10,7 +10,11 @@ import (
 	"hpcsim/sim/settings"
 )
 
-const longestQuery = 1 << 15
+const (
+	longestQuery = 1 << 15
+	// leastRange keeps the squares of differences from underflowing.
+	leastRange = 1e-100
+)
 
 // seriesOptions are the keys of TS, and what follows from them.
 type seriesOptions struct {
@@ -23,6 +27,9 @@ type seriesOptions struct {
 	shift         int
 	// scaling says how the files' numbers became integers, or is empty if they were.
 	scaling string
+	notes   []string
+	// exact has the files' own numbers, for the corrected variant.
+	exact *exactSeries
 }
 
 func readSeriesOptions(keys *settings.Table) seriesOptions {
@@ -43,7 +50,7 @@ func (o *options) prepareSeries(keys *settings.Table) {
 		keys.Unused("without `series` and `query` files", "series_column", "query_column")
 		s.variant, s.query = cmp.Or(s.variant, original), counting(0, s.queryLength)
 		s.shift = headroom(s.queryLength, period/2.0, period/2.0)
-		if o.elements = cmp.Or(o.elements, o.benchmark.elements); o.elements < s.queryLength && s.variant == corrected {
+		if o.elements = cmp.Or(o.elements, o.benchmark.elements); o.elements < s.queryLength {
 			keys.Reject(keys.FirstGiven("elements", "query_length"), fmt.Sprintf("makes a series of %d values for a query of %d", o.elements, s.queryLength), "make the series at least as long as the query")
 		}
 	case s.seriesPath == "":
@@ -59,30 +66,34 @@ func (o *options) prepareSeries(keys *settings.Table) {
 	if !keys.OK() {
 		return
 	}
-	if key := keys.FirstGiven("query", "query_length"); slices.Min(s.query) == slices.Max(s.query) {
-		keys.Reject(key, "is flat, so it cannot be normalised", "use a query whose values differ")
-	} else if s.variant == original && truncatedDeviation(s.query) == 0 {
-		keys.Reject(key, "gives a query whose deviation is below 1, and the original variant divides by its whole part", `use a longer or larger query, or variant = "corrected"`)
+	if s.variant == original && truncatedDeviation(s.query) == 0 {
+		keys.Reject(keys.FirstGiven("query", "query_length"), "gives a query whose deviation as integers is below 1, and the original variant divides by its whole part", `use a longer or larger query, or variant = "corrected"`)
 	}
 }
 
 func (s *seriesOptions) readFiles(keys *settings.Table) {
+	var choices []string
 	read := func(key, path, column string) []float64 {
-		values, err := table.ReadColumn(path, column, key+"_column")
+		read, err := table.ReadColumn(path, column, key+"_column")
 		if err != nil {
 			keys.RejectFile(key, err)
+		} else if read.Choices != "" {
+			choices = append(choices, fmt.Sprintf("the %s is %s", key, read.Choices))
 		}
-		return values
+		return read.Values
 	}
 	series, query := read("series", s.seriesPath, s.seriesColumn), read("query", s.queryPath, s.queryColumn)
 	switch {
 	case !keys.OK():
 	case len(query) > min(len(series), longestQuery):
 		keys.Reject("query", fmt.Sprintf("has %d values, and the series %d", len(query), len(series)), fmt.Sprintf("use a query of at most %d values, or swap the files", min(len(series), longestQuery)))
-	case slices.Min(series) == slices.Max(series):
+	case slices.Max(series)-slices.Min(series) < leastRange:
 		keys.Reject("series", "is flat, so no window can be normalised", "use a series whose values differ")
+	case slices.Max(query)-slices.Min(query) < leastRange:
+		keys.Reject("query", "is flat, so it cannot be normalised", "use a query whose values differ")
 	default:
 		s.scale(series, query)
+		s.notes = append(s.notes, choices...)
 	}
 }
 

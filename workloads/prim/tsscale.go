@@ -4,48 +4,33 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 )
+
+const largestValue = math.MaxInt32 - 1
 
 // A scaling maps a file's numbers to the DPU's integers. Neither a factor nor
 // a shift changes a z-normalised distance, so only the rounding loses anything.
 type scaling struct {
-	values           []float64
-	low, high        float64
-	deviation        float64 // the largest of any window
-	step, exactSteps int     // three steps, of 1, 2 and 5, make a power of ten
+	values []float64
+	// The deviations of the median window, and of the largest that the DPUs must hold.
+	typical, widest  float64
+	step, exactSteps int // three steps, of 1, 2 and 5, make a power of ten
 	centre           float64
 }
 
-func newScaling(values []float64, window int) *scaling {
-	steps := 3 * decimalsOf(values)
-	return &scaling{values: values, low: slices.Min(values), high: slices.Max(values), deviation: largestDeviation(values, window), step: steps, exactSteps: steps}
-}
-
-func decimalsOf(values []float64) (decimals int) {
-	const most, noise = 120, 1e-13
+func newScaling(values []float64) *scaling {
+	const mostDecimals = 120
+	decimals := 0
 	for _, v := range values {
-		for x := v * math.Pow10(decimals); decimals < most && math.Abs(x-math.Round(x)) > noise*math.Abs(x); x = v * math.Pow10(decimals) {
-			decimals++
+		if v != math.Trunc(v) {
+			digits, exponent, _ := strings.Cut(strconv.FormatFloat(math.Abs(v), 'e', -1, 64), "e")
+			power, _ := strconv.Atoi(exponent)
+			decimals = max(decimals, min(max(len(digits)-2, 0)-power, mostDecimals))
 		}
 	}
-	return decimals
-}
-
-func largestDeviation(values []float64, window int) float64 {
-	largest := 0.0
-	// Each run of windows starts its sums afresh from a near value, so that a drifting series loses no precision.
-	for first := 0; first+window <= len(values); first += window {
-		run, sum, squares := values[first:min(first+2*window-1, len(values))], 0.0, 0.0
-		for i, v := range run {
-			v -= run[window-1]
-			if sum, squares = sum+v, squares+v*v; i >= window-1 {
-				largest = max(largest, squares-sum*sum/float64(window))
-				leaving := run[i-window+1] - run[window-1]
-				sum, squares = sum-leaving, squares-leaving*leaving
-			}
-		}
-	}
-	return math.Sqrt(largest / float64(window))
+	return &scaling{values: values, step: 3 * decimals, exactSteps: 3 * decimals}
 }
 
 func (s *scaling) factor() float64 {
@@ -53,15 +38,16 @@ func (s *scaling) factor() float64 {
 	return [3]float64{1, 2, 5}[within] * math.Pow10((s.step-within)/3)
 }
 
-func (s *scaling) largest() float64 { return max(s.high-s.centre, s.centre-s.low) * s.factor() }
+func (s *scaling) largest() float64 { return max(slices.Max(s.values), -slices.Min(s.values)) }
 
-// scaledDeviation allows for rounding, which adds at most a half.
-func (s *scaling) scaledDeviation() float64 { return s.deviation*s.factor() + 0.5 }
+// widestScaled allows for rounding, which adds at most a half.
+func (s *scaling) widestScaled() float64 { return s.widest*s.factor() + 0.5 }
 
+// apply clips what does not fit.
 func (s *scaling) apply() []int32 {
 	integers, factor := make([]int32, len(s.values)), s.factor()
 	for i, v := range s.values {
-		integers[i] = int32(math.Round((v - s.centre) * factor))
+		integers[i] = int32(min(max(math.Round((v-s.centre)*factor), -math.MaxInt32), math.MaxInt32))
 	}
 	return integers
 }
@@ -69,7 +55,7 @@ func (s *scaling) apply() []int32 {
 func (s *scaling) String() string {
 	text := fmt.Sprintf("multiplied by %.6g", s.factor())
 	if s.centre != 0 {
-		text = fmt.Sprintf("lowered by %.12g, %s", s.centre, text)
+		text = fmt.Sprintf("lowered by %g, %s", s.centre, text)
 	}
 	if s.step < s.exactSteps {
 		return text + " and rounded"
@@ -84,48 +70,74 @@ func headroom(m int, series, query float64) int {
 
 // scale turns the files' numbers into integers, keeping as many digits as the DPU's 32-bit arithmetic has room for.
 func (o *seriesOptions) scale(seriesValues, queryValues []float64) {
-	const largestValue = math.MaxInt32 - 1
-	m := len(queryValues)
-	series, query := newScaling(seriesValues, m), newScaling(queryValues, m)
+	series, query := newScaling(seriesValues), newScaling(queryValues)
+	if o.variant == original {
+		scaleAlike(series, query)
+		o.values, o.query = series.apply(), query.apply()
+	} else {
+		o.scaleForCovariance(series, query)
+	}
+	if series.step != 0 || query.step != 0 || series.centre != 0 || query.centre != 0 {
+		o.scaling = fmt.Sprintf("to suit the DPUs' 32-bit integers, the series was %v; the query was %v", series, query)
+		o.notes = slices.Insert(o.notes, 0, o.scaling)
+	}
+}
+
+// scaleAlike keeps decimals while no dot product can wrap. Whole numbers are left to wrap, as on the hardware.
+func scaleAlike(series, query *scaling) {
+	a, b, m := series.largest(), query.largest(), float64(len(query.values))
+	series.step = max(series.step, query.step)
+	for f := series.factor(); max(a, b)*f > largestValue || series.step > 0 && m*a*f*b*f > largestValue; f = series.factor() {
+		series.step--
+	}
+	query.step = series.step
+}
+
+// scaleForCovariance suits the scale to the usual windows, and leaves the rest to the host.
+func (o *seriesOptions) scaleForCovariance(series, query *scaling) {
+	const widestOverTypical = 16
+	m, deviations := len(query.values), windowDeviations(series.values, len(query.values))
+	uneven := slices.DeleteFunc(slices.Clone(deviations), func(d float64) bool { return d == 0 })
+	series.typical = median(uneven)
+	series.widest = min(slices.Max(deviations), widestOverTypical*series.typical)
+	query.typical = windowDeviations(query.values, m)[0]
+	query.widest = query.typical
 	// A copy of the query stays an exact one only if both are rounded alike.
-	together := o.variant == original || containsAll(seriesValues, queryValues)
+	together := query.typical > series.typical/4 && query.typical < 2*series.widest && containsAll(series.values, query.values)
 	if together {
 		series.step = max(series.step, query.step)
 		query.step = series.step
 	}
-	tooLarge := func(s *scaling) bool { return s.largest() > largestValue }
-	mayWrap := func() bool {
-		if o.variant == original { // whole numbers are left to wrap, as on the hardware
-			return series.step > 0 && float64(m)*series.largest()*query.largest() > largestValue
+	for headroom(m, series.widestScaled(), query.widestScaled()) < 0 {
+		seriesIsFiner := series.typical*series.factor() > query.typical*query.factor()
+		if together || seriesIsFiner {
+			series.step--
 		}
-		return headroom(m, series.scaledDeviation(), query.scaledDeviation()) < 0
-	}
-	lower := func(s *scaling) {
-		if s.step--; together {
-			series.step, query.step = s.step, s.step
-		}
-	}
-	for mayWrap() {
-		if series.scaledDeviation() > query.scaledDeviation() {
-			lower(series)
-		} else {
-			lower(query)
+		if together || !seriesIsFiner {
+			query.step--
 		}
 	}
 	for _, s := range []*scaling{series, query} {
-		if together && s == query {
-			s.centre = series.centre
-		} else if tooLarge(s) && o.variant == corrected {
-			s.centre = s.low
-		}
-		for tooLarge(s) {
-			lower(s)
+		if s.largest()*s.factor() > largestValue {
+			s.centre = median(slices.Clone(s.values))
 		}
 	}
-	o.values, o.query, o.shift = series.apply(), query.apply(), headroom(m, series.scaledDeviation(), query.scaledDeviation())
-	if series.step != 0 || query.step != 0 || series.centre != 0 || query.centre != 0 {
-		o.scaling = fmt.Sprintf("to suit the DPUs' 32-bit integers, the series was %v; the query was %v", series, query)
+	if together && math.Abs(query.values[0]-series.centre)*series.factor() < largestValue/2 {
+		query.centre = series.centre
 	}
+	o.values, o.query, o.shift = series.apply(), query.apply(), headroom(m, series.widestScaled(), query.widestScaled())
+	o.exact = newExactSeries(series, o.values, deviations, query.values)
+	if count := len(o.exact.hostWindows); count > 0 {
+		o.notes = append(o.notes, fmt.Sprintf("%d of the %d windows vary too much or too little for that scale, so the host examined them itself, within read_s", count, len(deviations)))
+	}
+}
+
+// median sorts its argument. That of nothing is 0.
+func median(values []float64) float64 {
+	if slices.Sort(values); len(values) == 0 {
+		return 0
+	}
+	return values[len(values)/2]
 }
 
 func containsAll(series, query []float64) bool {

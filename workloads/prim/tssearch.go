@@ -26,6 +26,8 @@ type search struct {
 	// querySum and querySpread are Σq and √(m Σq² − (Σq)²), which is m times the deviation.
 	querySum    int64
 	querySpread float64
+	// onHost marks the windows that the DPUs skip.
+	onHost []bool
 }
 
 func counting(first, n int) []int32 {
@@ -39,7 +41,9 @@ func counting(first, n int) []int32 {
 func (o *options) newSearch(l seriesLayout) *search {
 	m, longestView := len(o.series.query), longestPiece+len(o.series.query)
 	p := &search{formula: formula{variant: o.series.variant, m: int32(m), shift: o.series.shift}, query: o.series.query, tail: o.series.values, length: o.elements}
-	p.windows = p.length - m + 1
+	if p.windows = p.length - m + 1; o.series.exact != nil {
+		p.onHost = o.series.exact.onHost
+	}
 	if p.tail == nil {
 		if p.variant == original { // its padding is more of the series
 			p.length = o.dpus * l.slice
@@ -136,6 +140,11 @@ func (p *search) fillDeviations(first int, into []int32) {
 		}
 		return 0
 	})
+	for i := 0; i < len(into) && first+i < len(p.onHost); i++ {
+		if p.onHost[first+i] {
+			into[i] = 0
+		}
+	}
 }
 
 // reference returns the first best match among some windows, straight from the whole series and query.
