@@ -1,0 +1,54 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+const (
+	checkpoint = "machine.preset=mira job.ranks_per_node=16 workload.kind=aggregation workload.pattern=hacc workload.particles_per_rank=25000 workload.strategy=topology-aware"
+	profiles   = "machine.preset=mira job.ranks_per_node=16 workload.kind=profile-reduction"
+	equalSweep = "machine.preset=mira job.nodes=512 job.ranks_per_node=16 workload.kind=aggregation workload.pattern=hacc workload.files=per-pset seed=1,2,3,4,5,6,7,8"
+)
+
+// machines are the arguments of hpcsim run. Those that start with a key apply to an empty scenario.
+var machines = []struct{ name, arguments string }{
+	{"HACC checkpoint, a file per pset, all 786,432 ranks of Mira", checkpoint + " job.nodes=49152 workload.files=per-pset"},
+	{"the same to one file, 131,072 ranks, 256 aggregators", checkpoint + " job.nodes=8192 workload.aggregators=256"},
+	{"software allreduce, all 1,572,864 ranks of Sequoia", "machine.preset=sequoia job.nodes=98304 job.ranks_per_node=16 workload.kind=collective workload.algorithm=recursive-doubling"},
+	{"a sweep of 8 equal points, one worker", equalSweep + " --workers=1"},
+	{"a sweep of 8 equal points, two workers", equalSweep + " --workers=2"},
+	{"`mira-placement`: 14 runs of 8,192 ranks", "mira-placement"},
+	{"`theta-placement`: 7 runs of 8,192 ranks", "theta-placement"},
+	{"one HACC file from all 70,272 ranks of Theta", "theta-placement job.nodes=4392 workload.aggregators=56 machine.storage.stripe_count=56 workload.strategy=topology-aware"},
+	{"profile reduction by a tree, 65,536 ranks", profiles + " job.nodes=4096 workload.method=tree"},
+	{"profile reduction by collate, 65,536 ranks", profiles + " job.nodes=4096 workload.method=collate"},
+	{"profile reduction by a tree, all of Mira", profiles + " job.nodes=49152 workload.method=tree workload.columns=exclusive"},
+	{"time series of 2²⁵ values on 2,048 DPUs", "pim-scaling workload.dpus=2048 workload.elements=33554432 workload.query_length=256"},
+	{"randomly mapped halo, 4,096 ranks", "halo-mapping machine.dims=8x8x8 job.ranks_per_node=8 job.mapping=random workload.grid=16x16x16 workload.iterations=2"},
+}
+
+func (b *bench) runMachines(only *regexp.Regexp) error {
+	if err := b.write("empty.toml", ""); err != nil {
+		return err
+	}
+	fmt.Println("| Case | Wall time | CPU time, peak memory |\n|---|---|---|")
+	for _, m := range machines {
+		if !only.MatchString(m.name) {
+			continue
+		}
+		arguments := strings.Fields(m.arguments)
+		if strings.Contains(arguments[0], "=") {
+			arguments = append([]string{"empty.toml"}, arguments...)
+		}
+		spent, _, err := b.runHpcsim(arguments...)
+		if err != nil {
+			return fmt.Errorf("%s: %w", m.name, err)
+		}
+		fmt.Printf("| %s | %.3g s | %v |\n", m.name, spent.Wall.Seconds(), spent)
+	}
+	return nil
+}
