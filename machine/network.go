@@ -11,6 +11,7 @@ import (
 type Network struct {
 	engine   *sim.Engine
 	topology Topology
+	uniform  Uniform // nil if the topology is not
 	spec     Spec
 	flows    *flow.Network
 
@@ -32,6 +33,7 @@ type Network struct {
 // NewNetwork returns an idle network. Tolerance is that of [flow.New]; the seed is for routing.
 func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance float64, seed int64) *Network {
 	n := &Network{engine: engine, topology: topology, spec: spec, flows: flow.New(engine, tolerance)}
+	n.uniform, _ = topology.(Uniform)
 	link := func(i int) Link {
 		link, _ := topology.Link(flow.Link(i))
 		return link

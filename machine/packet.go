@@ -26,7 +26,7 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 	case t.From == t.To:
 		n.engine.After(n.delay(&t).Add(n.LocalPacketTime(t.Size)), done)
 	default:
-		n.sendPacket(t, done)
+		n.sendPacket(&t, done)
 	}
 }
 
@@ -35,19 +35,28 @@ func (n *Network) LocalPacketTime(size sim.Bytes) sim.Time {
 	return n.spec.MemoryLatency.Add(n.spec.MemoryBandwidth.TimeFor(size))
 }
 
-func (n *Network) sendPacket(t Transfer, done sim.Event) {
-	n.route = n.topology.Route(n.route[:0], t.From, t.To)
-	if s := n.splitter; s != nil && s.Even && len(n.route) > 0 {
-		n.route = append(n.route[:0], s.candidates(t.From, t.To, 1)[0].Links...)
+// packetRoute returns the length of a packet's route, and the rate of the slowest thing on it.
+func (n *Network) packetRoute(from, to int, size sim.Bytes) (hops int, rate sim.Rate) {
+	rate = n.spec.InjectionBandwidth.Min(n.spec.TransferBandwidth)
+	if n.uniform != nil {
+		return n.topology.Hops(from, to), rate.Min(n.uniform.UniformBandwidth())
 	}
-	rate := n.spec.InjectionBandwidth.Min(n.spec.TransferBandwidth)
-	if t.Size > 0 {
+	n.route = n.topology.Route(n.route[:0], from, to)
+	if s := n.splitter; s != nil && s.Even && len(n.route) > 0 {
+		n.route = append(n.route[:0], s.candidates(from, to, 1)[0].Links...)
+	}
+	if size > 0 {
 		for _, link := range n.route {
 			rate = rate.Min(n.flows.Capacity(link))
 		}
 	}
+	return len(n.route), rate
+}
+
+func (n *Network) sendPacket(t *Transfer, done sim.Event) {
+	hops, rate := n.packetRoute(t.From, t.To, t.Size)
 	onWire := rate.TimeFor(t.Size)
-	travel := n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))).Add(onWire)
+	travel := n.delay(t).Add(n.spec.HopLatency.Times(hops)).Add(onWire)
 	occupancy := max(onWire, n.spec.MessageGap)
 	if occupancy == 0 {
 		n.engine.After(travel, done)

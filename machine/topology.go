@@ -117,3 +117,8 @@ func DistanceSums(t Topology, nodes []int) []int64 {
 	}
 	return sums
 }
+
+// A Uniform topology has links of one bandwidth and takes only shortest routes, so a packet is timed without its route.
+type Uniform interface {
+	UniformBandwidth() sim.Rate
+}

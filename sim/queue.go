@@ -32,8 +32,8 @@ type entry struct {
 }
 
 type bucket struct {
-	head, tail *chunk
-	earliest   Time
+	head, tail       *chunk
+	earliest, latest Time
 }
 
 type chunk struct {
@@ -49,9 +49,10 @@ func (q *queue) push(e entry) {
 		digit := (e.at >> (level * digitBits)) & (digits - 1)
 		b = &q.buckets[level][digit]
 		q.occupied[level] |= 1 << digit
-		if b.head == nil || e.at < b.earliest {
-			b.earliest = e.at
+		if b.head == nil {
+			b.earliest, b.latest = e.at, e.at
 		}
+		b.earliest, b.latest = min(b.earliest, e.at), max(b.latest, e.at)
 	}
 	if b.head == nil {
 		b.head = q.newChunk()
@@ -113,7 +114,10 @@ func (q *queue) advance() bool {
 		b := q.buckets[level][digit]
 		q.buckets[level][digit] = bucket{}
 		q.occupied[level] &^= 1 << digit
-		q.now = b.earliest
+		if q.now = b.earliest; b.latest == q.now {
+			q.current = b
+			return true
+		}
 		for c := b.head; c != nil; {
 			for _, e := range c.entries[:c.write] {
 				q.push(e)

@@ -2,3 +2,5 @@ package prefetch
 
 // address prefetches two cache lines. Any address will do, mapped or not.
 func address(at uintptr)
+
+func line(at uintptr)

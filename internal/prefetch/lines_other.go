@@ -3,3 +3,5 @@
 package prefetch
 
 func address(uintptr) {}
+
+func line(uintptr) {}

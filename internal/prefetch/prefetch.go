@@ -9,6 +9,9 @@ func lines(p unsafe.Pointer) { address(uintptr(p)) }
 // Object starts to load the first two cache lines of what p points to.
 func Object[T any](p *T) { lines(unsafe.Pointer(p)) }
 
+// Line starts to load the cache line that p points into.
+func Line[T any](p *T) { line(uintptr(unsafe.Pointer(p))) }
+
 // Behind does so for the value in an interface.
 func Behind[I any](value *I) {
 	type words struct{ table, data unsafe.Pointer }

@@ -97,7 +97,8 @@ func field(v reflect.Value, i int) reflect.Value {
 
 // clone copies the slices and maps in a value.
 func clone[T any](value T) T {
-	if !holdsReferences(reflect.TypeFor[T]()) {
+	var zero T
+	if _, isSizer := any(zero).(Sizer); isSizer || !mayHoldReferences(reflect.TypeFor[T]().Kind()) {
 		return value
 	}
 	return cloneReferences(value)
@@ -109,13 +110,11 @@ func cloneReferences[T any](value T) T {
 	return value
 }
 
-func holdsReferences(t reflect.Type) bool {
-	switch kind := t.Kind(); kind {
-	case reflect.Slice, reflect.Map, reflect.Array, reflect.Struct, reflect.Interface:
-		return !isSizer(t)
-	}
-	return false
+func mayHoldReferences(kind reflect.Kind) bool {
+	return kind == reflect.Slice || kind == reflect.Map || kind == reflect.Array || kind == reflect.Struct || kind == reflect.Interface
 }
+
+func holdsReferences(t reflect.Type) bool { return mayHoldReferences(t.Kind()) && !isSizer(t) }
 
 // detach replaces the slices and maps within v by copies.
 func detach(v reflect.Value) {

@@ -91,6 +91,9 @@ func (t *Torus) String() string {
 	return fmt.Sprintf("%s, %s routing", shape, t.routing)
 }
 
+// UniformBandwidth returns that of every link.
+func (t *Torus) UniformBandwidth() sim.Rate { return t.bandwidth }
+
 // Nodes returns the number of nodes.
 func (t *Torus) Nodes() int { return t.nodes }
 

@@ -8,11 +8,12 @@
 //
 // Flows with the same bottleneck have the same rate, so they form a group with
 // one rate and one counter of bytes served. A change of rate touches no flow.
+//
+// Flows that start in lockstep on idle links need none of that, until another disturbs them.
 package flow
 
 import (
 	"fmt"
-	"sort"
 
 	"hpcsim/internal/prefetch"
 	"hpcsim/sim"
@@ -32,10 +33,14 @@ type Use struct {
 type Network struct {
 	engine    *sim.Engine
 	tolerance float64
-	links     []*link // nil until first used, since a job may touch few of them
-	count     Link
-	blocks    []block
+	// solveAll forms no cohorts, so that tests can show that they change nothing.
+	solveAll bool
+	pages    []*[pageSize]linkState // nil until first used, since a job may touch few of the links
+	count    Link
+	blocks   []block
 
+	starting  []*transfer // at this instant
+	round     uint32      // counts the instants at which any has started
 	arrivals  []*flow
 	dirty     repairQueue
 	changed   []*group
@@ -45,24 +50,38 @@ type Network struct {
 	active sim.Stopwatch
 
 	freshLinks sim.Pool[link]
+	transfers  sim.Pool[transfer]
+	cohorts    sim.Pool[cohort]
 	flows      sim.Pool[flow]
 	groups     sim.Pool[group]
 	crossings  sim.Pool[crossing]
 }
 
-// A block is a run of links that were added together.
-type block struct {
-	first    Link
-	capacity func(i int) sim.Rate
-}
-
-type flow struct {
+// A transfer is a flow from its Start until the solver takes it over, or until it ends undisturbed.
+type transfer struct {
 	network *Network
-	group   *group
-	slot    int // in the group's heap
 	size    float64
 	done    sim.Event
-	hops    []hop
+	uses    []stateUse
+	// These are set while it runs in a cohort.
+	cohort *cohort
+	rate   float64
+
+	firstUses [2]stateUse // spares short flows an allocation and a cache miss
+}
+
+type stateUse struct {
+	state *linkState
+	share float64
+}
+
+// A flow is a transfer in the solver.
+type flow struct {
+	group *group
+	slot  int // in the group's heap
+	size  float64
+	done  sim.Event
+	hops  []hop
 
 	firstHops [2]hop // spares short flows an allocation and a cache miss
 }
@@ -86,40 +105,6 @@ func New(engine *sim.Engine, tolerance float64) *Network {
 	return &Network{engine: engine, tolerance: max(tolerance, exact)}
 }
 
-// AddLinks adds count links with consecutive numbers and returns the first.
-// The capacity of the i-th is asked for when it is first used.
-func (n *Network) AddLinks(count int, capacity func(i int) sim.Rate) Link {
-	first := n.count
-	n.count += Link(count)
-	n.blocks = append(n.blocks, block{first, capacity})
-	return first
-}
-
-// used returns a link, or nil if nothing has used it yet.
-func (n *Network) used(id Link) *link {
-	if int(id) < len(n.links) {
-		return n.links[id]
-	}
-	return nil
-}
-
-func (n *Network) link(id Link) *link {
-	if l := n.used(id); l != nil {
-		return l
-	}
-	if missing := int(n.count) - len(n.links); missing > 0 {
-		n.links = append(n.links, make([]*link, missing)...)
-	}
-	b := n.blocks[sort.Search(len(n.blocks), func(i int) bool { return n.blocks[i].first > id })-1]
-	l := n.freshLinks.Get()
-	l.capacity, l.slot, l.crossings = float64(b.capacity(int(id-b.first))), notQueued, l.firstCrossing[:0]
-	n.links[id] = l
-	return l
-}
-
-// Capacity returns the capacity of a link.
-func (n *Network) Capacity(id Link) sim.Rate { return sim.Rate(n.link(id).capacity) }
-
 // Start begins a flow of size bytes after delay, and fires done when the last
 // byte is through. It keeps no reference to uses. A flow that is empty, or uses
 // no link with a limit, takes only the delay.
@@ -128,63 +113,70 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		n.engine.After(delay, done)
 		return
 	}
-	f := n.flows.Get()
-	f.network, f.size, f.done, f.hops = n, float64(size), done, f.hops[:0]
-	if f.hops == nil {
-		f.hops = f.firstHops[:0]
+	t := n.transfers.Get()
+	t.network, t.size, t.done, t.uses = n, float64(size), done, t.uses[:0]
+	if t.uses == nil {
+		t.uses = t.firstUses[:0]
 	}
-	if cap(f.hops) < len(uses) {
-		f.hops = make([]hop, 0, len(uses))
+	if cap(t.uses) < len(uses) {
+		t.uses = make([]stateUse, 0, max(len(uses), 2*cap(t.uses)))
 	}
 	for _, use := range uses {
 		if !(use.Share > 0) {
 			panic(fmt.Sprintf("flow: the share of link %d is %v, not above zero", use.Link, use.Share))
 		}
-		f.hops = append(f.hops, hop{link: n.link(use.Link), share: use.Share, flow: f})
+		t.uses = append(t.uses, stateUse{n.state(use.Link), use.Share})
 	}
-	n.engine.After(delay, f)
+	n.engine.After(delay, t)
 }
 
-func (f *flow) Warm() {
-	if len(f.hops) > 0 {
-		prefetch.Object(&f.hops[0])
+func (t *transfer) Warm() {
+	for _, use := range t.uses {
+		prefetch.Line(use.state)
 	}
 }
 
-// Fire makes the flow active.
-func (f *flow) Fire() {
-	limited := f.hops[:0]
-	for _, h := range f.hops {
-		if l := h.link; l.capacity != float64(sim.Unlimited) {
-			l.shares += h.share
-			l.carried += h.share * f.size
-			l.arriving++
-			limited = append(limited, h)
+// Fire makes the transfer active.
+func (t *transfer) Fire() {
+	n, limited := t.network, t.uses[:0]
+	for _, use := range t.uses {
+		if s := use.state; s.capacity != float64(sim.Unlimited) {
+			if s.round != n.round {
+				s.round, s.starting = n.round, 0
+			}
+			s.starting += use.share
+			s.carried += use.share * t.size
+			limited = append(limited, use)
 		}
 	}
-	n := f.network
-	if f.hops = limited; len(limited) == 0 {
-		n.release(f)
+	if t.uses = limited; len(limited) == 0 {
+		n.engine.After(0, t.done)
+		n.transfers.Put(t)
 		return
 	}
 	n.active.Start(n.engine.Now())
-	n.arrivals = append(n.arrivals, f)
+	n.starting = append(n.starting, t)
 	n.scheduleRepair()
 }
 
-// release queues done, rather than firing it, so that the engine can prefetch for it.
-func (n *Network) release(f *flow) {
-	n.engine.After(0, f.done)
-	n.flows.Put(f)
+// handOver gives the solver a transfer with some bytes left.
+func (n *Network) handOver(t *transfer, remaining float64) {
+	f := n.flows.Get()
+	f.size, f.done, f.hops = remaining, t.done, f.hops[:0]
+	if f.hops == nil {
+		f.hops = f.firstHops[:0]
+	}
+	if cap(f.hops) < len(t.uses) {
+		f.hops = make([]hop, 0, len(t.uses))
+	}
+	for _, use := range t.uses {
+		l := n.solverLink(use.state)
+		l.shares += use.share
+		l.arriving++
+		f.hops = append(f.hops, hop{link: l, share: use.share, flow: f})
+	}
+	n.arrivals = append(n.arrivals, f)
 }
 
 // ActiveTime returns how long at least one flow has been moving bytes.
 func (n *Network) ActiveTime() sim.Time { return n.active.Total() }
-
-// Carried returns the bytes of all the flows that have begun to cross a link.
-func (n *Network) Carried(id Link) float64 {
-	if l := n.used(id); l != nil {
-		return l.carried
-	}
-	return 0
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,7 +15,7 @@ import (
 	"hpcsim/sim"
 )
 
-type transfer struct {
+type demand struct {
 	start sim.Time
 	size  sim.Bytes
 	uses  []Use
@@ -22,7 +23,7 @@ type transfer struct {
 
 type problem struct {
 	capacities []sim.Rate
-	transfers  []transfer
+	transfers  []demand
 }
 
 // randomProblem draws from few distinct values half of the time, because ties are the hard case.
@@ -41,7 +42,7 @@ func randomProblem(seed int64, links, flows int) problem {
 	}
 	fractional, staggered := random.IntN(2) == 0, random.IntN(2) == 0
 	for range flows {
-		t := transfer{size: sim.Bytes(draw(1e6))}
+		t := demand{size: sim.Bytes(draw(1e6))}
 		if staggered {
 			t.start = sim.Seconds(draw(2))
 		}
@@ -58,9 +59,12 @@ func randomProblem(seed int64, links, flows int) problem {
 }
 
 // simulate returns the finish times in seconds. It calls inspect after every repair that follows a finish.
-func (p problem) simulate(tolerance float64, inspect func(*Network)) ([]float64, error) {
+func (p problem) simulate(tolerance float64, inspect func(*Network), prepare ...func(*Network)) ([]float64, error) {
 	var engine sim.Engine
 	network := New(&engine, tolerance)
+	for _, change := range prepare {
+		change(network)
+	}
 	network.AddLinks(len(p.capacities), func(i int) sim.Rate { return p.capacities[i] })
 	finishes := make([]float64, len(p.transfers))
 	for i, t := range p.transfers {
@@ -137,8 +141,8 @@ func (p problem) naiveFinishes() []float64 {
 func unfairness(n *Network, tolerance float64) string {
 	const rounding = 1e-9
 	var flows []*flow
-	for _, l := range n.links {
-		if l != nil && l.group != nil {
+	for id := range n.count {
+		if l := n.state(id).inSolver; l != nil && l.group != nil {
 			for _, m := range l.group.members {
 				flows = append(flows, m.flow)
 			}
@@ -198,13 +202,13 @@ func TestByHand(t *testing.T) {
 		want []float64
 	}{
 		"half of a flow on each of two links doubles its rate": {
-			problem{[]sim.Rate{100, 100}, []transfer{{0, 400, []Use{{0, 0.5}, {1, 0.5}}}}}, []float64{2}},
+			problem{[]sim.Rate{100, 100}, []demand{{0, 400, []Use{{0, 0.5}, {1, 0.5}}}}}, []float64{2}},
 		"a late flow halves the rate of an early one": {
-			problem{[]sim.Rate{100}, []transfer{{0, 200, []Use{{0, 1}}}, {sim.Second, 200, []Use{{0, 1}}}}}, []float64{3, 4}},
+			problem{[]sim.Rate{100}, []demand{{0, 200, []Use{{0, 1}}}, {sim.Second, 200, []Use{{0, 1}}}}}, []float64{3, 4}},
 		"empty and unlimited flows take only their delay": {
-			problem{[]sim.Rate{100, sim.Unlimited}, []transfer{{sim.Second, 0, []Use{{0, 1}}}, {sim.Second, 5, []Use{{1, 1}}}}}, []float64{1, 1}},
+			problem{[]sim.Rate{100, sim.Unlimited}, []demand{{sim.Second, 0, []Use{{0, 1}}}, {sim.Second, 5, []Use{{1, 1}}}}}, []float64{1, 1}},
 		"a flow that would outlast the clock at first is not an overflow": {
-			problem{[]sim.Rate{1}, []transfer{{0, 9e6, []Use{{0, 1}}}, {0, 1, []Use{{0, 1}}}}}, []float64{9e6 + 1, 2}},
+			problem{[]sim.Rate{1}, []demand{{0, 9e6, []Use{{0, 1}}}, {0, 1, []Use{{0, 1}}}}}, []float64{9e6 + 1, 2}},
 	}
 	for name, c := range cases {
 		got, err := c.simulate(0, func(*Network) {})
@@ -214,6 +218,42 @@ func TestByHand(t *testing.T) {
 }
 
 func TestAFlowThatOutlastsTheClockFails(t *testing.T) {
-	_, err := problem{[]sim.Rate{1}, []transfer{{0, sim.GB, []Use{{0, 1}}}}}.simulate(0, func(*Network) {})
+	_, err := problem{[]sim.Rate{1}, []demand{{0, sim.GB, []Use{{0, 1}}}}}.simulate(0, func(*Network) {})
 	assert.ErrorIs(t, err, sim.ErrTimeOverflow)
+}
+
+// wavesProblem starts a few waves of like flows, on links that a later wave may or may not find idle.
+func wavesProblem(seed int64) problem {
+	const links = 150
+	random, p := sim.NewStream(seed, "waves", 0), problem{capacities: slices.Repeat([]sim.Rate{1e6}, links)}
+	for range 1 + random.IntN(8) {
+		start, size := sim.Seconds(float64(random.IntN(12))/2), sim.Bytes(250_000*(1+random.IntN(4)))
+		first, width, sharers := random.IntN(links), 1+random.IntN(3), 1+random.IntN(3)
+		for i := range sharers * (1 + random.IntN(6)) {
+			d := demand{start: start, size: size + sim.Bytes(random.IntN(20)/19*1000)}
+			for hop := range width {
+				d.uses = append(d.uses, Use{Link((first + i/sharers*width + hop) % links), 1})
+			}
+			p.transfers = append(p.transfers, d)
+		}
+	}
+	return p
+}
+
+func TestCohortsChangeNoResult(t *testing.T) {
+	withCohorts := 0
+	for seed := range int64(500) {
+		p := wavesProblem(seed)
+		unsolved := false
+		quick, err := p.simulate(0, func(n *Network) { unsolved = unsolved || n.state(p.transfers[0].uses[0].Link).inSolver == nil })
+		require.NoError(t, err)
+		solved, err := p.simulate(0, func(*Network) {}, func(n *Network) { n.solveAll = true })
+		require.NoError(t, err)
+		require.InEpsilonSlice(t, solved, quick, 1e-9, "seed %d", seed)
+		require.InEpsilonSlice(t, p.naiveFinishes(), quick, 1e-9, "seed %d", seed)
+		if unsolved {
+			withCohorts++
+		}
+	}
+	assert.Greater(t, withCohorts, 200)
 }

@@ -156,6 +156,8 @@ func (g *group) nextFinish() sim.Time {
 	return g.since.Add(sim.Rate(g.rate).TimeForFraction(g.members[0].mark - g.served))
 }
 
+const lastMoment = sim.Never - 1
+
 // arm makes sure that the group wakes no later than its next finish. An event
 // that comes too early only arms it again, which is cheaper than moving events.
 func (g *group) arm() {
@@ -164,7 +166,6 @@ func (g *group) arm() {
 	}
 	engine := g.network.engine
 	// A slow flow may yet speed up, so the clock overflows only when it gets there.
-	const lastMoment = sim.Never - 1
 	finish := min(g.nextFinish(), lastMoment)
 	if engine.Now() == lastMoment {
 		engine.Fail(sim.ErrTimeOverflow)
@@ -213,5 +214,7 @@ func (n *Network) finish(f *flow) {
 	}
 	n.active.Stop(n.engine.Now())
 	n.scheduleRepair()
-	n.release(f)
+	// Done is queued, and not fired, so that the engine can prefetch for it.
+	n.engine.After(0, f.done)
+	n.flows.Put(f)
 }

@@ -15,8 +15,7 @@ type link struct {
 	firstCrossing [1]*crossing // these spare most links two allocations
 	own           crossing
 
-	shares  float64 // of the active flows
-	carried float64
+	shares float64 // of the active flows
 }
 
 // A crossing is all the flows of one group on one link.

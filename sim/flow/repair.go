@@ -23,6 +23,7 @@ func (n *Network) scheduleRepair() {
 func (r *repairEvent) Fire() {
 	n := (*Network)(r)
 	n.scheduled = false
+	n.placeStarting()
 	n.admitArrivals()
 	for len(n.dirty) > 0 {
 		n.repair(n.dirty.pop())
@@ -71,7 +72,7 @@ func (n *Network) warmArrivals(current int) {
 		return
 	}
 	prefetch.Object(n.arrivals[current+3*step])
-	n.arrivals[current+2*step].Warm()
+	prefetch.Object(&n.arrivals[current+2*step].hops[0])
 	for i, hops := 0, n.arrivals[current+step].hops; i < len(hops); i++ {
 		prefetch.Object(hops[i].link)
 	}
