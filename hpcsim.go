@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"hpcsim/internal/cli"
@@ -33,16 +32,12 @@ func (e Extensions) kinds() []workloads.Kind {
 func Main(extensions Extensions) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
-	// Scanning the ranks' stacks makes each garbage collection dear. This block is never
-	// touched, so it takes no memory, but it spaces the collections out while the heap is small.
-	ballast := make([]byte, 96<<20)
-	status := Execute(ctx, os.Args[1:], os.Stdout, os.Stderr, extensions)
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	os.Exit(cli.Execute(ctx, os.Args[1:], os.Stdout, os.Stderr, extensions.kinds(), true))
 }
 
 // Execute runs a command line, without the program's name. It returns the exit
-// status: 0, 1 if a run failed, or 2 for bad input.
+// status: 0, 1 if a run failed, or 2 for bad input. Unlike Main it leaves the garbage
+// collector alone, so large runs are slower.
 func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, extensions Extensions) int {
-	return cli.Execute(ctx, args, stdout, stderr, extensions.kinds())
+	return cli.Execute(ctx, args, stdout, stderr, extensions.kinds(), false)
 }

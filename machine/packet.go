@@ -1,6 +1,9 @@
 package machine
 
-import "hpcsim/sim"
+import (
+	"hpcsim/internal/prefetch"
+	"hpcsim/sim"
+)
 
 // nodeInterface is the state of the queues that small messages pass at a node.
 type nodeInterface struct {
@@ -54,34 +57,46 @@ func (n *Network) packetRoute(from, to int, size sim.Bytes) (hops int, rate sim.
 }
 
 func (n *Network) sendPacket(t *Transfer, done sim.Event) {
-	hops, rate := n.packetRoute(t.From, t.To, t.Size)
-	onWire := rate.TimeFor(t.Size)
-	travel := n.delay(t).Add(n.spec.HopLatency.Times(hops)).Add(onWire)
-	occupancy := max(onWire, n.spec.MessageGap)
-	if occupancy == 0 {
-		n.engine.After(travel, done)
-		return
-	}
-	if n.interfaces == nil {
-		n.interfaces = make([]nodeInterface, n.topology.Nodes())
-	}
-	sender := &n.interfaces[t.From]
-	departure := max(n.engine.Now(), sender.sendFree)
-	sender.sendFree = departure.Add(occupancy)
-
+	arrival, occupancy := n.SendPacket(t)
 	p := n.sparePackets.Get()
 	*p = packet{n, t.To, occupancy, done}
-	n.engine.At(departure.Add(travel), p)
+	n.engine.At(arrival, p)
 }
 
-// Fire lets the packet in, behind those that reached the node before it.
-func (p *packet) Fire() {
-	n, done := p.network, p.done
-	receiver, at := &n.interfaces[p.to], n.engine.Now()
-	if receiver.received {
-		at = max(at, receiver.lastIn.Add(p.occupancy))
+// SendPacket is the first half of Send for a packet between two nodes, for a caller that is its own
+// event. It returns when the packet reaches the other node, where the caller must call ReceivePacket.
+func (n *Network) SendPacket(t *Transfer) (arrival, occupancy sim.Time) {
+	hops, rate := n.packetRoute(t.From, t.To, t.Size)
+	onWire := rate.TimeFor(t.Size)
+	departure, occupancy := n.engine.Now(), max(onWire, n.spec.MessageGap)
+	if occupancy > 0 {
+		if n.interfaces == nil {
+			n.interfaces = make([]nodeInterface, n.topology.Nodes())
+		}
+		sender := &n.interfaces[t.From]
+		departure = max(departure, sender.sendFree)
+		sender.sendFree = departure.Add(occupancy)
 	}
-	receiver.lastIn, receiver.received = at, true
+	return departure.Add(n.delay(t)).Add(n.spec.HopLatency.Times(hops)).Add(onWire), occupancy
+}
+
+// ReceivePacket returns when a packet that reaches a node now is in, behind those that came before it.
+func (n *Network) ReceivePacket(node int, occupancy sim.Time) sim.Time {
+	at := n.engine.Now()
+	if occupancy > 0 {
+		receiver := &n.interfaces[node]
+		if receiver.received {
+			at = max(at, receiver.lastIn.Add(occupancy))
+		}
+		receiver.lastIn, receiver.received = at, true
+	}
+	return at
+}
+
+func (p *packet) Warm() { prefetch.Behind(&p.done) }
+
+func (p *packet) Fire() {
+	n, done, at := p.network, p.done, p.network.ReceivePacket(p.to, p.occupancy)
 	n.sparePackets.Put(p)
 	if at == n.engine.Now() {
 		done.Fire()

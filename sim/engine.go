@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"hpcsim/internal/progress"
 )
 
 // An Event is something that happens at one instant. Fire must not block.
@@ -28,6 +30,7 @@ type Engine struct {
 	queue      queue
 	instantEnd []Event
 	processes  []*Process
+	ended      int // processes
 	fired      int64
 	ctx        context.Context
 	err        error
@@ -70,18 +73,30 @@ func (e *Engine) Run(ctx context.Context) (err error) {
 		e.unwind()
 		err = cmp.Or(e.hiddenPanic, e.err)
 	}()
-	const eventsBetweenChecks = 256
+	const eventsBetweenChecks, eventsBetweenReports = 256, 4096
+	meter := progress.From(ctx)
 	for e.ctx = ctx; e.err == nil; e.fired++ {
 		event := e.next()
 		if event == nil {
 			e.err = e.deadlock()
 			break
 		}
+		if e.fired%eventsBetweenReports == eventsBetweenReports-1 {
+			meter.Advance(e.progress(eventsBetweenReports))
+		}
 		if e.fired%eventsBetweenChecks != 0 || !e.cancelled() {
 			event.Fire()
 		}
 	}
 	return e.err
+}
+
+func (e *Engine) progress(events int64) progress.State {
+	state := progress.State{VirtualSeconds: e.Now().Seconds(), Events: events, Done: e.ended, Total: len(e.processes)}
+	if state.Total > 0 {
+		state.Thing = e.processes[0].kind
+	}
+	return state
 }
 
 // cancelled fails the run if its context has ended.

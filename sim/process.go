@@ -11,8 +11,8 @@ import (
 // A Process is a blocking function that runs against the virtual clock.
 // Sleep, Block and Abort may be called only by that function.
 type Process struct {
-	engine  *Engine
 	clock   Time
+	engine  *Engine
 	waiting Wait
 	begin   Event
 	resume  func() (struct{}, bool)
@@ -46,6 +46,9 @@ func (e *Engine) SpawnIn(p *Process, kind string, id int, body func(*Process)) *
 
 // String returns the name of the process.
 func (p *Process) String() string { return fmt.Sprintf("%s %d", p.kind, p.id) }
+
+// ID returns the number that the process was spawned with.
+func (p *Process) ID() int { return p.id }
 
 // Now returns the time of the process: the engine's, or later after a Charge.
 func (p *Process) Now() Time { return max(p.clock, p.engine.Now()) }
@@ -139,8 +142,8 @@ func (p *Process) run(yield func(struct{}) bool) {
 type resumption Process
 
 func (r *resumption) Warm() {
-	prefetch.Closure(&r.resume)
-	prefetch.Closure(&r.yield)
+	prefetch.Target(&r.resume)
+	prefetch.Target(&r.yield)
 	r.stack.Frames()
 }
 
@@ -151,6 +154,7 @@ func (r *resumption) Fire() {
 	}
 	if _, alive := p.resume(); !alive {
 		p.resume, p.yield, p.stop, p.body = nil, nil, nil, nil
+		p.engine.ended++
 	} else if begin := p.begin; begin != nil {
 		p.begin = nil
 		begin.Fire()

@@ -46,7 +46,8 @@ func version() string {
 }
 
 // Execute runs a command line, without the program's name, and returns its exit status.
-func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds []workloads.Kind) int {
+// OwnsProcess says that the process does nothing else.
+func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds []workloads.Kind, ownsProcess bool) int {
 	root := &cobra.Command{
 		Use:   "hpcsim",
 		Short: "hpcsim predicts what real algorithms cost on simulated supercomputers",
@@ -56,7 +57,7 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(runCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
+	root.AddCommand(runCommand(kinds, ownsProcess), topoCommand(), listCommand(kinds), initCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

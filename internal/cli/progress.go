@@ -1,23 +1,66 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
+	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
+
+	"hpcsim/analysis"
+	"hpcsim/internal/study"
+	"hpcsim/sim"
 )
 
-// showProgress draws a bar if w is a terminal. Advance may be called from any goroutine.
-func showProgress(w io.Writer, runs int) (advance, stop func()) {
+// showProgress draws a bar if w is a terminal, and otherwise writes a line now and then, as suits a batch job's log.
+func showProgress(w io.Writer, runs int) (report func(study.Status), stop func()) {
 	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		return func() {}, func() {}
+		const first, longestGap = 2 * time.Second, time.Minute
+		return every(first, longestGap, func(_ study.Status, line string) { fmt.Fprintln(w, line) }), func() {}
 	}
-	const width = 40
-	progress := mpb.New(mpb.WithOutput(w), mpb.WithWidth(width))
-	bar := progress.AddBar(int64(runs), mpb.BarRemoveOnComplete(),
-		mpb.PrependDecorators(decor.CountersNoUnit("%d of %d runs")),
-		mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO)))
-	return bar.Increment, progress.Wait
+	const width, refresh = 16, 250 * time.Millisecond
+	var text atomic.Pointer[string]
+	text.Store(new(string))
+	progress := mpb.New(mpb.WithOutput(w))
+	bar := progress.AddBar(int64(runs), mpb.BarWidth(width), mpb.BarRemoveOnComplete(), mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return *text.Load() })))
+	report = every(refresh, refresh, func(s study.Status, line string) {
+		text.Store(&line)
+		bar.SetCurrent(int64(s.Finished))
+	})
+	return report, func() {
+		bar.Abort(true)
+		progress.Wait()
+	}
+}
+
+// every passes on a status with its description, after gaps that double up to the longest.
+func every(gap, longest time.Duration, show func(study.Status, string)) func(study.Status) {
+	began := time.Now()
+	shownAt, events := began, int64(0)
+	return func(s study.Status) {
+		if now := time.Now(); now.Sub(shownAt) >= gap {
+			show(s, describeStatus(s, now.Sub(began), float64(s.Events-events)/now.Sub(shownAt).Seconds()))
+			shownAt, events, gap = now, s.Events, min(2*gap, longest)
+		}
+	}
+}
+
+func describeStatus(s study.Status, elapsed time.Duration, eventRate float64) string {
+	var parts []string
+	if s.Points > 1 {
+		parts = append(parts, fmt.Sprintf("%d of %d runs", s.Finished, s.Points))
+	}
+	if len(s.Running) > 0 {
+		run := s.Running[0]
+		if parts = append(parts, fmt.Sprint("virtual time ", sim.Seconds(run.VirtualSeconds))); run.Total > 0 {
+			parts = append(parts, fmt.Sprintf("%s of %s done", analysis.Count(run.Done, ""), analysis.Count(run.Total, run.Thing)))
+		}
+	}
+	parts = append(parts, analysis.Count(int(eventRate), "event")+"/s")
+	return fmt.Sprintf("[%v] %s", elapsed.Round(time.Second), strings.Join(parts, "; "))
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,14 +15,15 @@ import (
 )
 
 type runOptions struct {
-	kinds   []workloads.Kind
-	json    bool
-	out     string
-	workers int
+	kinds       []workloads.Kind
+	json        bool
+	out         string
+	limits      limitFlags
+	ownsProcess bool
 }
 
-func runCommand(kinds []workloads.Kind) *cobra.Command {
-	options := runOptions{kinds: kinds}
+func runCommand(kinds []workloads.Kind, ownsProcess bool) *cobra.Command {
+	options := runOptions{kinds: kinds, ownsProcess: ownsProcess}
 	command := &cobra.Command{
 		Use:   "run SCENARIO [KEY=VALUE[,VALUE…] …]",
 		Short: "Run a scenario file or a built-in scenario",
@@ -36,22 +36,21 @@ func runCommand(kinds []workloads.Kind) *cobra.Command {
 	}
 	command.Flags().BoolVar(&options.json, "json", false, "print JSON in place of the table")
 	command.Flags().StringVar(&options.out, "out", "", "keep the results in `DIR`, as JSON and CSV, with the resolved scenario and the runs' files")
-	command.Flags().IntVar(&options.workers, "workers", 0, "how many runs to make at once (default: one for each core)")
+	options.limits.declare(command.Flags())
 	return command
 }
 
 func (o *runOptions) run(command *cobra.Command, args []string) error {
-	if !command.Flags().Changed("workers") {
-		o.workers = runtime.GOMAXPROCS(0)
-	} else if o.workers < 1 {
-		return badArgument(fmt.Sprint("--workers ", o.workers), "there must be at least one worker", "leave --workers out to use every core")
+	limits, err := o.limits.options(command.Flags())
+	if err != nil {
+		return err
 	}
 	started, stderr := time.Now(), command.ErrOrStderr()
 	opened, err := scenario.Open(args[0], args[1:])
 	if err != nil {
 		return err
 	}
-	plan, err := opened.Check(command.Context(), o.kinds)
+	plan, err := opened.Check(command.Context(), o.kinds, limits.Memory)
 	if err != nil {
 		return err
 	}
@@ -65,8 +64,9 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 		fmt.Fprintln(stderr, "note:", note)
 	}
 
-	advance, stop := showProgress(stderr, plan.Len())
-	results := study.Run(command.Context(), plan, o.workers, advance)
+	report, stop := showProgress(stderr, plan.Len())
+	limits.Report, limits.OwnsProcess = report, o.ownsProcess
+	results := study.Run(command.Context(), plan, limits)
 	stop()
 
 	// Saving comes first, since a closed pipe ends the program. Either is tried even if the other fails.

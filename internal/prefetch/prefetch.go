@@ -18,8 +18,8 @@ func Behind[I any](value *I) {
 	lines((*words)(unsafe.Pointer(value)).data)
 }
 
-// Closure does so for the variables that a function has captured.
-func Closure[F any](function *F) { lines(*(*unsafe.Pointer)(unsafe.Pointer(function))) }
+// Target does so for what the first word of a value points to: the variables that a function has captured, or a slice's elements.
+func Target[T any](value *T) { lines(*(*unsafe.Pointer)(unsafe.Pointer(value))) }
 
 // A Stack is roughly where a goroutine's stack ends. It may be out of date, which only wastes the prefetch.
 type Stack uintptr

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hpcsim/machine/platform"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -74,11 +75,13 @@ type Plan struct {
 
 	kinds    []workloads.Kind
 	first    *Point
+	memory   []sim.Bytes
 	pathKeys map[string]bool
 }
 
-// Check prepares every point, and returns the problems of all of them.
-func (s *Scenario) Check(ctx context.Context, kinds []workloads.Kind) (*Plan, error) {
+// Check prepares every point, and returns the problems of all of them. One is
+// needing more than memoryLimit, unless that is 0.
+func (s *Scenario) Check(ctx context.Context, kinds []workloads.Kind, memoryLimit sim.Bytes) (*Plan, error) {
 	const enoughProblems = 10
 	plan := &Plan{Scenario: s, kinds: kinds, pathKeys: map[string]bool{}}
 	var problems settings.Problems
@@ -87,6 +90,11 @@ func (s *Scenario) Check(ctx context.Context, kinds []workloads.Kind) (*Plan, er
 			return nil, context.Cause(ctx)
 		}
 		point, err := s.Prepare(i, kinds)
+		if err == nil {
+			need := point.memory()
+			point.rejectIfLarger(need, memoryLimit)
+			plan.memory, err = append(plan.memory, need), point.keys.Err()
+		}
 		var faults settings.Problems
 		if errors.As(err, &faults) {
 			problems.Add(faults...)

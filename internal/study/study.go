@@ -4,78 +4,160 @@ package study
 import (
 	"context"
 	"fmt"
-	"math"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/progress"
 	"hpcsim/internal/scenario"
-	"hpcsim/machine"
-	"hpcsim/machine/platform"
-	"hpcsim/workloads"
+	"hpcsim/sim"
 )
 
-// Run runs every point, workers at a time, and calls finished after each. A
-// point that fails keeps its place and stops no other.
-func Run(ctx context.Context, plan *scenario.Plan, workers int, finished func()) *analysis.Study {
-	results := &analysis.Study{Name: plan.Name(), Outcomes: make([]analysis.Outcome, plan.Len())}
+// Options say how much of the computer a study may take.
+type Options struct {
+	Workers int
+	// Memory bounds the whole process, and Timeout each run. Zero is no limit.
+	Memory  sim.Bytes
+	Timeout time.Duration
+	// OwnsProcess lets the study pace the garbage collector.
+	OwnsProcess bool
+	// Report, if not nil, is called many times a second, from one goroutine.
+	Report func(Status)
+}
+
+// A Status is how far a study has come.
+type Status struct {
+	Finished, Points int
+	// Running has the runs under way, the earliest first.
+	Running []progress.State
+	// Events counts those of all runs so far.
+	Events int64
+}
+
+// A runner is a study under way.
+type runner struct {
+	Options
+	plan *scenario.Plan
+
+	mutex    sync.Mutex
+	outcomes []analysis.Outcome
+	running  map[int]*attempt
+	finished int
+	events   int64 // of the finished runs
+}
+
+type attempt struct {
+	meter   progress.Meter
+	stop    context.CancelCauseFunc
+	stopped bool // for want of memory
+}
+
+// Run runs every point, as many at a time as there are workers and memory for. A point that fails
+// keeps its place and stops no other. When ctx ends, it returns at once with the points that have finished.
+func Run(ctx context.Context, plan *scenario.Plan, options Options) *analysis.Study {
+	r := &runner{Options: options, plan: plan, outcomes: make([]analysis.Outcome, plan.Len()), running: map[int]*attempt{}}
+	guard, done := r.newGuard(), make(chan struct{})
+	go func() {
+		r.dispatch(ctx)
+		close(done)
+	}()
+	r.watch(ctx, guard, done)
+	return r.results(ctx)
+}
+
+func (r *runner) dispatch(ctx context.Context) {
 	var group errgroup.Group
-	group.SetLimit(workers)
-	for i := range results.Outcomes {
+	group.SetLimit(r.Workers)
+	room := semaphore.NewWeighted(int64(r.Memory))
+	for i := range r.plan.Len() {
+		need := int64(min(r.plan.Memory(i), r.Memory))
+		if room.Acquire(ctx, need) != nil {
+			break
+		}
 		group.Go(func() error {
-			outcome := &results.Outcomes[i]
-			outcome.Params = plan.Params(i)
-			if err := runPoint(ctx, plan, i, outcome); err != nil {
-				outcome.Result, outcome.Error = nil, err.Error()
+			defer room.Release(need)
+			if ctx.Err() == nil {
+				r.attempt(ctx, i)
 			}
-			finished()
 			return nil
 		})
 	}
 	_ = group.Wait() // failures stay in their outcomes
-	return results
 }
 
-func runPoint(ctx context.Context, plan *scenario.Plan, i int, outcome *analysis.Outcome) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("the workload panicked outside its ranks: %v", value)
+func (r *runner) attempt(ctx context.Context, i int) {
+	a := new(attempt)
+	ctx, a.stop = context.WithCancelCause(progress.With(ctx, &a.meter))
+	defer a.stop(nil)
+	if r.Timeout > 0 {
+		defer time.AfterFunc(r.Timeout, func() { a.stop(fmt.Errorf("the run reached its --timeout of %v", r.Timeout)) }).Stop()
+	}
+	r.mutex.Lock()
+	r.running[i] = a
+	r.mutex.Unlock()
+
+	outcome := runPoint(ctx, r.plan, i)
+	if context.Cause(ctx) == outOfMemory(r.Memory) {
+		debug.FreeOSMemory()
+	}
+
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	delete(r.running, i)
+	r.outcomes[i], r.finished, r.events = outcome, r.finished+1, r.events+a.meter.State().Events
+}
+
+func (r *runner) watch(ctx context.Context, guard func(), done <-chan struct{}) {
+	// A million ranks take seconds to unwind, and finish that unwatched.
+	const interval, patience = 10 * time.Millisecond, 200 * time.Millisecond
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ctx.Done():
+			select {
+			case <-done:
+			case <-time.After(patience):
+			}
+			return
+		case <-ticker.C:
+			if guard(); r.Report != nil {
+				r.Report(r.status())
+			}
 		}
-	}()
-	if ctx.Err() != nil {
-		return fmt.Errorf("not started: %w", context.Cause(ctx))
 	}
-	point, err := plan.Point(i)
-	if err != nil {
-		return err
-	}
-	outcome.Kind, outcome.Machine = point.Kind, describe(point.Platform)
-	preferHugePages(point.Platform.Job.Ranks())
-	if outcome.Result, err = point.Workload.Run(ctx, point.Platform); err != nil {
-		return err
-	}
-	outcome.Metrics["nodes"], outcome.Metrics["ranks"] = float64(len(point.Platform.Job.Nodes())), float64(point.Platform.Job.Ranks())
-	return checkFinite(outcome.Result)
 }
 
-// checkFinite keeps one bad number from making the whole study unwritable as JSON.
-func checkFinite(result *workloads.Result) error {
-	for _, name := range result.MetricNames() {
-		if value := result.Metrics[name]; math.IsNaN(value) || math.IsInf(value, 0) {
-			return fmt.Errorf("the metric %s is %v", name, value)
+func (r *runner) status() Status {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	s := Status{Finished: r.finished, Points: len(r.outcomes), Events: r.events}
+	for _, i := range slices.Sorted(maps.Keys(r.running)) {
+		state := r.running[i].meter.State()
+		s.Running, s.Events = append(s.Running, state), s.Events+state.Events
+	}
+	return s
+}
+
+func (r *runner) results(ctx context.Context) *analysis.Study {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	outcomes := slices.Clone(r.outcomes)
+	for i := range outcomes {
+		o := &outcomes[i]
+		if o.Params = r.plan.Params(i); r.running[i] != nil {
+			o.Error = fmt.Sprintf("stopped at virtual time %v: %v", sim.Seconds(r.running[i].meter.State().VirtualSeconds), context.Cause(ctx))
+		} else if o.Result == nil && o.Error == "" {
+			o.Error = fmt.Sprintf("not started: %v", context.Cause(ctx))
 		}
 	}
-	return nil
-}
-
-func describe(p *platform.Platform) string {
-	if p.PIM != nil {
-		return p.String()
-	}
-	nodes := len(p.Job.Nodes())
-	text := fmt.Sprintf("%s on %s", analysis.Count(p.Job.Ranks(), "rank"), analysis.Count(nodes, "node"))
-	if available := len(machine.ComputeNodes(p.Topology)); nodes < available {
-		text += " of " + analysis.Count(available, "")
-	}
-	return text + "; " + p.String()
+	return &analysis.Study{Name: r.plan.Name(), Outcomes: outcomes}
 }

@@ -12,7 +12,11 @@ func (c *Comm) Barrier() { c.barrier(string(OpBarrier)) }
 // Barriers equals count barriers in a row, but runs several times faster, since the caller is not resumed in between.
 func (c *Comm) Barriers(count int) {
 	if count > 0 {
-		c.repeat(count, func() *call { return c.joinBarrier(string(OpBarrier), "") })
+		c.repeat(count, func() *call {
+			joined := c.joinBarrier(string(OpBarrier), "")
+			c.self.join, c.self.barriers = nil, [2]*signature{&joined.signature, &joined.signature}
+			return joined
+		})
 	}
 }
 
@@ -24,6 +28,21 @@ func (c *Comm) joinBarrier(name, subject string) *call {
 	return joined
 }
 
+// rejoin enters the next of some barriers that are like the one just left, and touches nothing of the rank's but itself.
+func (u *runner) rejoin() *call {
+	r, last, s := (*rank)(u), u.call, u.barriers[0]
+	u.barriers = [2]*signature{u.barriers[1], s}
+	joined := last.group.nextCall(r, s)
+	if joined.agreed != s {
+		joined.checkAgainst(r, s)
+		joined.agreed = s
+	}
+	if joined.payload == nil {
+		joined.payload, joined.algorithm, joined.inHardware, joined.phases = last.payload, last.algorithm, last.inHardware, last.phases
+	}
+	return joined
+}
+
 // instant is the algorithm of Align.
 const instant Algorithm = "instant"
 
@@ -32,7 +51,7 @@ const instant Algorithm = "instant"
 func (c *Comm) Align() {
 	c.perform(func() *call {
 		joined := c.automatic().joinBarrier("align", "")
-		joined.algorithm = instant
+		joined.algorithm, joined.inHardware = instant, true
 		return joined
 	})
 }

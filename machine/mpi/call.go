@@ -11,12 +11,15 @@ type call struct {
 	group     *communicator
 	number    int
 	signature signature
+	// agreed is a shared signature that is known to equal that.
+	agreed    *signature
 	firstRank int
 	payload   payload
 
-	algorithm Algorithm // "" until a rank that knows the size has entered
-	phases    []phase
-	parked    []*runner // until then, or until the hardware is done
+	algorithm  Algorithm // "" until a rank that knows the size has entered
+	inHardware bool      // or instant
+	phases     []phase
+	parked     []*runner // until then, or until the hardware is done
 
 	entered, left int
 	size          sim.Bytes // for the hardware, as is the next
@@ -102,24 +105,33 @@ func enter[P any, PP interface {
 }
 
 func (c *Comm) join(s *signature) *call {
-	g := c.group
 	c.checkRank("root", s.root)
 	s.preferred = c.preferred
-	number := int(g.calls[c.index])
-	g.calls[c.index]++
+	joined := c.group.nextCall(c.self, s)
+	joined.checkAgainst(c.self, s)
+	return joined
+}
+
+// nextCall enters a rank in its next collective, which has the given signature if it is the first there.
+func (g *communicator) nextCall(r *rank, s *signature) *call {
+	number := int(g.calls[r.index])
+	g.calls[r.index]++
 	if number == g.firstOpen+len(g.open) {
-		g.open = append(g.open, &call{group: g, number: number, signature: *s, firstRank: c.self.id})
+		g.open = append(g.open, &call{group: g, number: number, signature: *s, firstRank: r.id})
 	}
 	joined := g.open[number-g.firstOpen]
-	if joined.signature != *s {
-		c.disagree(joined, s)
-	}
 	joined.entered++
 	return joined
 }
 
-func (c *Comm) disagree(joined *call, s *signature) {
-	c.self.abort("ranks disagree on %v: rank %d called %v, and rank %d called %v", joined, joined.firstRank, joined.signature, c.self.id, *s)
+func (c *call) checkAgainst(r *rank, s *signature) {
+	if c.signature != *s {
+		c.disagree(r, s)
+	}
+}
+
+func (c *call) disagree(r *rank, s *signature) {
+	r.abort("ranks disagree on %v: rank %d called %v, and rank %d called %v", c, c.firstRank, c.signature, r.id, *s)
 }
 
 // decide fixes the algorithm of a call, unless a rank already has.
@@ -144,7 +156,7 @@ func (c *Comm) decide(joined *call, n need) {
 	case collective == OpReduce && n.ordered && len(phases) == 1:
 		phases = []phase{{fromZero(phases[0].steps), combineWhole}, {toRoot, passWhole}}
 	}
-	joined.algorithm, joined.phases, joined.size = algorithm, phases, n.size
+	joined.algorithm, joined.inHardware, joined.phases, joined.size = algorithm, algorithm == Hardware, phases, n.size
 	if joined.signature.name == string(collective) || joined.signature.name == string(collective)+"v" {
 		c.self.world.algorithms[collective] = algorithm
 	}

@@ -49,8 +49,6 @@ func (g *communicator) worldRank(index int) int {
 	return int(g.ranks[index])
 }
 
-func (g *communicator) rank(index int) *rank { return &g.world.ranks[g.worldRank(index)] }
-
 func (g *communicator) String() string {
 	if g.id == 0 {
 		return "the world"

@@ -20,7 +20,7 @@ type hardwareTree struct {
 
 func (g *communicator) hardwareTree() *hardwareTree {
 	if g.hardware == nil {
-		tree := spanningTree(g.world.config, g.world.network.Topology(), g.size, func(index int) int { return g.rank(index).node })
+		tree := spanningTree(g.world.config, g.world.network.Topology(), g.size, func(index int) int { return g.world.job.NodeOf(g.worldRank(index)) })
 		g.hardware = &tree
 	}
 	return g.hardware
@@ -52,7 +52,7 @@ func (c *call) enterHardware(u *runner) {
 		c.parked = make([]*runner, 0, c.group.size)
 	}
 	c.parked = append(c.parked, u)
-	c.lastReady = max(c.lastReady, u.comm.self.process.Now())
+	c.lastReady = max(c.lastReady, u.process.Now())
 	if len(c.parked) < c.group.size {
 		return
 	}
@@ -62,11 +62,12 @@ func (c *call) enterHardware(u *runner) {
 		end = end.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.CollectiveBandwidth.TimeFor(c.size)).Add(w.config.ReceiveOverhead)
 	}
 	w.engine.At(end, sim.EventFunc(func() {
-		defer u.comm.self.process.Catch()
+		defer u.process.Catch()
 		c.payload.finishInHardware()
 		for i, waiting := range c.parked {
 			if soon := i + 8; soon < len(c.parked) {
-				prefetch.Object(&c.parked[soon].call)
+				prefetch.Object(c.parked[soon])
+				prefetch.Line(&c.parked[soon].joining)
 			}
 			waiting.finish()
 		}

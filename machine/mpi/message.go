@@ -8,15 +8,21 @@ import (
 
 // A message goes through the eager or the rendezvous protocol. It is its own event.
 type message struct {
-	envelope            envelope
-	from, to            *rank
-	content             content
+	envelope envelope
+	from, to *rank
+	// The requests are nil in a step of a collective, and the receive also until it is matched.
+	send, receive       *request
+	fromNode, toNode    int32
 	source, destination machine.Buffer
 	stage               messageStage
-	noticeAt            sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
+	holdsSender         bool
+	matched             bool
 
-	send    *request // nil once the sender is free
-	receive *request // nil until it is matched
+	content   content
+	noticeAt  sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
+	occupancy sim.Time // of a packet, at the receiver's interface
+	world     *World
+	_         [8]byte // makes it two whole cache lines
 }
 
 // content is what a message carries.
@@ -31,43 +37,56 @@ type messageStage uint8
 const (
 	leaving messageStage = iota
 	announced
+	travellingAsPacket
 	travelling
 	arrived
 )
 
-// send charges the sender's overhead, and returns a message that must fire at the sender's time.
-func (c *member) send(context int32, to, tag int, body content, req *request) *message {
-	r, w := c.self, c.self.world
+// newMessage charges the sender's overhead, and returns a message that must fire at the sender's time.
+// One that fits a packet does not hold its sender: the interface has taken it.
+func (r *rank) newMessage(e envelope, to int, body content) *message {
+	w := r.world
 	r.process.Charge(w.config.SendOverhead)
 	w.messages++
 	m := w.spareMessages.Get()
-	*m = message{envelope: envelope{context, int32(c.index), tag}, from: r, to: c.group.rank(to), content: body, send: req}
-	if !w.config.NeedsHandshake(body.size) && body.size <= w.network.Spec().PacketSize {
-		m.send = nil // the interface has taken it
-		req.complete()
-	}
+	m.world, m.envelope, m.content = w, e, body
+	m.from, m.fromNode, m.to, m.toNode = r, r.node, &w.ranks[to], int32(w.job.NodeOf(to))
+	m.holdsSender = w.config.NeedsHandshake(body.size) || body.size > w.network.Spec().PacketSize
 	return m
 }
 
+func (m *message) isStep() bool { return m.envelope.context%2 == 1 }
+
 func (m *message) Warm() {
 	prefetch.Object(m.to)
-	prefetch.Object(&m.to.mailbox)
-	prefetch.Object(m.from)
-	prefetch.Object(m.receive)
-	prefetch.Object(m.send)
+	if m.stage == travelling && m.holdsSender {
+		prefetch.Line(m.from)
+	}
+	if !m.isStep() {
+		prefetch.Object(m.receive)
+		prefetch.Object(m.send)
+	}
 }
 
 func (m *message) Fire() {
-	if m.stage == travelling {
+	switch w := m.world; m.stage {
+	case travellingAsPacket:
+		m.stage = travelling
+		if at := w.network.ReceivePacket(int(m.toNode), m.occupancy); at > w.engine.Now() {
+			w.engine.At(at, m)
+			return
+		}
 		m.arrive()
-		return
+	case travelling:
+		m.arrive()
+	default:
+		if w.config.NeedsHandshake(m.content.size) {
+			m.stage, m.noticeAt = announced, w.engine.Now().Add(w.network.Latency(int(m.fromNode), int(m.toNode)))
+		} else {
+			m.travel(0)
+		}
+		m.enterMailbox()
 	}
-	if w := m.from.world; w.config.NeedsHandshake(m.content.size) {
-		m.stage, m.noticeAt = announced, w.engine.Now().Add(w.network.Latency(m.from.node, m.to.node))
-	} else {
-		m.travel(0)
-	}
-	m.enterMailbox()
 }
 
 // arriveAhead delivers a message now that arrives at a known, later time, and
@@ -79,54 +98,78 @@ func (m *message) arriveAhead(at sim.Time) {
 }
 
 func (m *message) enterMailbox() {
-	if req := m.to.mailbox.posted.takeWanting(m.envelope); req != nil {
-		m.match(req)
-	} else {
-		m.to.mailbox.unexpected.add(m.envelope, m)
+	if m.isStep() {
+		(*runner)(m.to).offer(m)
+	} else if box := m.to.ownMailbox(); !m.meet(box.posted.takeWanting(m.envelope)) {
+		box.unexpected.add(m.envelope, m)
 	}
-}
-
-func (m *message) travel(delay sim.Time) {
-	m.stage = travelling
-	m.from.world.network.Send(machine.Transfer{From: m.from.node, To: m.to.node, Size: m.content.size, Delay: delay, Source: m.source, Destination: m.destination}, m)
 }
 
 // post looks for a message for a receive, or leaves it waiting for one.
 func (r *rank) post(req *request) {
 	req.notBefore = r.process.Now()
-	if m := r.mailbox.unexpected.takeWanted(req.envelope); m != nil {
-		m.match(req)
+	box := r.ownMailbox()
+	if m := box.unexpected.takeWanted(req.envelope); m != nil {
+		m.meet(req)
 	} else {
-		r.mailbox.posted.add(req.envelope, req)
+		box.posted.add(req.envelope, req)
 	}
 }
 
-func (m *message) match(req *request) {
-	m.receive = req
-	switch w := m.from.world; m.stage {
+// meet matches the message with a receive, if there is one.
+func (m *message) meet(req *request) bool {
+	if req != nil {
+		m.receive = req
+		m.match(req.notBefore)
+	}
+	return req != nil
+}
+
+func (m *message) match(postedAt sim.Time) {
+	m.matched = true
+	switch w := m.world; m.stage {
 	case announced:
-		cleared := max(m.noticeAt, req.notBefore).Add(w.config.HandshakeOverhead).Add(w.network.Latency(m.to.node, m.from.node))
+		cleared := max(m.noticeAt, postedAt).Add(w.config.HandshakeOverhead).Add(w.network.Latency(int(m.toNode), int(m.fromNode)))
 		m.travel(cleared - w.engine.Now())
 	case arrived:
 		m.deliver()
 	}
 }
 
+func (m *message) travel(delay sim.Time) {
+	w := m.world
+	t := machine.Transfer{From: int(m.fromNode), To: int(m.toNode), Size: m.content.size, Delay: delay, Source: m.source, Destination: m.destination}
+	if t.Size > w.network.Spec().PacketSize || t.From == t.To {
+		m.stage = travelling
+		w.network.Send(t, m)
+		return
+	}
+	var arrival sim.Time
+	arrival, m.occupancy = w.network.SendPacket(&t)
+	m.stage = travellingAsPacket
+	w.engine.At(arrival, m)
+}
+
 func (m *message) arrive() {
-	send := m.send
-	m.stage, m.send = arrived, nil
-	if m.receive != nil {
+	from, send, heldSender := m.from, m.send, m.holdsSender
+	if m.stage = arrived; m.matched {
 		m.deliver()
 	}
 	if send != nil {
 		send.complete()
+	} else if heldSender {
+		from.finishOne()
 	}
 }
 
 func (m *message) deliver() {
-	req := m.receive
-	req.envelope, req.content, req.owesOverhead, req.notBefore = m.envelope, m.content, true, m.noticeAt
-	m.content.value = nil
-	req.rank.world.spareMessages.Put(m)
+	w, to, req, envelope, body, notBefore := m.world, m.to, m.receive, m.envelope, m.content, m.noticeAt
+	*m = message{}
+	w.spareMessages.Put(m)
+	if req == nil {
+		(*runner)(to).received(envelope.source, body, notBefore)
+		return
+	}
+	req.envelope, req.content, req.owesOverhead, req.notBefore = envelope, body, true, notBefore
 	req.complete()
 }

@@ -27,7 +27,10 @@ func (c *Comm) isend(req *request, to, tag int, value any) *message {
 	}
 	size := sizeOf(value)
 	*req = request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}
-	m := c.send(c.group.messageContext(), to, tag, content{value: value, size: size}, req)
+	m := c.self.newMessage(envelope{c.group.messageContext(), int32(c.index), tag}, c.WorldRank(to), content{value: value, size: size})
+	if req.done = !m.holdsSender; m.holdsSender {
+		m.send = req
+	}
 	c.self.world.engine.At(c.Now(), m)
 	return m
 }
@@ -50,33 +53,43 @@ func (c *Comm) irecv(req *request, from, tag int) {
 	c.self.post(req)
 }
 
-// The blocking calls borrow the requests of the rank's runner, which is idle meanwhile.
-
 // Send sends a value, and blocks until the send is complete.
 func Send[T any](c *Comm, to, tag int, value T) {
-	req := &c.self.runner.requests[0]
+	spare := &c.self.world.spareRequests
+	req := spare.Get()
 	c.isend(req, to, tag, clone(value))
 	c.self.await(req)
 	c.self.wait()
+	spare.Put(req)
 }
 
 // Recv blocks until a matching message is there, and returns it.
 func Recv[T any](c *Comm, from, tag int) (T, Status) {
-	req := &c.self.runner.requests[1]
+	req := c.self.world.spareRequests.Get()
 	c.irecv(req, from, tag)
 	c.self.await(req)
 	c.self.wait()
-	return received[T](req)
+	return takeReceived[T](req)
 }
 
 // Sendrecv sends and receives at once, with one tag, so a ring of ranks cannot deadlock.
 func Sendrecv[T any](c *Comm, to, from, tag int, value T) T {
-	outgoing, incoming := &c.self.runner.requests[0], &c.self.runner.requests[1]
+	spare := &c.self.world.spareRequests
+	outgoing, incoming := spare.Get(), spare.Get()
 	c.irecv(incoming, from, tag)
 	c.isend(outgoing, to, tag, clone(value))
 	c.self.await(outgoing)
 	c.self.await(incoming)
 	c.self.wait()
-	value, _ = received[T](incoming)
+	spare.Put(outgoing)
+	value, _ = takeReceived[T](incoming)
 	return value
+}
+
+// takeReceived ends a blocking receive, whose request is used again.
+func takeReceived[T any](req *request) (T, Status) {
+	value, status := received[T](req)
+	req.content.value = nil
+	req.rank.world.spareRequests.Put(req)
+	return value, status
 }

@@ -2,9 +2,7 @@ package mpi
 
 import (
 	"fmt"
-	"slices"
 
-	"hpcsim/internal/prefetch"
 	"hpcsim/sim"
 )
 
@@ -29,8 +27,6 @@ const (
 	sending requestKind = iota
 	receiving
 	accessingFile
-	sendingStep // of a collective
-	receivingStep
 )
 
 func (req *request) complete() {
@@ -40,12 +36,6 @@ func (req *request) complete() {
 		return
 	}
 	req.settle()
-	if req.kind == receivingStep {
-		r.runner.received(req)
-	}
-	if req.kind >= sendingStep {
-		req.content.value, req.awaited = nil, false
-	}
 	r.finishOne()
 }
 
@@ -53,52 +43,12 @@ func (req *request) complete() {
 func (req *request) settle() {
 	if req.owesOverhead {
 		req.owesOverhead = false
-		process := &req.rank.process
-		process.Charge(max(req.notBefore-process.Now(), 0).Add(req.rank.world.config.ReceiveOverhead))
+		req.rank.chargeReceive(req.notBefore)
 	}
 }
 
-func (r *rank) finishOne() {
-	if r.pending--; r.pending != 0 {
-		return
-	}
-	ready := &r.world.ready
-	if len(ready.ids) == 0 {
-		r.world.engine.After(0, ready)
-	}
-	ready.ids = append(ready.ids, int32(r.id))
-}
-
-// readyRanks lets the ranks whose waits ended together go on in the order of
-// their numbers. That is also their order in memory, and that of their links,
-// so a large job runs from the processor's caches far more often.
-type readyRanks struct {
-	world      *World
-	ids, spare []int32
-}
-
-func (q *readyRanks) Fire() {
-	ids := q.ids
-	q.ids, q.spare = q.spare[:0], ids
-	slices.Sort(ids)
-	for i, id := range ids {
-		if soon := i + 4; soon < len(ids) {
-			q.world.ranks[ids[soon]].warm()
-		}
-		if r := &q.world.ranks[id]; r.runner.active {
-			r.runner.advance()
-		} else {
-			r.process.Wake()
-		}
-	}
-}
-
-func (r *rank) warm() {
-	prefetch.Object(r)
-	prefetch.Object(&r.mailbox)
-	prefetch.Object(&r.runner)
-	prefetch.Object(&r.runner.requests[1])
-	prefetch.Object(&r.runner.call)
+func (r *rank) chargeReceive(notBefore sim.Time) {
+	r.process.Charge(max(notBefore-r.process.Now(), 0).Add(r.world.config.ReceiveOverhead))
 }
 
 // await adds a request to those that the next wait covers.
@@ -126,7 +76,7 @@ func (r *rank) wait() {
 
 // Describe says what the rank waits for, in a deadlock.
 func (r *rank) Describe() (class, detail string) {
-	if c := r.runner.call; r.runner.active {
+	if c := r.call; r.active {
 		class = fmt.Sprintf("in %s (%v) for %s", c.signature.name, c, c.absent())
 		return class, class
 	}

@@ -1,18 +1,35 @@
 package mpi
 
-import "hpcsim/internal/prefetch"
+import (
+	"hpcsim/internal/prefetch"
+	"hpcsim/sim"
+)
 
-// A runner takes one rank through a collective, message by message, on the
+// A runner is a rank as it goes through a collective, message by message, on the
 // engine's stack. The rank itself is resumed only at the end.
-type runner struct {
-	comm        member // a copy, to spare a cache miss at every message
-	requests    [2]request
-	join        func() *call
-	repeats     int
-	call        *call // the latest
-	active      bool
-	phase, step int32
+type runner rank
+
+// stepping is where a rank is in a collective.
+type stepping struct {
+	call *call // the latest
+	// A step's message is matched here without a mailbox, unless several wait or are waited for.
+	wanted  envelope // zero if none is
+	early   *message
+	spilled int32 // early messages in the mailbox
+
+	index, step int32 // the first is the rank's in the call's communicator
+	phase       uint8
 	action      action
+	active      bool
+	overlapping bool // more messages are waited for in the mailbox
+}
+
+// joining is how a rank enters its next collectives.
+type joining struct {
+	join    func() *call
+	repeats int
+	// Once join has set itself to nil, the remaining calls are barriers that alternate between these.
+	barriers [2]*signature
 }
 
 // perform blocks the caller through the collective that join enters, and returns
@@ -22,48 +39,51 @@ func (c *Comm) perform(join func() *call) payload { return c.repeat(1, join) }
 
 // repeat performs several collectives without resuming the caller between them.
 func (c *Comm) repeat(times int, join func() *call) payload {
-	u := &c.self.runner
-	u.comm, u.join, u.repeats = *c.member, join, times
-	c.self.process.Block(c.self, u)
-	data := u.call.payload
-	u.call = nil
+	r := c.self
+	r.index, r.join, r.repeats = int32(c.index), join, times
+	r.process.Block(r, (*runner)(r))
+	data := r.call.payload
+	r.call = nil
 	return data
 }
 
 func (u *runner) Warm() {
-	u.comm.self.warm()
-	prefetch.Closure(&u.join)
+	prefetch.Object(&u.joining)
+	prefetch.Target(&u.join)
 }
 
 // Fire starts the collective, unless the rank still has operations to finish first.
 func (u *runner) Fire() {
-	r := u.comm.self
-	defer r.process.Catch()
+	defer u.process.Catch()
 	if !u.active {
-		u.call = u.join()
+		if u.join != nil {
+			u.call = u.join()
+		} else {
+			u.call = u.rejoin()
+		}
 		u.active, u.phase, u.step = true, 0, 0
 	}
-	if r.pending == 0 {
+	if u.pending == 0 {
 		u.advance()
 	}
 }
 
 func (u *runner) advance() {
-	r, c := u.comm.self, u.call
-	switch c.algorithm {
-	case "":
-		c.parked = append(c.parked, u)
-		return
-	case Hardware, instant:
+	c := u.call
+	switch {
+	case c.inHardware:
 		c.enterHardware(u)
 		return
+	case c.phases == nil:
+		c.parked = append(c.parked, u)
+		return
 	}
-	defer r.process.Catch()
-	at := position{u.comm.index, c.group.size, c.signature.root}
+	defer u.process.Catch()
+	at := position{int(u.index), c.group.size, c.signature.root}
 	for int(u.phase) < len(c.phases) {
-		r.pending++ // so that what completes at once does not call back in
+		u.pending++ // so that what completes at once does not call back in
 		u.startSteps(at, c.phases[u.phase])
-		if r.pending--; r.pending > 0 {
+		if u.pending--; u.pending > 0 {
 			return
 		}
 	}
@@ -71,14 +91,14 @@ func (u *runner) advance() {
 }
 
 func (u *runner) finish() {
-	u.active = false
+	u.active, u.overlapping = false, false
 	u.call.leave()
 	if u.repeats--; u.repeats > 0 {
-		u.comm.self.world.engine.After(0, u)
+		u.world.engine.After(0, u)
 		return
 	}
 	u.join = nil
-	u.comm.self.process.Wake()
+	u.process.Wake()
 }
 
 // startSteps starts the next step, and those that overlap it.
@@ -95,9 +115,7 @@ func (u *runner) startSteps(at position, p phase) {
 			u.send(s)
 		}
 		if s.from != nobody {
-			req := u.newRequest(receivingStep)
-			req.envelope = envelope{u.call.group.collectiveContext(), int32(s.from), u.call.number}
-			u.comm.self.post(req)
+			u.expect(envelope{u.call.group.collectiveContext(), int32(s.from), u.call.number})
 		}
 		if !s.overlaps {
 			return
@@ -105,35 +123,77 @@ func (u *runner) startSteps(at position, p phase) {
 	}
 }
 
-func (u *runner) newRequest(kind requestKind) *request {
-	req := &u.requests[kind-sendingStep]
-	if req.awaited { // only steps that overlap need more than the runner's own two
-		req = new(request)
-	}
-	*req = request{rank: u.comm.self, kind: kind, awaited: true}
-	req.rank.pending++
-	return req
-}
-
 func (u *runner) send(s step) {
-	r, c := u.comm.self, u.call
-	body := c.payload.pack(u.comm.index, u.action, s.span)
-	m := u.comm.send(c.group.collectiveContext(), s.to, c.number, body, u.newRequest(sendingStep))
-	switch at := r.process.Now(); {
-	case m.send == nil && !s.overlaps && r.world.job.NodeOf(c.group.worldRank(s.to)) == r.node:
-		m.arriveAhead(at.Add(r.world.network.LocalPacketTime(body.size)))
-	case at > r.world.engine.Now():
-		r.world.engine.At(at, m)
+	r, c, w := (*rank)(u), u.call, u.world
+	m := r.newMessage(envelope{c.group.collectiveContext(), u.index, c.number}, c.group.worldRank(s.to), c.payload.pack(int(u.index), u.action, s.span))
+	if m.holdsSender {
+		u.pending++
+	}
+	switch at := u.process.Now(); {
+	case !m.holdsSender && !s.overlaps && m.toNode == u.node:
+		m.arriveAhead(at.Add(w.network.LocalPacketTime(m.content.size)))
+	case at > w.engine.Now():
+		w.engine.At(at, m)
 	default:
 		m.Fire()
 	}
 }
 
-func (u *runner) received(req *request) {
-	r := u.comm.self
-	defer r.process.Catch()
-	u.call.payload.unpack(u.comm.index, u.action, int(req.envelope.source), req.content)
+// expect looks for a step's message, or leaves the rank waiting for it.
+func (u *runner) expect(e envelope) {
+	r, now := (*rank)(u), u.process.Now()
+	u.pending++
+	var m *message
+	if u.early != nil && u.early.envelope == e {
+		m, u.early = u.early, nil
+	} else if u.spilled > 0 {
+		if m = u.mailbox.unexpected.takeWanted(e); m != nil {
+			u.spilled--
+		}
+	}
+	switch {
+	case m != nil:
+		m.match(now)
+	case u.wanted == envelope{}:
+		u.wanted, u.wantedSince = e, now
+	default:
+		u.overlapping = true
+		r.ownMailbox().posted.add(e, &request{notBefore: now})
+	}
+}
+
+// offer matches a step's message with the rank's wait for it, or keeps it until there is one.
+func (u *runner) offer(m *message) {
+	if u.wanted == m.envelope {
+		u.wanted = envelope{}
+		m.match(u.wantedSince)
+		return
+	}
+	if u.overlapping {
+		if req := u.mailbox.posted.takeWanting(m.envelope); req != nil {
+			m.match(req.notBefore)
+			return
+		}
+	}
+	if u.early == nil && u.spilled == 0 {
+		u.early = m
+		return
+	}
+	u.spilled++
+	(*rank)(u).ownMailbox().unexpected.add(m.envelope, m)
+}
+
+func (u *runner) received(from int32, body content, notBefore sim.Time) {
+	r := (*rank)(u)
+	r.chargeReceive(notBefore)
+	u.unpack(from, body)
+	r.finishOne()
+}
+
+func (u *runner) unpack(from int32, body content) {
+	defer u.process.Catch()
+	u.call.payload.unpack(int(u.index), u.action, int(from), body)
 	if u.action == combineWhole || u.action == combineHalf || u.action == combineRound {
-		r.process.Charge(r.world.config.ReduceBandwidth.TimeFor(req.content.size))
+		u.process.Charge(u.world.config.ReduceBandwidth.TimeFor(body.size))
 	}
 }

@@ -93,7 +93,9 @@ func (w *Window) Store(offset sim.Bytes, data storage.Data) {
 
 // Put starts to copy data into a rank's window. It costs the send overhead, and the target does no work.
 func (w *Window) Put(target int, offset sim.Bytes, data storage.Data) {
-	w.start(&access{target: target, offset: offset, size: data.Size(), data: data})
+	a := w.comm.self.world.sparePuts.Get()
+	*a = access{offset: offset, size: data.Size(), data: data}
+	w.start(a, target)
 }
 
 // A Fetch is a get under way.
@@ -101,68 +103,17 @@ type Fetch struct{ access access }
 
 // Get starts to copy bytes from a rank's window.
 func (w *Window) Get(target int, offset, size sim.Bytes) *Fetch {
-	f := &Fetch{access{target: target, offset: offset, size: size, isGet: true}}
-	w.start(&f.access)
+	f := &Fetch{access{offset: offset, size: size, isGet: true}}
+	w.start(&f.access, target)
 	return f
 }
 
 // Data returns the bytes, once a Fence has followed the get.
 func (f *Fetch) Data() storage.Data {
 	if f.access.stage != arrived {
-		f.access.window.comm.self.abort("the data of a get is used before the fence that completes it")
+		f.access.origin.abort("the data of a get is used before the fence that completes it")
 	}
 	return f.access.data
-}
-
-// An access is a put or a get. It is its own event.
-type access struct {
-	window       *Window
-	exposure     *exposure
-	target       int
-	offset, size sim.Bytes
-	data         storage.Data
-	isGet        bool
-	stage        messageStage
-}
-
-func (w *Window) start(a *access) {
-	r := w.comm.self
-	if !w.opened {
-		r.abort("a put or get comes before the window's first fence")
-	}
-	a.window, a.exposure = w, w.exposureOf(a.target, a.offset, a.size)
-	w.active++
-	w.started++
-	r.world.unfenced++
-	r.world.messages++
-	r.process.Charge(r.world.config.SendOverhead)
-	r.world.engine.At(r.process.Now(), a)
-}
-
-func (a *access) Fire() {
-	w, r := a.window, a.window.comm.self
-	if a.stage == leaving {
-		a.stage = travelling
-		t := machine.Transfer{From: r.node, To: w.comm.NodeOf(a.target), Size: a.size, Destination: a.exposure.bufferAt(a.offset)}
-		if a.isGet {
-			t.From, t.To, t.Delay = t.To, t.From, r.world.network.Latency(t.From, t.To)
-			t.Source, t.Destination = t.Destination, t.Source
-		}
-		w.shared.transfer.Start(r.world.engine.Now())
-		r.world.network.Send(t, a)
-		return
-	}
-	a.stage = arrived
-	w.shared.transfer.Stop(r.world.engine.Now())
-	if a.isGet {
-		a.data = a.exposure.memory.Read(a.offset, a.size)
-	} else {
-		a.exposure.memory.Write(a.offset, a.data)
-	}
-	if w.active--; w.fencing {
-		w.fencing = w.active > 0
-		r.finishOne()
-	}
 }
 
 // Fence completes the caller's puts and gets, and then waits for every rank to have done the same.
@@ -182,9 +133,16 @@ func FenceInTurn(count int, windows ...*Window) {
 			c.self.abort("windows that are fenced in turn must be of one communicator")
 		}
 		// Only this window's accesses hold the fence up, and none can start until it is over.
-		w.opened, w.fencing, c.self.pending = true, w.active > 0, w.active
+		w.opened, w.fencing, c.self.pending = true, w.active > 0, int32(w.active)
 		c.self.world.unfenced, w.started = c.self.world.unfenced-w.started, 0
-		return w.comm.joinBarrier("fence", w.shared.name)
+		joined := w.comm.joinBarrier("fence", w.shared.name)
+		// Once each of one or two windows has been fenced, what remains is only barriers.
+		if r := c.self; len(windows) <= len(r.barriers) {
+			if r.barriers[done-1] = &joined.signature; done == len(windows) {
+				r.join, r.barriers[1] = nil, &joined.signature
+			}
+		}
+		return joined
 	})
 }
 

@@ -27,20 +27,34 @@ type World struct {
 	algorithms    map[Collective]Algorithm
 
 	spareMessages sim.Pool[message]
+	spareRequests sim.Pool[request]
+	sparePuts     sim.Pool[access]
+	mailboxes     sim.Pool[mailbox]
 }
 
-// rank is the state of one process in the library.
+// rank is the state of one process in the library. A step of a collective touches
+// only the first two cache lines, since a large run waits on memory more than it computes.
 type rank struct {
-	world   *World
-	id      int
-	node    int
-	pending int // operations that must end before the rank or its runner goes on
-	process sim.Process
-	mailbox mailbox
-	runner  runner
+	world *World
+	stepping
+	node        int32
+	pending     int32 // operations that must end before the rank or its runner goes on
+	id          int
+	wantedSince sim.Time
+	process     sim.Process
+	joining
 
+	mailbox  *mailbox // nil until it is needed
 	awaiting *request // the list that the rank itself waits for
 	polledAt sim.Time // just after the last poll that found nothing
+	_        [8]byte  // makes it four whole cache lines
+}
+
+func (r *rank) ownMailbox() *mailbox {
+	if r.mailbox == nil {
+		r.mailbox = r.world.mailboxes.Get()
+	}
+	return r.mailbox
 }
 
 // NewWorld prepares a job. Most users get one from a platform.
@@ -60,15 +74,16 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 	w.ready.world = w
 	everyone := w.newCommunicator(len(w.ranks), nil)
 	members, comms := make([]member, len(w.ranks)), make([]Comm, len(w.ranks))
+	run := func(p *sim.Process) {
+		body(&comms[p.ID()])
+		w.elapsed = max(w.elapsed, p.Now())
+	}
 	for id := range w.ranks {
 		r := &w.ranks[id]
-		*r = rank{world: w, id: id, node: w.job.NodeOf(id)}
+		*r = rank{world: w, id: id, node: int32(w.job.NodeOf(id))}
 		members[id] = member{self: r, group: everyone, index: id}
 		comms[id].member = &members[id]
-		w.engine.SpawnIn(&r.process, "rank", id, func(p *sim.Process) {
-			body(&comms[id])
-			w.elapsed = max(w.elapsed, p.Now())
-		})
+		w.engine.SpawnIn(&r.process, "rank", id, run)
 	}
 	if err := w.engine.Run(ctx); err != nil {
 		return err
@@ -86,7 +101,9 @@ func (w *World) leftovers() error {
 		}
 	}
 	for id := range w.ranks {
-		if m, ok := w.ranks[id].mailbox.unexpected.oldest(); ok {
+		if box := w.ranks[id].mailbox; box == nil {
+			continue
+		} else if m, ok := box.unexpected.oldest(); ok {
 			return fmt.Errorf("rank %d finished without receiving the message with tag %d that rank %d sent it", id, m.envelope.tag, m.from.id)
 		}
 	}

@@ -31,9 +31,9 @@ func (d *dpu) load(im *image) {
 	d.wram = alignedBytes((int(d.config.WRAM) - im.stacks) / dmaAlignment * dmaAlignment)
 }
 
-// execute runs the kernel to its end.
-func (d *dpu) execute(ctx context.Context) error {
-	p := &pipeline{ctx: ctx, dpu: d, spacing: d.config.issueSpacing, tasklets: make([]Tasklet, d.image.tasklets)}
+// execute runs the kernel to its end, and now and then reports the events since the last time.
+func (d *dpu) execute(ctx context.Context, report func(events int)) error {
+	p := &pipeline{ctx: ctx, report: report, dpu: d, spacing: d.config.issueSpacing, tasklets: make([]Tasklet, d.image.tasklets)}
 	p.objects.heap.name = "heap"
 	p.objects.all = Barrier{lock: Mutex{name: "all"}, size: len(p.tasklets)}
 	for i := range p.tasklets {

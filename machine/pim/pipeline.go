@@ -20,6 +20,7 @@ const (
 // the work is in proportion to the waits and not to the instructions.
 type pipeline struct {
 	ctx      context.Context
+	report   func(events int)
 	dpu      *dpu
 	tasklets []Tasklet
 	spacing  int
@@ -51,9 +52,11 @@ func (p *pipeline) wake(t *Tasklet) {
 // advance moves the clock to when some tasklet's code goes on, and returns that tasklet.
 func (p *pipeline) advance() *Tasklet {
 	const eventsBetweenChecks = 1024
-	if p.events++; p.events%eventsBetweenChecks == 0 && p.ctx.Err() != nil {
-		p.err = context.Cause(p.ctx)
-		return nil
+	if p.events++; p.events%eventsBetweenChecks == 0 {
+		if p.report(eventsBetweenChecks); p.ctx.Err() != nil {
+			p.err = context.Cause(p.ctx)
+			return nil
+		}
 	}
 	for {
 		first := int64(notDue)

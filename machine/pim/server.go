@@ -3,8 +3,10 @@ package pim
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 
 	"hpcsim/internal/cores"
+	"hpcsim/internal/progress"
 	"hpcsim/sim"
 )
 
@@ -85,7 +87,15 @@ func (s *server) executeStarting() {
 		all = append(all, one.dpus...)
 	}
 	failures := make([]error, len(all))
-	cores.Each(s.ctx, len(all), func(i int) { failures[i] = all[i].execute(s.ctx) })
+	meter, now := progress.From(s.ctx), s.engine.Now().Seconds()
+	var ended atomic.Int64
+	report := func(events int) {
+		meter.Advance(progress.State{VirtualSeconds: now, Events: int64(events), Done: int(ended.Load()), Total: len(all), Thing: "DPU"})
+	}
+	cores.Each(s.ctx, len(all), func(i int) {
+		failures[i] = all[i].execute(s.ctx, report)
+		ended.Add(1)
+	})
 	if s.ctx.Err() != nil {
 		s.engine.Fail(context.Cause(s.ctx))
 		return

@@ -1,0 +1,49 @@
+package memory
+
+import (
+	"os"
+	"runtime/debug"
+
+	"hpcsim/sim"
+)
+
+// A Pacer decides when the garbage collector runs, for a process that does nothing but one study.
+//
+// Each collection scans every rank's stack, and Go's own pacing both collects often while the
+// ranks start and lets the heap double afterwards. The pacer collects only at the memory that
+// the study is expected to need, or a little above what it turns out to need.
+type Pacer struct {
+	expected, ceiling sim.Bytes
+	pages             pages
+}
+
+// NewPacer takes over from Go's pacing, unless the user has set that. Ceiling is 0 if there is none.
+func NewPacer(expected, ceiling sim.Bytes) *Pacer {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return nil
+	}
+	p := &Pacer{expected: expected, ceiling: ceiling}
+	p.pages.reserve(p.limit(0))
+	debug.SetGCPercent(-1)
+	p.Adjust()
+	return p
+}
+
+func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
+	const slack = 48 * sim.MiB
+	limit := max(p.expected, live+live/5) + slack
+	if p.ceiling > 0 {
+		// Collecting all the time would only postpone the end of a run that does not fit.
+		return min(limit, max(p.ceiling-p.ceiling/10, live+live/10))
+	}
+	return limit
+}
+
+// Adjust must be called many times a second. A nil Pacer does nothing.
+func (p *Pacer) Adjust() {
+	if p != nil {
+		now := readUsage()
+		debug.SetMemoryLimit(int64(p.limit(now.live)))
+		p.pages.prepare(now.inUse)
+	}
+}

@@ -1,0 +1,39 @@
+package scenario
+
+import (
+	"fmt"
+
+	"hpcsim/sim"
+	"hpcsim/workloads"
+)
+
+// processMemory is what the program takes before it runs anything.
+const processMemory = 12 * sim.MB
+
+func (p *Point) memory() sim.Bytes {
+	if estimator, ok := p.Workload.(workloads.Estimator); ok {
+		return processMemory + estimator.Memory(p.Platform)
+	}
+	const usualRank = 4 * sim.KiB
+	return processMemory + workloads.MemoryOfJob(p.Platform, usualRank)
+}
+
+// rejectIfLarger blames the key that most likely sets the size of the run.
+func (p *Point) rejectIfLarger(need, limit sim.Bytes) {
+	if limit == 0 || need <= limit {
+		return
+	}
+	key := p.keys.FirstGiven("job.nodes", "job.ranks", "workload.elements", "workload.rows", "workload.dpus", "machine.dims", "machine.preset", "machine.kind")
+	p.keys.Reject(key, fmt.Sprintf("gives a run that needs an estimated %v of memory, and the limit is %v", roughly(need), roughly(limit)),
+		"make the run smaller, or raise --max-memory, which by default is what the computer has free")
+}
+
+func roughly(size sim.Bytes) sim.Bytes {
+	if size%sim.MiB == 0 {
+		return size
+	}
+	return (size + sim.MB/2) / sim.MB * sim.MB
+}
+
+// Memory returns the estimate for a point, with the program itself.
+func (p *Plan) Memory(point int) sim.Bytes { return p.memory[point] }
