@@ -70,6 +70,10 @@ type Grid interface {
 type Funnel interface {
 	// LastLink returns the last link of the route between two different nodes.
 	LastLink(from, to int) flow.Link
+	// Inflows covers each pair of different nodes of a list exactly once, by calls of visit with rising
+	// indices into it. Two senders of one call share a last link to all its receivers or to none, and
+	// senders of different calls never share one to the same receiver.
+	Inflows(nodes []int, visit func(senders, receivers []int))
 }
 
 // A Hierarchy is a topology whose nodes have an address of several fields, such as group, chassis and slot.

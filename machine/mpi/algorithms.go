@@ -125,6 +125,9 @@ func (c *Comm) Using(algorithm Algorithm) *Comm {
 	if algorithm == Auto {
 		algorithm = ""
 	}
+	if algorithm == c.preferred {
+		return c
+	}
 	return &Comm{c.member, algorithm}
 }
 

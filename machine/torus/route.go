@@ -94,21 +94,6 @@ func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ [
 	return path, hadTie
 }
 
-// LastLink returns the last link of the route between two different nodes.
-func (t *Torus) LastLink(from, to int) flow.Link {
-	for place := len(t.order) - 1; ; place-- {
-		d := t.order[place]
-		dim := t.dims[d]
-		here, there := dim.coordinate(from), dim.coordinate(to)
-		if here == there {
-			continue
-		}
-		direction, _ := t.wayRound(to+(here-there)*dim.stride, dim, here, there)
-		before := (there - 1 + 2*direction + dim.side) % dim.side
-		return t.linkID(to+(before-there)*dim.stride, d, direction)
-	}
-}
-
 // Spreading says whether transfers are split.
 func (t *Torus) Spreading() machine.Spreading {
 	return machine.Spreading{ByLoad: t.routing == Adaptive}

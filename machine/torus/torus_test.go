@@ -2,6 +2,7 @@ package torus_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,5 +82,41 @@ func TestAdaptiveRoutingUsesEveryShortestWayOut(t *testing.T) {
 	for to, ways := range map[int]float64{1: 1, 5: 2, 10: 4} {
 		topology := build(t, torus.Config{Dims: []int{4, 4}, LinkBandwidth: 1e9, Routing: torus.Adaptive})
 		assert.InEpsilon(t, ways*1e9, machinetest.Throughput(t, topology, machine.Spec{}, [2]int{0, to}), 1e-6)
+	}
+}
+
+func TestInflowsCoverEachPairOnceAndKeepLastLinksApart(t *testing.T) {
+	random := sim.NewStream(1, "inflows", 0)
+	for range 100 {
+		config := torus.Config{Routing: []torus.Routing{torus.DimensionOrder, torus.BGQ}[random.IntN(2)]}
+		for range 1 + random.IntN(3) {
+			config.Dims, config.Wrap = append(config.Dims, 1+random.IntN(6)), append(config.Wrap, random.IntN(3) > 0)
+		}
+		torus, err := torus.New(config)
+		require.NoError(t, err)
+		nodes, pairs := make([]int, 20), map[[2]int]int{}
+		for i := range nodes {
+			nodes[i] = random.IntN(torus.Nodes())
+		}
+		callOf, calls := map[[2]int]int{}, 0 // by receiver and link
+		torus.Inflows(nodes, func(senders, receivers []int) {
+			calls++
+			require.True(t, slices.IsSorted(senders))
+			for _, to := range receivers {
+				for _, from := range senders {
+					pairs[[2]int{from, to}]++
+					link := torus.LastLink(nodes[from], nodes[to])
+					require.Contains(t, []int{0, calls}, callOf[[2]int{to, int(link)}])
+					callOf[[2]int{to, int(link)}] = calls
+					first := nodes[receivers[0]]
+					require.Equal(t, torus.LastLink(nodes[from], first) == torus.LastLink(nodes[senders[0]], first), link == torus.LastLink(nodes[senders[0]], nodes[to]))
+				}
+			}
+		})
+		for from := range nodes {
+			for to := range nodes {
+				require.Equal(t, nodes[from] != nodes[to], pairs[[2]int{from, to}] == 1)
+			}
+		}
 	}
 }

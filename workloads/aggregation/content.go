@@ -42,7 +42,11 @@ func (c content) of(rank int, chunk Chunk) storage.Data {
 // serial does what one process would: it puts each chunk of a file in its place.
 func (c content) serial(file int, space *storage.Space) {
 	for _, rank := range c.files[file].ranks {
-		for _, chunk := range c.chunks(rank) {
+		chunks := c.chunks(rank)
+		if !c.real { // labels follow the offsets, so neighbours can be written as one
+			chunks = coalesce(chunks)
+		}
+		for _, chunk := range chunks {
 			space.Write(chunk.Offset, c.of(rank, chunk))
 		}
 	}

@@ -22,13 +22,13 @@ type burst struct {
 	ranks int
 }
 
-func groupByHost(members []Member) (hosts []*host, bursts []burst, byNode map[int]*host) {
+func groupByHost(members []Member) (bursts []burst, byNode map[int]*host) {
 	byNode = map[int]*host{}
 	for _, member := range members {
 		h := byNode[member.Node]
 		if h == nil {
 			h = &host{node: member.Node}
-			hosts, byNode[member.Node] = append(hosts, h), h
+			byNode[member.Node] = h
 		}
 		h.largest, h.second = max(h.largest, member.Volume), max(h.second, min(h.largest, member.Volume))
 		if len(bursts) == 0 || bursts[len(bursts)-1].host != h {
@@ -36,14 +36,14 @@ func groupByHost(members []Member) (hosts []*host, bursts []burst, byNode map[in
 		}
 		bursts[len(bursts)-1].ranks++
 	}
-	return hosts, bursts, byNode
+	return bursts, byNode
 }
 
 // contentionCosts prices each member by its slowest sender, whose bandwidth is
-// divided by the most ranks that share a link on its route. The routes are
-// loaded once for each node, not for each rank, so the cost is the square of the nodes.
+// divided by the most ranks that share a link on its route. On a torus the work
+// is the nodes times the sum of its sides, and elsewhere the square of the nodes.
 func contentionCosts(e *Election, members []Member) []float64 {
-	hosts, bursts, byNode := groupByHost(members)
+	bursts, byNode := groupByHost(members)
 	var total sim.Bytes
 	for _, member := range members {
 		total += member.Volume
@@ -64,23 +64,19 @@ func contentionCosts(e *Election, members []Member) []float64 {
 		out = math.Floor(out)
 	}
 
-	route := contendedLinks(e.Topology())
 	slowestRemote, load := map[*host]float64{}, map[flow.Link]int{}
-	for _, candidate := range hosts {
+	eachInflow(e.Topology(), bursts, func(senders []burst, candidates []*host) {
 		e.Comm.StopIfCancelled()
-		for _, h := range hosts {
-			h.route, h.sharers = route(h.route[:0], h.node, candidate.node), 1
-		}
 		clear(load)
-		countSharers(bursts, load, e.Variant)
+		countSharers(senders, load, e.Variant)
 		slowest := 0.0
-		for _, h := range hosts {
-			if h != candidate {
-				slowest = max(slowest, sendTime(h.largest, h.sharers))
-			}
+		for _, b := range senders {
+			slowest = max(slowest, sendTime(b.host.largest, b.host.sharers))
 		}
-		slowestRemote[candidate] = slowest
-	}
+		for _, candidate := range candidates {
+			slowestRemote[candidate] = max(slowestRemote[candidate], slowest)
+		}
+	})
 	costs := make([]float64, len(members))
 	for i, member := range members {
 		h := byNode[member.Node]
@@ -93,18 +89,43 @@ func contentionCosts(e *Election, members []Member) []float64 {
 	return costs
 }
 
-// contendedLinks returns a way to list the links of a route that can be its most shared.
-func contendedLinks(topology machine.Topology) func(path []flow.Link, from, to int) []flow.Link {
+// eachInflow gives visit some senders, with their routes to candidates for which those contend alike.
+// In a funnel only the last link counts, and candidates share most of the work. Elsewhere each has its own.
+func eachInflow(topology machine.Topology, bursts []burst, visit func(senders []burst, candidates []*host)) {
+	var senders []burst
 	funnel, ok := topology.(machine.Funnel)
 	if !ok {
-		return topology.Route
-	}
-	return func(path []flow.Link, from, to int) []flow.Link {
-		if from == to {
-			return path
+		seen := map[*host]bool{}
+		for _, to := range bursts {
+			if seen[to.host] {
+				continue
+			}
+			seen[to.host], senders = true, senders[:0]
+			for _, b := range bursts {
+				if h := b.host; h != to.host {
+					h.route, h.sharers, senders = topology.Route(h.route[:0], h.node, to.host.node), 1, append(senders, b)
+				}
+			}
+			visit(senders, []*host{to.host})
 		}
-		return append(path, funnel.LastLink(from, to))
+		return
 	}
+	nodes := make([]int, len(bursts))
+	for i, b := range bursts {
+		nodes[i] = b.host.node
+	}
+	funnel.Inflows(nodes, func(from, to []int) {
+		candidates := make([]*host, len(to))
+		for i, index := range to {
+			candidates[i] = bursts[index].host
+		}
+		senders = senders[:0]
+		for _, index := range from {
+			h := bursts[index].host
+			h.route, h.sharers, senders = append(h.route[:0], funnel.LastLink(h.node, candidates[0].node)), 1, append(senders, bursts[index])
+		}
+		visit(senders, candidates)
+	})
 }
 
 // countSharers loads the routes in member order. The original reads the counters

@@ -36,7 +36,8 @@ type Duty struct {
 // options.Offset and must not overlap; holes are left as they are. Every rank of c must call it.
 // It plans, holds the elections and creates the windows. A mistake ends the run.
 func Declare(c *mpi.Comm, name string, direction storage.Direction, chunks []Chunk, options Options) *File {
-	f := &File{comm: c.Dup(), file: mpi.OpenFile(c, name), direction: direction, chunks: slices.Clone(chunks)}
+	f := &File{comm: c.Dup(), name: name, direction: direction, chunks: slices.Clone(chunks)}
+	c.World().Storage().Open(name) // in the order of the calls, which decides the files' OSTs
 	f.adopt(options)
 	f.makePlan()
 	f.holdElections()
@@ -76,28 +77,7 @@ func (f *File) makePlan() {
 		}
 	}
 	f.plan = mpi.Bcast(f.comm.Using(f.comm.TreeAlgorithm()), 0, f.plan)
-	f.pieces = f.plan.cut(f.chunks)
-	f.seats = seatsOf(f.pieces)
-}
-
-func seatsOf(pieces []piece) (seats []seat) {
-	add := func(s seat) {
-		if last := len(seats) - 1; last >= 0 && seats[last].partition == s.partition {
-			seats[last].volume += s.volume
-		} else {
-			seats = append(seats, s)
-		}
-	}
-	for _, p := range pieces {
-		add(seat{partition: int(p.partition), volume: p.length})
-	}
-	slices.SortFunc(seats, func(a, b seat) int { return cmp.Compare(a.partition, b.partition) })
-	sorted := seats
-	seats = seats[:0]
-	for _, s := range sorted {
-		add(s)
-	}
-	return seats
+	f.pieces, f.seats = f.plan.cut(f.chunks)
 }
 
 func (f *File) seatIn(partition int) (*seat, bool) {
@@ -174,17 +154,20 @@ func (f *File) takeOffice(e *Election, s *seat, total sim.Bytes) {
 	if e.tiers != nil {
 		duty.Tier, duty.buffer = f.comm.World().Network().Spec().Tiers[e.tier].Name, machine.InTier(e.tier)
 	}
-	f.report.Duties = append(f.report.Duties, duty)
+	if f.office == nil {
+		f.office = &office{file: mpi.OpenFile(f.comm, f.name)}
+	}
+	f.office.duties = append(f.office.duties, duty)
 	if next := s.partition + 1; next < f.plan.partitions {
 		all := e.earlier.with(f.comm.WorldRank(f.comm.Rank()), e.Node())
-		f.requests = append(f.requests, mpi.Isend(f.comm, f.plan.members[next].Rank(0), next, all))
+		f.office.requests = append(f.office.requests, mpi.Isend(f.comm, f.plan.members[next].Rank(0), next, all))
 	}
 }
 
 func (f *File) createWindows() {
 	for i := range f.windows {
-		f.windows[i] = mpi.NewWindow(f.comm, sim.Bytes(len(f.report.Duties))*f.plan.bufferSize)
-		for _, duty := range f.report.Duties {
+		f.windows[i] = mpi.NewWindow(f.comm, sim.Bytes(len(f.duties()))*f.plan.bufferSize)
+		for _, duty := range f.duties() {
 			f.windows[i].Place(duty.base, duty.buffer)
 		}
 	}

@@ -125,7 +125,10 @@ func TestExample2(t *testing.T) {
 func TestExample3(t *testing.T) {
 	cutting := newCutting(coverage{{0, 48}}, Options{Aggregators: 2, BufferSize: 10}.withDefaults())
 	pieces := func(first, second sim.Bytes) (text string) {
-		for _, p := range cutting.cut([]Chunk{{first, 6}, {second, 6}}) {
+		chunks := []Chunk{{first, 6}, {second, 6}}
+		all, _ := cutting.cut(chunks)
+		for _, one := range all {
+			p := cutting.place(chunks, one)
 			text += fmt.Sprintf("(%d,%d,%d,%d)", p.partition, p.round, p.inBuffer, p.length)
 		}
 		return text

@@ -14,25 +14,40 @@ import (
 // other ranks', so no other collective may come between Declare and Close.
 type File struct {
 	comm      *mpi.Comm
-	file      *mpi.File
+	name      string
 	direction storage.Direction
 	options   *Options
 	plan      *plan
 	windows   [buffersEach]*mpi.Window
 
 	chunks []Chunk
-	calls  int // of Write or Read so far
 	pieces []piece
 	seats  []seat
+	calls  int // of Write or Read so far
 	round  int // the one that is open
 
-	given    []storage.Data // by chunk, when writing
-	fetched  [][]fetch      // by chunk, when reading
-	requests []*mpi.Request
-	reads    []bufferRead
+	held    map[int32]storage.Data // the chunks that have been written, and have pieces in later rounds
+	fetched [][]fetch              // by chunk, when reading
+	office  *office                // nil unless the rank is an aggregator
 
-	report Report
-	closed bool
+	fenceWait sim.Time
+	closed    bool
+}
+
+// An office is what only an aggregator has.
+type office struct {
+	file        *mpi.File
+	duties      []Duty
+	requests    []*mpi.Request
+	reads       []bufferRead
+	storageWait sim.Time
+}
+
+func (f *File) duties() []Duty {
+	if f.office == nil {
+		return nil
+	}
+	return f.office.duties
 }
 
 // A Report says what one rank did for a file.
@@ -64,16 +79,24 @@ func (f *File) Write(data storage.Data) {
 	if declared := f.chunks[chunk].Size; data.Size() != declared {
 		f.comm.Abort(fmt.Errorf("chunk %d was declared with %d bytes and written with %d", chunk, declared, data.Size()))
 	}
-	if f.given == nil {
-		f.given = make([]storage.Data, len(f.chunks))
-	}
-	f.given[chunk] = data
+	left := data.Size()
 	// Rounds only move forward, so a piece of a later round waits here for the chunks of earlier ones.
 	for ; len(f.pieces) > 0 && int(f.pieces[0].chunk) <= chunk; f.pieces = f.pieces[1:] {
-		p := &f.pieces[0]
-		f.advanceTo(int(p.round))
-		s, _ := f.seatIn(int(p.partition))
-		f.window(f.round).Put(s.aggregator, s.base+p.inBuffer, f.given[p.chunk].Slice(p.inChunk, p.inChunk+p.length))
+		f.advanceTo(int(f.pieces[0].round))
+		p, source := f.plan.place(f.chunks, f.pieces[0]), data
+		if int(p.chunk) == chunk {
+			left -= p.length
+		} else {
+			source = f.held[p.chunk]
+		}
+		s, _ := f.seatIn(p.partition)
+		f.window(f.round).Put(s.aggregator, s.base+p.inBuffer, source.Slice(p.inChunk, p.inChunk+p.length))
+	}
+	if left > 0 {
+		if f.held == nil {
+			f.held = map[int32]storage.Data{}
+		}
+		f.held[int32(chunk)] = data
 	}
 	f.runRoundsAfterLastCall()
 }
@@ -112,7 +135,7 @@ func (f *File) Read() storage.Data {
 // runRoundsAfterLastCall keeps a rank that has no more data fencing with the others.
 func (f *File) runRoundsAfterLastCall() {
 	if f.calls == len(f.chunks) {
-		f.given = nil
+		f.held = nil
 		f.advanceTo(f.plan.rounds)
 	}
 }
@@ -128,9 +151,12 @@ func (f *File) Close() Report {
 	f.runRoundsAfterLastCall()
 	f.awaitWrites()
 	f.comm.Using(f.comm.TreeAlgorithm()).Barrier()
-	f.report.Rounds = f.plan.rounds
-	for _, window := range f.windows {
-		f.report.FillTime += window.TransferTime()
+	report := Report{Duties: f.duties(), Rounds: f.plan.rounds, FenceWait: f.fenceWait}
+	if f.office != nil {
+		report.StorageWait = f.office.storageWait
 	}
-	return f.report
+	for _, window := range f.windows {
+		report.FillTime += window.TransferTime()
+	}
+	return report
 }

@@ -12,7 +12,7 @@ func (f *File) window(round int) *mpi.Window { return f.windows[round%buffersEac
 func (f *File) advanceTo(round int) {
 	for f.round < round {
 		switch {
-		case len(f.report.Duties) == 0 && !f.options.NoPipelining && (f.round > 0 || f.direction == storage.Writing):
+		case f.office == nil && !f.options.NoPipelining && (f.round > 0 || f.direction == storage.Writing):
 			f.fenceRounds(round - f.round) // all that these rounds ask of it
 			f.round = round
 		case f.direction == storage.Writing:
@@ -28,18 +28,22 @@ func (f *File) fence() { f.fenceRounds(1) }
 func (f *File) fenceRounds(count int) {
 	start := f.comm.Now()
 	mpi.FenceInTurn(count, f.window(f.round), f.window(f.round+1))
-	f.report.FenceWait += f.comm.Now() - start
+	f.fenceWait += f.comm.Now() - start
 }
 
 func (f *File) awaitRequests() {
-	mpi.WaitAll(f.requests...)
-	f.requests = f.requests[:0]
+	if o := f.office; o != nil {
+		mpi.WaitAll(o.requests...)
+		o.requests = o.requests[:0]
+	}
 }
 
 func (f *File) awaitWrites() {
-	start := f.comm.Now()
-	f.awaitRequests()
-	f.report.StorageWait += f.comm.Now() - start
+	if f.office != nil {
+		start := f.comm.Now()
+		f.awaitRequests()
+		f.office.storageWait += f.comm.Now() - start
+	}
 }
 
 // closeWriteRound ends the round whose puts have all been started, and writes its buffers.
@@ -47,9 +51,7 @@ func (f *File) closeWriteRound() {
 	// After the fence the ranks fill the other buffer, so its write must end first.
 	f.awaitWrites()
 	f.fence()
-	if len(f.report.Duties) > 0 {
-		f.startWrites()
-	}
+	f.startWrites()
 	if f.options.NoPipelining {
 		f.awaitWrites()
 		f.fence()
@@ -58,11 +60,11 @@ func (f *File) closeWriteRound() {
 }
 
 func (f *File) startWrites() {
-	for _, duty := range f.report.Duties {
+	for _, duty := range f.duties() {
 		start, extents := f.plan.block(duty.Partition, f.round)
 		for _, extent := range extents {
 			data := f.window(f.round).Load(duty.base+extent.Offset-start, extent.Size)
-			f.requests = append(f.requests, f.file.From(duty.buffer).IwriteAt(extent.Offset, data))
+			f.office.requests = append(f.office.requests, f.office.file.From(duty.buffer).IwriteAt(extent.Offset, data))
 		}
 	}
 }
@@ -79,8 +81,8 @@ func (f *File) runReadRound() {
 		f.startReads(f.round + 1)
 	}
 	for ; len(f.pieces) > 0 && int(f.pieces[0].round) == f.round; f.pieces = f.pieces[1:] {
-		p := &f.pieces[0]
-		s, _ := f.seatIn(int(p.partition))
+		p := f.plan.place(f.chunks, f.pieces[0])
+		s, _ := f.seatIn(p.partition)
 		get := f.window(f.round).Get(s.aggregator, s.base+p.inBuffer, p.length)
 		f.fetched[p.chunk] = append(f.fetched[p.chunk], fetch{p.inChunk, p.length, get})
 	}
@@ -96,20 +98,23 @@ type bufferRead struct {
 }
 
 func (f *File) startReads(round int) {
-	for _, duty := range f.report.Duties {
+	for _, duty := range f.duties() {
 		start, extents := f.plan.block(duty.Partition, round)
 		for _, extent := range extents {
-			f.reads = append(f.reads, bufferRead{f.file.From(duty.buffer).IreadAt(extent.Offset, extent.Size), duty.base + extent.Offset - start})
+			f.office.reads = append(f.office.reads, bufferRead{f.office.file.From(duty.buffer).IreadAt(extent.Offset, extent.Size), duty.base + extent.Offset - start})
 		}
 	}
 }
 
 func (f *File) awaitReads(round int) {
-	start := f.comm.Now()
-	for _, read := range f.reads {
+	o, start := f.office, f.comm.Now()
+	if o == nil {
+		return
+	}
+	for _, read := range o.reads {
 		data, _ := read.Wait()
 		f.window(round).Store(read.inWindow, data)
 	}
-	f.reads = f.reads[:0]
-	f.report.StorageWait += f.comm.Now() - start
+	o.reads = o.reads[:0]
+	o.storageWait += f.comm.Now() - start
 }

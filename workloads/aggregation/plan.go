@@ -75,26 +75,53 @@ func (c *cutting) block(partition, round int) (start sim.Bytes, extents []Chunk)
 	return start, c.within(Chunk{start, c.bufferSize})
 }
 
-// A piece is the part of a chunk that lies in one block.
+// A piece is the part of a chunk that lies in one block. Every rank holds many, so it has only what cannot be worked out.
 type piece struct {
-	chunk, partition, round   int32
-	inChunk, inBuffer, length sim.Bytes
+	chunk, round int32
+	inChunk      sim.Bytes
 }
 
-// cut returns the pieces of a rank's chunks, by round and then in the order declared.
-func (c *cutting) cut(chunks []Chunk) []piece {
-	pieces := make([]piece, 0, len(chunks)+1)
+// A placedPiece says where a piece goes.
+type placedPiece struct {
+	piece
+	partition        int
+	inBuffer, length sim.Bytes
+}
+
+func (c *cutting) place(chunks []Chunk, p piece) placedPiece {
+	at := chunks[p.chunk].Offset + p.inChunk
+	partition, round := c.locate(c.blockAt(at))
+	inBuffer := (at - c.offset) % c.bufferSize
+	p.round = int32(round)
+	return placedPiece{p, partition, inBuffer, min(chunks[p.chunk].Size-p.inChunk, c.bufferSize-inBuffer)}
+}
+
+// cut returns the pieces of a rank's chunks, by round and then in the order declared, and the partitions that they go to.
+func (c *cutting) cut(chunks []Chunk) (pieces []piece, seats []seat) {
+	pieces = make([]piece, 0, len(chunks)+1)
 	for i, chunk := range chunks {
 		for done := sim.Bytes(0); done < chunk.Size; {
-			at := chunk.Offset + done - c.offset
-			partition, round := c.locate(c.blockAt(chunk.Offset + done))
-			length := min(chunk.Size-done, c.bufferSize-at%c.bufferSize)
-			pieces = append(pieces, piece{int32(i), int32(partition), int32(round), done, at % c.bufferSize, length})
-			done += length
+			p := c.place(chunks, piece{chunk: int32(i), inChunk: done})
+			pieces, seats = append(pieces, p.piece), withSeat(seats, seat{partition: p.partition, volume: p.length})
+			done += p.length
 		}
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.round, b.round) })
-	return pieces
+	slices.SortFunc(seats, func(a, b seat) int { return cmp.Compare(a.partition, b.partition) })
+	merged := seats[:0]
+	for _, s := range seats {
+		merged = withSeat(merged, s)
+	}
+	return pieces, merged
+}
+
+// withSeat adds a seat, or its volume to the last if that is of the same partition.
+func withSeat(seats []seat, s seat) []seat {
+	if last := len(seats) - 1; last >= 0 && seats[last].partition == s.partition {
+		seats[last].volume += s.volume
+		return seats
+	}
+	return append(seats, s)
 }
 
 // A plan is what every rank of a file needs to know. Rank 0 makes it, and all share it.

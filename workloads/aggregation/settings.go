@@ -131,3 +131,22 @@ func (w *workload) checkEffort(keys *settings.Table) {
 			"use larger buffers, more aggregators or less data")
 	}
 }
+
+// Memory counts each rank with its chunks and pieces, and the transfers of one round or call.
+func (w *workload) Memory(p *platform.Platform) sim.Bytes {
+	const deeperStack, library, perChunk, perBlock, nearby = 2048, 600, 50, 100, 0.25
+	var chunks, blocks, flows float64
+	for _, file := range w.layout.files {
+		cut, inFile := newCutting(file.covered, w.options), float64(file.calls*len(file.ranks))
+		switch chunks, blocks = chunks+inFile, blocks+float64(cut.blocks); w.method {
+		case tapioca:
+			flows += (inFile + float64(cut.blocks)) / float64(max(cut.rounds, 1))
+		default:
+			flows += float64(len(file.ranks))
+		}
+	}
+	if w.method == independent {
+		blocks = 0
+	}
+	return workloads.MemoryOfJob(p, deeperStack+library) + sim.Bytes(perChunk*chunks+perBlock*blocks) + workloads.MemoryOfFlows(p, flows, nearby)
+}

@@ -16,7 +16,7 @@ const verticesInWord = 64
 func bfs() benchmark {
 	const usualEntries = 10
 	return benchmark{
-		name: "bfs", elements: 1 << 19, keys: []string{"matrix", "rows", "row_entries"}, estimated: "those of its bitmap loops",
+		name: "bfs", stored: 40, elements: 1 << 19, keys: []string{"matrix", "rows", "row_entries"}, estimated: "those of its bitmap loops",
 		prepare: func(o *options, keys *settings.Table) {
 			o.cols = 0
 			if o.prepareSparse(keys, usualEntries, randomEdges); o.rows != o.cols && keys.OK() {

@@ -40,7 +40,7 @@ func unique() benchmark {
 
 func compaction(name string, kernel func(t *pim.Tasklet, count int, block []int64, counts chain)) benchmark {
 	return benchmark{
-		name: name, blockSize: 1024, elements: 3_932_160, keys: []string{"block_size"}, estimated: "the branch paths of its filter",
+		name: name, stored: 16, blockSize: 1024, elements: 3_932_160, keys: []string{"block_size"}, estimated: "the branch paths of its filter",
 		program: func(o *options) (*pim.Program, heapUse) {
 			return o.newProgram(1, func(t *pim.Tasklet) {
 				count := begin(t)[0]

@@ -20,7 +20,7 @@ const (
 // filled an anti-diagonal a launch, and within a block the tasklets share each anti-diagonal of tiles.
 func needlemanWunsch() benchmark {
 	return benchmark{
-		name: "nw", elements: 1024 * 1024, keys: []string{"block_length", "tile_length"}, estimated: "all",
+		name: "nw", stored: 14, elements: 1024 * 1024, keys: []string{"block_length", "tile_length"}, estimated: "all",
 		prepare: func(o *options, keys *settings.Table) {
 			length := int(math.Ceil(math.Sqrt(float64(cmp.Or(o.elements, o.benchmark.elements)))))
 			o.rows, o.elements = length, length*length

@@ -7,6 +7,7 @@ import (
 
 	"hpcsim/machine/pim"
 	"hpcsim/machine/platform"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
@@ -88,6 +89,19 @@ func (o *options) Check(keys *settings.Table, p *platform.Platform) {
 	if o.elements = cmp.Or(o.elements, o.benchmark.elements); keys.OK() {
 		o.checkFit(keys, p.PIM)
 	}
+}
+
+// Memory counts each DPU's WRAM and first pages of MRAM, and whatever is not generated.
+func (o *options) Memory(p *platform.Platform) sim.Bytes {
+	const firstPages, perValueFromFile = 12 * sim.KiB, 40
+	need := sim.Bytes(o.dpus)*(p.PIM.WRAM+firstPages) + sim.Bytes(o.stored*o.elements+perValueFromFile*len(o.series.values))
+	switch o.name {
+	case "gemv", "mlp":
+		need += 16 * sim.Bytes(o.rows+o.cols)
+	case "bfs":
+		need += sim.Bytes(o.dpus * o.rows / 4)
+	}
+	return need
 }
 
 func (o *options) noteUnused(keys *settings.Table) {

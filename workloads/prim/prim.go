@@ -50,6 +50,8 @@ type benchmark struct {
 	program func(o *options) (*pim.Program, heapUse)
 	// mram returns the bytes that the fullest DPU needs.
 	mram func(o *options) sum
+	// stored is the bytes of the computer's memory for each element: an output in MRAM and on the host, or an input that is not generated.
+	stored int
 	// run is one repetition of the host program, between loading and freeing. It verifies the answer.
 	run func(s *session) outcome
 }

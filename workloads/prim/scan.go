@@ -17,7 +17,7 @@ func reduceThenScan() benchmark { return prefixSum("scan-rss", reduceKernel, sca
 
 func prefixSum(name string, firstKernel, secondKernel int) benchmark {
 	return benchmark{
-		name: name, blockSize: 1024, elements: 3_932_160, keys: []string{"block_size"},
+		name: name, stored: 16, blockSize: 1024, elements: 3_932_160, keys: []string{"block_size"},
 		program: func(o *options) (*pim.Program, heapUse) {
 			return o.newProgram(4, func(t *pim.Tasklet) { runScanKernel(t, o.blockSize/8) }, o.totalsSymbol(), o.chainSymbol()), heapUse{perTasklet: o.blockSize}
 		},

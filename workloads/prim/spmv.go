@@ -11,7 +11,7 @@ import (
 func spmv() benchmark {
 	const usualEntries = 64
 	return benchmark{
-		name: "spmv", blockSize: 256, elements: 1 << 21, keys: []string{"block_size", "matrix", "rows", "cols", "row_entries"},
+		name: "spmv", stored: 40, blockSize: 256, elements: 1 << 21, keys: []string{"block_size", "matrix", "rows", "cols", "row_entries"},
 		estimated: "all, the floating-point multiply included",
 		prepare:   func(o *options, keys *settings.Table) { o.prepareSparse(keys, usualEntries, bandedEntries) },
 		program: func(o *options) (*pim.Program, heapUse) {

@@ -12,7 +12,7 @@ import (
 func transpose() benchmark {
 	const usualCols = 512
 	return benchmark{
-		name: "trns", elements: 4096 * usualCols, keys: []string{"rows", "cols", "tile_rows", "tile_cols"},
+		name: "trns", stored: 16, elements: 4096 * usualCols, keys: []string{"rows", "cols", "tile_rows", "tile_cols"},
 		estimated: "those under its mutexes, which are fitted",
 		prepare: func(o *options, keys *settings.Table) {
 			if bytes := 8 * o.tileRows * o.tileCols; bytes > pim.MaxDMA {

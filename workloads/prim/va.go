@@ -6,7 +6,7 @@ import "hpcsim/machine/pim"
 func vectorAdd() benchmark {
 	perDPU := func(o *options) int { return roundUp(ceilDiv(o.elements, o.dpus), 2) }
 	return benchmark{
-		name: "va", blockSize: 1024, elements: 2_621_440, keys: []string{"block_size"},
+		name: "va", stored: 8, blockSize: 1024, elements: 2_621_440, keys: []string{"block_size"},
 		program: func(o *options) (*pim.Program, heapUse) {
 			return o.newProgram(1, func(t *pim.Tasklet) { addVectors(t, o.blockSize/4) }), heapUse{perTasklet: 2 * o.blockSize}
 		},

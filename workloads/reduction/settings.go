@@ -8,6 +8,7 @@ import (
 
 	"hpcsim/machine/overlay"
 	"hpcsim/machine/platform"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 	"hpcsim/workloads/reduction/tau"
@@ -137,4 +138,11 @@ func (w *workload) openSource(keys *settings.Table, p *platform.Platform) bool {
 		w.source = rankPresence{m}
 	}
 	return true
+}
+
+// Memory counts the ranks, whose values are made when they are needed, and a few copies of the histograms.
+func (w *workload) Memory(p *platform.Platform) sim.Bytes {
+	const perRank, perCounter = 3600, 64
+	timers, _ := w.source.names(0)
+	return workloads.MemoryOfJob(p, perRank) + perCounter*sim.Bytes(len(timers.names)*len(w.columns)*w.binning.bins)
 }

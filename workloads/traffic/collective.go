@@ -69,6 +69,21 @@ func (w *collective) Check(keys *settings.Table, p *platform.Platform) {
 	}
 }
 
+func (w *collective) Memory(p *platform.Platform) sim.Bytes {
+	const nearby, waitingMessage = 0.25, 300
+	ranks := float64(p.Job.Ranks())
+	flows, reach, perRank := ranks, nearby, sim.Bytes(0)
+	if w.op == mpi.OpAlltoall {
+		if reach = 1; w.algorithm == mpi.Linear {
+			flows, perRank = ranks*ranks, waitingMessage*sim.Bytes(ranks)
+		}
+	}
+	if gathers := w.op == mpi.OpAllgather || w.op == mpi.OpGather || w.op == mpi.OpScatter || w.op == mpi.OpAlltoall; w.size <= p.Spec.PacketSize && !gathers || w.algorithm == mpi.Hardware {
+		flows = 0
+	}
+	return workloads.MemoryOfJob(p, perRank) + workloads.MemoryOfFlows(p, flows, reach)
+}
+
 // realBytesLimit is the most data, over all ranks, that a run really moves and compares.
 const realBytesLimit = 4 << 20
 

@@ -70,6 +70,17 @@ func (f *flows) load(topology machine.Topology) error {
 	})
 }
 
+func (f *flows) Memory(p *platform.Platform) sim.Bytes {
+	count, reach := len(f.transfers), 1.0
+	if f.file == "" {
+		count = f.pattern.count(len(p.Job.Nodes()))
+	}
+	if f.file == "" && f.pattern.name == "shift" {
+		reach = 0.3
+	}
+	return workloads.MemoryOfFlows(p, float64(count), reach)
+}
+
 func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	transfers := f.transfers
 	if f.file == "" {

@@ -175,6 +175,21 @@ func exchange(c *mpi.Comm, faces []face, iteration int) {
 	}
 }
 
+func (h *halo) Memory(p *platform.Platform) sim.Bytes {
+	const deeperStack, perFace, nearby = 2400, 400, 0.1
+	faces, _ := h.subdomain(p.Job.Ranks() / 2)
+	flows, reach := 0, nearby
+	for _, f := range faces {
+		if f.size > p.Spec.PacketSize {
+			flows += p.Job.Ranks()
+		}
+	}
+	if len(faces) > 0 && p.Topology.Hops(p.Job.NodeOf(p.Job.Ranks()/2), p.Job.NodeOf(faces[len(faces)-1].neighbour)) > 2 {
+		reach = 1
+	}
+	return workloads.MemoryOfJob(p, deeperStack+perFace*sim.Bytes(len(faces))) + workloads.MemoryOfFlows(p, float64(flows), reach)
+}
+
 func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	world := p.NewWorld()
 	var longestCompute sim.Time

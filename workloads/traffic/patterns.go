@@ -29,6 +29,11 @@ func readFlowPattern(keys *settings.Table) flowPattern {
 	}
 }
 
+// count returns about how many flows there are.
+func (f flowPattern) count(nodes int) int {
+	return nodes * max(map[string]int{"random": f.perNode, "all-to-all": nodes - 1}[f.name], 1)
+}
+
 func (f flowPattern) check(keys *settings.Table, nodes int) {
 	if f.name != "random" {
 		keys.Unused("unless the pattern is random", "flows_per_node")
@@ -36,7 +41,7 @@ func (f flowPattern) check(keys *settings.Table, nodes int) {
 	if f.name != "shift" {
 		keys.Unused("unless the pattern is shift", "shift")
 	}
-	switch count := map[string]int{"random": nodes * f.perNode, "all-to-all": nodes * (nodes - 1)}[f.name]; {
+	switch count := f.count(nodes); {
 	case nodes < 2:
 		keys.Reject("pattern", "needs two nodes, and the job has one", "use a larger machine or job")
 	case count > maxFlows:

@@ -44,6 +44,9 @@ func (w *pingPong) Check(keys *settings.Table, p *platform.Platform) {
 	}
 }
 
+// Memory counts no stacks, since all ranks but two end at once.
+func (w *pingPong) Memory(p *platform.Platform) sim.Bytes { return workloads.MemoryOfJob(p, -3000) }
+
 func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	type ball = mpi.Sized[int]
 	const served = 41
