@@ -25,7 +25,7 @@ func (n *Network) placeStarting() {
 	c.start, c.running = n.engine.Now(), len(n.starting)
 	c.members, n.starting = n.starting, c.members[:0]
 	n.round++
-	if !n.solveAll && n.claimLinks(c) {
+	if !n.plain && n.claimLinks(c) {
 		for _, t := range c.members {
 			t.cohort = c
 			n.engine.At(c.endOf(t), (*ending)(t))

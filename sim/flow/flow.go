@@ -33,15 +33,16 @@ type Use struct {
 type Network struct {
 	engine    *sim.Engine
 	tolerance float64
-	// solveAll forms no cohorts, so that tests can show that they change nothing.
-	solveAll bool
-	pages    []*[pageSize]linkState // nil until first used, since a job may touch few of the links
-	count    Link
-	blocks   []block
+	// plain takes no short cuts, so that tests can show that they change nothing.
+	plain  bool
+	pages  []*[pageSize]linkState // nil until first used, since a job may touch few of the links
+	count  Link
+	blocks []block
 
 	starting  []*transfer // at this instant
 	round     uint32      // counts the instants at which any has started
-	arrivals  []*flow
+	arrivals  []arrival
+	byRoute   map[uint64]*flow
 	dirty     repairQueue
 	changed   []*group
 	scheduled bool
@@ -63,6 +64,7 @@ type transfer struct {
 	size    float64
 	done    sim.Event
 	uses    []stateUse
+	route   uint64 // a hash of the uses
 	// These are set while it runs in a cohort.
 	cohort *cohort
 	rate   float64
@@ -75,26 +77,6 @@ type stateUse struct {
 	share float64
 }
 
-// A flow is a transfer in the solver.
-type flow struct {
-	group *group
-	slot  int // in the group's heap
-	size  float64
-	done  sim.Event
-	hops  []hop
-
-	firstHops [2]hop // spares short flows an allocation and a cache miss
-}
-
-// A hop is one flow on one link. The hops of a crossing form a list.
-type hop struct {
-	link       *link
-	share      float64
-	flow       *flow
-	crossing   *crossing
-	prev, next *hop
-}
-
 // exact is the tolerance that absorbs rounding and nothing else.
 const exact = 1e-12
 
@@ -102,7 +84,7 @@ const exact = 1e-12
 // while its link is within ε of full and no flow on it is more than ε faster.
 // Zero is exact. No link ever carries more than its capacity.
 func New(engine *sim.Engine, tolerance float64) *Network {
-	return &Network{engine: engine, tolerance: max(tolerance, exact)}
+	return &Network{engine: engine, tolerance: max(tolerance, exact), byRoute: map[uint64]*flow{}}
 }
 
 // Start begins a flow of size bytes after delay, and fires done when the last
@@ -114,7 +96,7 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		return
 	}
 	t := n.transfers.Get()
-	t.network, t.size, t.done, t.uses = n, float64(size), done, t.uses[:0]
+	t.network, t.size, t.done, t.uses, t.route = n, float64(size), done, t.uses[:0], 0
 	if t.uses == nil {
 		t.uses = t.firstUses[:0]
 	}
@@ -125,7 +107,7 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		if !(use.Share > 0) {
 			panic(fmt.Sprintf("flow: the share of link %d is %v, not above zero", use.Link, use.Share))
 		}
-		t.uses = append(t.uses, stateUse{n.state(use.Link), use.Share})
+		t.uses, t.route = append(t.uses, stateUse{n.state(use.Link), use.Share}), hashRoute(t.route, use)
 	}
 	n.engine.After(delay, t)
 }
@@ -157,25 +139,6 @@ func (t *transfer) Fire() {
 	n.active.Start(n.engine.Now())
 	n.starting = append(n.starting, t)
 	n.scheduleRepair()
-}
-
-// handOver gives the solver a transfer with some bytes left.
-func (n *Network) handOver(t *transfer, remaining float64) {
-	f := n.flows.Get()
-	f.size, f.done, f.hops = remaining, t.done, f.hops[:0]
-	if f.hops == nil {
-		f.hops = f.firstHops[:0]
-	}
-	if cap(f.hops) < len(t.uses) {
-		f.hops = make([]hop, 0, len(t.uses))
-	}
-	for _, use := range t.uses {
-		l := n.solverLink(use.state)
-		l.shares += use.share
-		l.arriving++
-		f.hops = append(f.hops, hop{link: l, share: use.share, flow: f})
-	}
-	n.arrivals = append(n.arrivals, f)
 }
 
 // ActiveTime returns how long at least one flow has been moving bytes.

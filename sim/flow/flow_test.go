@@ -151,7 +151,7 @@ func unfairness(n *Network, tolerance float64) string {
 	load, fastest := map[*link]float64{}, map[*link]float64{}
 	for _, f := range flows {
 		for _, h := range f.hops {
-			load[h.link] += h.share * f.group.rate
+			load[h.link] += h.share * f.weight() * f.group.rate
 			fastest[h.link] = max(fastest[h.link], f.group.rate)
 		}
 	}
@@ -247,7 +247,7 @@ func TestCohortsChangeNoResult(t *testing.T) {
 		unsolved := false
 		quick, err := p.simulate(0, func(n *Network) { unsolved = unsolved || n.state(p.transfers[0].uses[0].Link).inSolver == nil })
 		require.NoError(t, err)
-		solved, err := p.simulate(0, func(*Network) {}, func(n *Network) { n.solveAll = true })
+		solved, err := p.simulate(0, func(*Network) {}, func(n *Network) { n.plain = true })
 		require.NoError(t, err)
 		require.InEpsilonSlice(t, solved, quick, 1e-9, "seed %d", seed)
 		require.InEpsilonSlice(t, p.naiveFinishes(), quick, 1e-9, "seed %d", seed)
@@ -256,4 +256,19 @@ func TestCohortsChangeNoResult(t *testing.T) {
 		}
 	}
 	assert.Greater(t, withCohorts, 200)
+}
+
+func TestBundlingAndAdoptingChangeNoResult(t *testing.T) {
+	for seed := range int64(300) {
+		p, random := randomProblem(seed, 8, 60), sim.NewStream(seed, "routes", 0)
+		for i := range p.transfers {
+			p.transfers[i].uses = p.transfers[random.IntN(1+i/4)].uses
+		}
+		quick, err := p.simulate(0, func(n *Network) { assert.Empty(t, unfairness(n, exact), "seed %d", seed) })
+		require.NoError(t, err)
+		plain, err := p.simulate(0, func(*Network) {}, func(n *Network) { n.plain = true })
+		require.NoError(t, err)
+		require.InEpsilonSlice(t, plain, quick, 1e-9, "seed %d", seed)
+		require.InEpsilonSlice(t, p.naiveFinishes(), quick, 1e-9, "seed %d", seed)
+	}
 }

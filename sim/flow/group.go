@@ -77,20 +77,21 @@ func (g *group) catchUp() {
 	}
 }
 
-func (g *group) join(f *flow, remaining float64) {
+// join takes in a flow whose marks have been served up to progress.
+func (g *group) join(f *flow, progress float64) {
 	g.catchUp()
-	f.group = g
+	f.group, f.origin = g, g.served-progress
 	g.members = append(g.members, member{})
-	g.place(len(g.members)-1, member{g.served + remaining, f})
+	g.place(len(g.members)-1, member{f.origin + f.parts[0].mark, f})
 	for i := range f.hops {
 		g.network.attach(&f.hops[i], g)
 	}
 }
 
-// leave takes a flow out, and returns the bytes it has left.
-func (g *group) leave(f *flow) float64 {
+// leave takes a flow out, and returns how far its marks have been served.
+func (g *group) leave(f *flow) (progress float64) {
 	g.catchUp()
-	remaining := g.members[f.slot].mark - g.served
+	progress = g.served - f.origin
 	end := len(g.members) - 1
 	last := g.members[end]
 	g.members = g.members[:end]
@@ -101,10 +102,12 @@ func (g *group) leave(f *flow) float64 {
 		g.network.detach(&f.hops[i])
 	}
 	if end == 0 {
-		g.link.group, g.wake = nil, sim.Never
+		if g.wake = sim.Never; g.link.group == g {
+			g.link.group = nil
+		}
 		g.network.groups.Put(g)
 	}
-	return remaining
+	return progress
 }
 
 // place puts m into the hole at slot and restores the heap.
@@ -201,12 +204,22 @@ func (g *group) Fire() {
 	}
 }
 
+// finish ends the first part of a flow.
 func (n *Network) finish(f *flow) {
 	for i := range f.hops {
 		prefetch.Object(f.hops[i].link)
 		prefetch.Object(f.hops[i].crossing)
 	}
-	f.group.leave(f)
+	// Done is queued, and not fired, so that the engine can prefetch for it.
+	n.engine.After(0, f.parts[0].done)
+	if len(f.parts) > 1 {
+		f.dropFirst()
+	} else {
+		f.group.leave(f)
+		f.parts = f.parts[:0]
+		delete(n.byRoute, f.route)
+		n.flows.Put(f)
+	}
 	for i := range f.hops {
 		h := &f.hops[i]
 		h.link.shares -= h.share
@@ -214,7 +227,4 @@ func (n *Network) finish(f *flow) {
 	}
 	n.active.Stop(n.engine.Now())
 	n.scheduleRepair()
-	// Done is queued, and not fired, so that the engine can prefetch for it.
-	n.engine.After(0, f.done)
-	n.flows.Put(f)
 }

@@ -10,6 +10,7 @@ type link struct {
 	group         *group  // the flows that have this link as their bottleneck
 	slot          int32   // in the repair queue
 	arriving      int32   // flows that are active but in no group yet
+	lastHop       int32   // its place in the flow that was last made over it
 	watched       bool
 	crossings     []*crossing
 	firstCrossing [1]*crossing // these spare most links two allocations
@@ -25,6 +26,7 @@ type crossing struct {
 	shares          float64
 	first           *hop
 	inLink, inGroup int32
+	flows           int32
 }
 
 // booked is the rate at which the link counts the group.
@@ -70,8 +72,9 @@ func (n *Network) attach(h *hop, g *group) {
 		c.first.prev = h
 	}
 	c.first = h
-	c.shares += h.share
-	l.load += h.share * l.booked(g)
+	share := h.share * h.flow.weight()
+	c.shares, c.flows = c.shares+share, c.flows+1
+	l.load += share * l.booked(g)
 }
 
 func (n *Network) detach(h *hop) {
@@ -85,8 +88,9 @@ func (n *Network) detach(h *hop) {
 	if h.next != nil {
 		h.next.prev = h.prev
 	}
-	c.shares -= h.share
-	l.load -= h.share * l.booked(g)
+	share := h.share * h.flow.weight()
+	c.shares, c.flows = c.shares-share, c.flows-1
+	l.load -= share * l.booked(g)
 	if c.first != nil {
 		return
 	}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"math"
+	"slices"
 
 	"hpcsim/internal/prefetch"
 )
@@ -38,23 +39,15 @@ func (r *repairEvent) Fire() {
 // admitArrivals gives each new flow its likeliest bottleneck. Any guess would
 // be repaired; a good one saves work.
 func (n *Network) admitArrivals() {
-	for i, f := range n.arrivals {
+	for i, a := range n.arrivals {
 		n.warmArrivals(i)
-		var tightest *link
-		lowest := math.Inf(1)
-		for i := range f.hops {
-			l := f.hops[i].link
-			level := l.capacity / max(l.shares, f.hops[i].share)
-			if level < lowest || level == lowest && l.group != nil && tightest.group == nil {
-				tightest, lowest = l, level
-			}
+		f := a.flow
+		if f.group != nil {
+			f.add(a.part)
+		} else {
+			f.parts = append(f.parts, a.part)
+			n.likeliestGroup(f).join(f, 0)
 		}
-		g := n.groupOf(tightest)
-		if g.rate == 0 {
-			g.rate, g.ceiling = lowest, lowest*headroom
-			tightest.setWatched(true)
-		}
-		g.join(f, f.size)
 		for i := range f.hops {
 			l := f.hops[i].link
 			if l.arriving--; l.arriving == 0 {
@@ -65,15 +58,33 @@ func (n *Network) admitArrivals() {
 	n.arrivals = n.arrivals[:0]
 }
 
+func (n *Network) likeliestGroup(f *flow) *group {
+	var tightest *link
+	lowest := math.Inf(1)
+	for i := range f.hops {
+		l := f.hops[i].link
+		level := l.capacity / max(l.shares, f.hops[i].share)
+		if level < lowest || level == lowest && l.group != nil && tightest.group == nil {
+			tightest, lowest = l, level
+		}
+	}
+	g := n.groupOf(tightest)
+	if g.rate == 0 {
+		g.rate, g.ceiling = lowest, lowest*headroom
+		tightest.setWatched(true)
+	}
+	return g
+}
+
 // warmArrivals prefetches, for flows ever nearer in the list, the flow, its hops and its links.
 func (n *Network) warmArrivals(current int) {
 	const step = 3
 	if current+3*step >= len(n.arrivals) {
 		return
 	}
-	prefetch.Object(n.arrivals[current+3*step])
-	prefetch.Object(&n.arrivals[current+2*step].hops[0])
-	for i, hops := 0, n.arrivals[current+step].hops; i < len(hops); i++ {
+	prefetch.Object(n.arrivals[current+3*step].flow)
+	prefetch.Object(&n.arrivals[current+2*step].flow.hops[0])
+	for i, hops := 0, n.arrivals[current+step].flow.hops; i < len(hops); i++ {
 		prefetch.Object(hops[i].link)
 	}
 }
@@ -159,18 +170,20 @@ func (n *Network) repair(l *link) {
 
 // fill makes l the bottleneck, at the given rate, of its own flows and of all that are faster.
 func (n *Network) fill(l *link, level float64) {
-	g := n.groupOf(l)
-	g.setRate(level)
 	faster := n.scratch[:0]
 	for _, c := range l.crossings {
-		if c.group.rate > level*(1+exact/2) {
+		if c.group != l.group && c.group.rate > level*(1+exact/2) {
 			faster = append(faster, c)
 		}
 	}
+	if !n.plain {
+		faster = l.adoptLargest(faster)
+	}
+	g := n.groupOf(l)
+	g.setRate(level)
 	for _, c := range faster {
-		for more := true; more; {
+		for range c.flows {
 			f := c.first.flow
-			more = c.hasOtherThan(f)
 			g.join(f, f.group.leave(f))
 			if !l.watched {
 				l.setWatched(true)
@@ -184,12 +197,29 @@ func (n *Network) fill(l *link, level float64) {
 	}
 }
 
-// hasOtherThan allows for a flow that lists one link twice.
-func (c *crossing) hasOtherThan(f *flow) bool {
-	for h := c.first; h != nil; h = h.next {
-		if h.flow != f {
-			return true
+// adoptLargest takes over whole the largest group that lies entirely on l, if that is
+// less work than moving its flows. It returns the crossings whose flows must still move.
+func (l *link) adoptLargest(moving []*crossing) []*crossing {
+	largest, size := -1, 0
+	if l.group != nil {
+		size = len(l.group.members)
+	}
+	for i, c := range moving {
+		if int(c.flows) > size && int(c.flows) == len(c.group.members) {
+			largest, size = i, int(c.flows)
 		}
 	}
-	return false
+	if largest < 0 {
+		return moving
+	}
+	heir := moving[largest].group
+	if l.group != nil {
+		moving[largest] = l.crossingOf(l.group)
+	} else {
+		moving = slices.Delete(moving, largest, largest+1)
+	}
+	heir.link.group = nil
+	heir.link, l.group = l, heir
+	l.setWatched(true)
+	return moving
 }
