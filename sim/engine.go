@@ -30,7 +30,8 @@ type Engine struct {
 	queue      queue
 	instantEnd []Event
 	processes  []*Process
-	ended      int // processes
+	kinds      []string // of the processes
+	ended      int      // processes
 	fired      int64
 	ctx        context.Context
 	err        error
@@ -94,7 +95,7 @@ func (e *Engine) Run(ctx context.Context) (err error) {
 func (e *Engine) progress(events int64) progress.State {
 	state := progress.State{VirtualSeconds: e.Now().Seconds(), Events: events, Done: e.ended, Total: len(e.processes)}
 	if state.Total > 0 {
-		state.Thing = e.processes[0].kind
+		state.Thing = e.processes[0].kind()
 	}
 	return state
 }

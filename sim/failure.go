@@ -114,10 +114,10 @@ func groupWaits(blocked []*Process) []*waitGroup {
 	index := map[key]*waitGroup{}
 	for _, p := range blocked {
 		class, _ := p.waiting.Describe()
-		group := index[key{p.kind, class}]
+		group := index[key{p.kind(), class}]
 		if group == nil {
 			group = &waitGroup{class: class}
-			index[key{p.kind, class}] = group
+			index[key{p.kind(), class}] = group
 			groups = append(groups, group)
 		}
 		group.processes = append(group.processes, p)
@@ -131,9 +131,9 @@ func (g *waitGroup) lines() []string {
 	}
 	ids := make([]int, len(g.processes))
 	for i, p := range g.processes {
-		ids[i] = p.id
+		ids[i] = p.ID()
 	}
-	lines := []string{fmt.Sprintf("%d %ss (%s) wait %s", len(ids), g.processes[0].kind, FormatRanges(ids), g.class)}
+	lines := []string{fmt.Sprintf("%d %ss (%s) wait %s", len(ids), g.processes[0].kind(), FormatRanges(ids), g.class)}
 	for _, p := range g.processes[:min(len(ids), examplesInGroup)] {
 		if _, detail := p.waiting.Describe(); detail != g.class {
 			lines = append(lines, "  "+describeWait(p))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"hpcsim/internal/prefetch"
 )
@@ -11,17 +12,17 @@ import (
 // A Process is a blocking function that runs against the virtual clock.
 // Sleep, Block and Abort may be called only by that function.
 type Process struct {
-	clock   Time
-	engine  *Engine
-	waiting Wait
-	begin   Event
-	resume  func() (struct{}, bool)
-	stack   prefetch.Stack
-	yield   func(struct{}) bool
-	stop    func()
-	body    func(*Process)
-	kind    string
-	id      int
+	clock         Time
+	engine        *Engine
+	waiting       Wait
+	begin         Event
+	resume        func() (struct{}, bool)
+	stack         prefetch.Stack
+	runtime       prefetch.Coroutine
+	yield         func(struct{}) bool
+	stop          func()
+	body          func(*Process)
+	kindIndex, id int32
 }
 
 // A Wait says what a blocked process waits for. It is asked only after a deadlock.
@@ -38,17 +39,22 @@ func (e *Engine) Spawn(kind string, id int, body func(*Process)) *Process {
 
 // SpawnIn is Spawn in memory that the caller provides, next to its own state of the process.
 func (e *Engine) SpawnIn(p *Process, kind string, id int, body func(*Process)) *Process {
-	*p = Process{engine: e, body: body, kind: kind, id: id}
+	if !slices.Contains(e.kinds, kind) {
+		e.kinds = append(e.kinds, kind)
+	}
+	*p = Process{engine: e, body: body, kindIndex: int32(slices.Index(e.kinds, kind)), id: int32(id)}
 	e.processes = append(e.processes, p)
 	e.At(e.Now(), (*resumption)(p))
 	return p
 }
 
 // String returns the name of the process.
-func (p *Process) String() string { return fmt.Sprintf("%s %d", p.kind, p.id) }
+func (p *Process) String() string { return fmt.Sprintf("%s %d", p.kind(), p.id) }
+
+func (p *Process) kind() string { return p.engine.kinds[p.kindIndex] }
 
 // ID returns the number that the process was spawned with.
-func (p *Process) ID() int { return p.id }
+func (p *Process) ID() int { return int(p.id) }
 
 // Now returns the time of the process: the engine's, or later after a Charge.
 func (p *Process) Now() Time { return max(p.clock, p.engine.Now()) }
@@ -84,7 +90,9 @@ func (p *Process) Block(wait Wait, begin Event) {
 func (p *Process) Wake() {
 	if p.waiting != nil {
 		p.waiting = nil
-		(*resumption)(p).Warm() // in case it is the only event of its instant
+		if p.engine.queue.isShort() { // so the queue will not do it in time
+			(*resumption)(p).Warm()
+		}
 		p.engine.At(p.engine.Now(), (*resumption)(p))
 	}
 }
@@ -135,6 +143,7 @@ func (p *Process) suspend() {
 func (p *Process) run(yield func(struct{}) bool) {
 	defer p.Catch()
 	p.yield = yield
+	p.runtime = prefetch.ThisCoroutine(&p.yield)
 	p.body(p)
 }
 
@@ -144,6 +153,7 @@ type resumption Process
 func (r *resumption) Warm() {
 	prefetch.Target(&r.resume)
 	prefetch.Target(&r.yield)
+	r.runtime.State()
 	r.stack.Frames()
 }
 

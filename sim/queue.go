@@ -80,9 +80,14 @@ func (q *queue) pop() Event {
 	return event
 }
 
+// isShort reports whether an event pushed for now would come up before it has been warmed.
+func (q *queue) isShort() bool { return q.current.head == nil || q.current.head.ahead(near) == nil }
+
+// How many events ahead the two steps of warming are.
+const far, near = 10, 5
+
 // warm prepares the events that will fire soon: first an event itself, then what it refers to.
 func (c *chunk) warm() {
-	const far, near = 10, 5
 	if event := c.ahead(far); event != nil {
 		prefetch.Behind(event)
 	}

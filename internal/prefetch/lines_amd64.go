@@ -4,3 +4,6 @@ package prefetch
 func address(at uintptr)
 
 func line(at uintptr)
+
+// goroutine returns the address of the caller's.
+func goroutine() uintptr

@@ -32,8 +32,8 @@ type World struct {
 	mailboxes     sim.Pool[mailbox]
 }
 
-// rank is the state of one process in the library. A step of a collective touches
-// only the first two cache lines, since a large run waits on memory more than it computes.
+// rank is the state of one process in the library. It fills four cache lines, of
+// which a step of a collective touches two, since a large run waits on memory more than it computes.
 type rank struct {
 	world *World
 	stepping
@@ -47,7 +47,6 @@ type rank struct {
 	mailbox  *mailbox // nil until it is needed
 	awaiting *request // the list that the rank itself waits for
 	polledAt sim.Time // just after the last poll that found nothing
-	_        [8]byte  // makes it four whole cache lines
 }
 
 func (r *rank) ownMailbox() *mailbox {
