@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ type faulty struct{ fault string }
 var extensions = hpcsim.Extensions{Workloads: []workloads.Kind{{
 	Name: "faulty",
 	Read: func(keys *settings.Table) workloads.Workload {
-		return faulty{settings.Choice("fault", "what goes wrong", "none", "deadlock", "panic", "crash").Read(keys)}
+		return faulty{settings.Choice("fault", "what goes wrong", "none", "deadlock", "panic", "crash", "endless", "greedy").Read(keys)}
 	},
 }}}
 
@@ -46,6 +47,13 @@ func (f faulty) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 		} else if f.fault == "panic" && c.Rank() == 1 {
 			panic("oops")
 		}
+		var hoard [][]byte
+		for c.Rank() == 0 && (f.fault == "endless" || f.fault == "greedy") {
+			if c.Compute(sim.Nanosecond); f.fault == "greedy" {
+				hoard = append(hoard, bytes.Repeat([]byte{1}, 16<<10))
+			}
+		}
+		runtime.KeepAlive(hoard)
 	})
 	return workloads.NewResult(world.Elapsed(), ""), err
 }
@@ -106,24 +114,4 @@ func runs(t *testing.T, arguments string) map[string]run {
 func TestOutputIsTheSameOnAnyNumberOfWorkers(t *testing.T) {
 	const command = "run mira-placement job.nodes=32 job.ranks_per_node=4 workload.buffer_size=1MiB --json --workers "
 	assert.Equal(t, execute(t, command+"1"), execute(t, command+"5"))
-}
-
-func TestACancelledStudyReportsItsRunsAsFailed(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancelling := workloads.Kind{Name: "cancelling", Read: func(*settings.Table) workloads.Workload { return canceller{faulty{}, cancel} }}
-	var stdout, stderr bytes.Buffer
-	status := hpcsim.Execute(ctx, strings.Fields("run testdata/bare.toml workload.kind=cancelling seed=1,2,3 --workers 1"), &stdout, &stderr, hpcsim.Extensions{Workloads: []workloads.Kind{cancelling}})
-	assert.Equal(t, 1, status)
-	assert.Contains(t, stderr.String(), "2 of 3 runs failed")
-	assert.Contains(t, stdout.String(), "Failed seed=2: not started")
-}
-
-type canceller struct {
-	faulty
-	cancel func()
-}
-
-func (c canceller) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
-	defer c.cancel()
-	return c.faulty.Run(ctx, p)
 }

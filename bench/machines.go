@@ -32,9 +32,6 @@ var machines = []struct{ name, arguments string }{
 }
 
 func (b *bench) runMachines(only *regexp.Regexp) error {
-	if err := b.write("empty.toml", ""); err != nil {
-		return err
-	}
 	fmt.Println("| Case | Wall time | CPU time, peak memory |\n|---|---|---|")
 	for _, m := range machines {
 		if !only.MatchString(m.name) {

@@ -2,17 +2,20 @@
 
 // Bench runs hpcsim and SimGrid on the same inputs, and compares their CPU time, peak memory and answers.
 //
-//	go run ./bench [-only REGEXP] [-cap SECONDS] [-repeat N] [-alone] [-machines]
+//	go run ./bench [-only REGEXP] [-cap SECONDS] [-repeat N] [-alone] [machines | scaling]
 //
+// With machines or scaling it measures hpcsim alone, on whole machines or on ten times the ranks.
 // SimGrid's half needs g++ and Debian's libsimgrid-dev. Without them only hpcsim's is printed.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"regexp"
+	"strings"
 )
 
 func main() {
@@ -24,28 +27,32 @@ func main() {
 	limit := flag.Int("cap", 120, "CPU seconds after which SimGrid is stopped")
 	repeat := flag.Int("repeat", 3, "runs of each program that takes under 10 s; the median counts")
 	alone := flag.Bool("alone", false, "leave SimGrid out")
-	machines := flag.Bool("machines", false, "run the whole machines, which only hpcsim can, in place of the comparison")
 	flag.Parse()
 	pattern, err := regexp.Compile(*only)
 	if err == nil {
-		err = run(pattern, &bench{cpuLimit: *limit, repeats: max(*repeat, 1), withSimGrid: !*alone && !*machines}, *machines)
+		err = run(pattern, &bench{cpuLimit: *limit, repeats: max(*repeat, 1), withSimGrid: !*alone && flag.NArg() == 0}, flag.Args())
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(only *regexp.Regexp, b *bench, machines bool) (err error) {
+func run(only *regexp.Regexp, b *bench, words []string) (err error) {
+	table := map[string]func(*regexp.Regexp) error{"": b.runComparisons, "machines": b.runMachines, "scaling": b.runScalings}[strings.Join(words, " ")]
+	if table == nil {
+		return fmt.Errorf("after the flags, give machines, scaling or nothing, and not %q", words)
+	}
 	if b.folder, err = os.MkdirTemp("", "hpcsim-bench"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.folder)
-	if err := b.build(); err != nil {
+	if err := errors.Join(b.build(), b.write("empty.toml", "")); err != nil {
 		return err
 	}
-	if machines {
-		return b.runMachines(only)
-	}
+	return table(only)
+}
+
+func (b *bench) runComparisons(only *regexp.Regexp) error {
 	fmt.Println("| Case | hpcsim | SimGrid | Times faster | Share of its memory | Difference in simulated time |\n|---|---|---|---|---|---|")
 	for _, c := range comparisons {
 		if only.MatchString(c.name) {

@@ -13,6 +13,13 @@ type usage struct {
 	mapped, inUse, live sim.Bytes
 }
 
+// Exceeds reports whether the process holds more than some memory.
+func Exceeds(limit sim.Bytes) bool {
+	// The runtime's figure is cheap, but leaves out the program and counts pages that were never touched.
+	const program = 32 * sim.MiB
+	return readUsage().mapped+program > limit && resident() > limit
+}
+
 func readUsage() usage {
 	samples := []metrics.Sample{
 		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"},

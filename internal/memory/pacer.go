@@ -14,6 +14,7 @@ import (
 // the study is expected to need, or a little above what it turns out to need.
 type Pacer struct {
 	expected, ceiling sim.Bytes
+	set               sim.Bytes
 	pages             pages
 }
 
@@ -31,7 +32,7 @@ func NewPacer(expected, ceiling sim.Bytes) *Pacer {
 
 func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
 	const slack = 48 * sim.MiB
-	limit := max(p.expected, live+live/5) + slack
+	limit := max(p.expected, live+min(live/4, max(live/12, 256*sim.MiB))) + slack
 	if p.ceiling > 0 {
 		// Collecting all the time would only postpone the end of a run that does not fit.
 		return min(limit, max(p.ceiling-p.ceiling/10, live+live/10))
@@ -43,7 +44,11 @@ func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
 func (p *Pacer) Adjust() {
 	if p != nil {
 		now := readUsage()
-		debug.SetMemoryLimit(int64(p.limit(now.live)))
+		// Setting it stops every goroutine for a moment, so small changes are skipped.
+		if limit := p.limit(now.live); limit > p.set+p.set/100 || limit < p.set-p.set/10 {
+			p.set = limit
+			debug.SetMemoryLimit(int64(limit))
+		}
 		p.pages.prepare(now.inUse)
 	}
 }

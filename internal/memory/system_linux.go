@@ -30,8 +30,8 @@ var (
 	memAvailable = regexp.MustCompile(`MemAvailable:\s*(\d+) kB`)
 )
 
-// Resident returns the memory that the process holds now.
-func Resident() sim.Bytes {
+// resident returns the memory that the process holds now.
+func resident() sim.Bytes {
 	if pages := numberIn("/proc/self/statm", secondNumber); pages > 0 {
 		return pages * sim.Bytes(os.Getpagesize())
 	}
@@ -47,7 +47,7 @@ func Available() sim.Bytes {
 		}
 	}
 	if free := numberIn("/proc/meminfo", memAvailable); free > 0 {
-		consider(free*sim.KiB + Resident())
+		consider(free*sim.KiB + resident())
 	}
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	for line := range strings.Lines(string(groups)) {

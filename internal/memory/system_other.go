@@ -4,8 +4,8 @@ package memory
 
 import "hpcsim/sim"
 
-// Resident returns the memory that the process holds now.
-func Resident() sim.Bytes { return readUsage().mapped }
+// resident returns the memory that the process holds now.
+func resident() sim.Bytes { return readUsage().mapped }
 
 // Available returns 0, for not known.
 func Available() sim.Bytes { return 0 }

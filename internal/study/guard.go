@@ -15,7 +15,7 @@ func (r *runner) newGuard() func() {
 		pacer = memory.NewPacer(r.expectedMemory(), r.Memory)
 	}
 	return func() {
-		if pacer.Adjust(); r.Memory > 0 && memory.Resident() > r.Memory {
+		if pacer.Adjust(); r.Memory > 0 && memory.Exceeds(r.Memory) {
 			r.stopLargest()
 		}
 	}

@@ -115,7 +115,7 @@ func (r *runner) attempt(ctx context.Context, i int) {
 
 func (r *runner) watch(ctx context.Context, guard func(), done <-chan struct{}) {
 	// A million ranks take seconds to unwind, and finish that unwatched.
-	const interval, patience = 10 * time.Millisecond, 200 * time.Millisecond
+	const interval, patience = 10 * time.Millisecond, 300 * time.Millisecond
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {

@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"slices"
+
 	"github.com/tidwall/btree"
 
 	"hpcsim/sim"
@@ -27,19 +29,13 @@ type extent struct {
 
 // overlapping appends the extents that share a byte with [from, to).
 func (s *Space) overlapping(found []extent, from, to sim.Bytes) []extent {
-	first := from
-	s.extents.Descend(from, func(start sim.Bytes, p part) bool {
+	s.extents.Descend(to-1, func(start sim.Bytes, p part) bool {
 		if start+p.size > from {
-			first = start
-		}
-		return false
-	})
-	s.extents.Ascend(first, func(start sim.Bytes, p part) bool {
-		if start < to {
 			found = append(found, extent{start, p})
 		}
-		return start < to
+		return start > from
 	})
+	slices.Reverse(found)
 	return found
 }
 
@@ -48,8 +44,9 @@ func (s *Space) write(offset sim.Bytes, p part) {
 	var buffer [4]extent
 	end, merged := offset+p.size, extent{offset, p}
 	for _, old := range s.overlapping(buffer[:0], offset-1, end+1) {
-		s.extents.Delete(old.start)
-		if old.start < offset {
+		if old.start >= offset && old.start != merged.start { // the others are replaced in place
+			s.extents.Delete(old.start)
+		} else if old.start < offset {
 			if before := old.slice(0, offset-old.start); before.continuesInto(p) {
 				merged.start, merged.label, merged.size = old.start, before.label, merged.size+before.size
 			} else {
