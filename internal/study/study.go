@@ -114,8 +114,12 @@ func (r *runner) attempt(ctx context.Context, i int) {
 }
 
 func (r *runner) watch(ctx context.Context, guard func(), done <-chan struct{}) {
-	// A million ranks take seconds to unwind, and finish that unwatched.
-	const interval, patience = 10 * time.Millisecond, 300 * time.Millisecond
+	const interval = 10 * time.Millisecond
+	// A million ranks take seconds to unwind, and finish that unwatched. A process needs the rest of a second to give their memory back.
+	patience := 500 * time.Millisecond
+	if r.OwnsProcess {
+		patience = 50 * time.Millisecond
+	}
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {
