@@ -24,7 +24,7 @@ type Extensions struct {
 }
 
 func (e Extensions) kinds() []workloads.Kind {
-	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), traffic.PingPong(), reduction.Kind()}
+	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), traffic.PingPong(), reduction.Kind(), traffic.Stream()}
 	return append(builtIn, e.Workloads...)
 }
 

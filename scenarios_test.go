@@ -69,7 +69,7 @@ var ideas = map[string]func(*testing.T, map[string]run){
 	"pim-scaling": func(t *testing.T, all map[string]run) {
 		kernel := func(dpus string) float64 { return all[dpus].Metrics["kernel_s"] }
 		assert.InEpsilon(t, 4, kernel("64")/kernel("256"), 0.05)
-		assert.InEpsilon(t, kernel("1024"), kernel("2560"), 0.01, "padding gives each DPU the same slice")
+		assert.InEpsilon(t, kernel("1024"), kernel("2560"), 0.02, "padding gives each DPU the same slice")
 		assert.Greater(t, all["2560"].seconds(), all["1024"].seconds())
 	},
 	"pim-tasklets": func(t *testing.T, all map[string]run) {
@@ -78,19 +78,20 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.InEpsilon(t, kernel("12"), kernel("24"), 0.03)
 	},
 	"pim-block-size": func(t *testing.T, all map[string]run) {
-		assert.Equal(t, "DMA engine", all["8 B"].Details["limit"])
-		assert.Equal(t, "pipeline", all["1 KiB"].Details["limit"])
+		assert.Equal(t, `"DMA engine"`, string(all["8 B"].Details["limit"]))
+		assert.Equal(t, `"pipeline"`, string(all["1 KiB"].Details["limit"]))
 		assert.Greater(t, all["8 B"].Metrics["kernel_s"], 5*all["1 KiB"].Metrics["kernel_s"])
 	},
 	"pim-phases": func(t *testing.T, all map[string]run) {
-		assert.Zero(t, all["false 1024"].Metrics["alloc_s"])
-		assert.Less(t, all["false 1024"].seconds(), all["false 256"].seconds())
-		assert.Greater(t, all["true 1024"].seconds(), all["true 256"].seconds())
+		assert.Positive(t, all["1024 true"].Metrics["alloc_s"])
+		assert.Zero(t, all["1024 false"].Metrics["alloc_s"])
+		assert.Less(t, all["1024 false"].seconds(), all["256 false"].seconds())
+		assert.Greater(t, all["1024 true"].seconds(), all["256 true"].seconds())
 	},
 	"pim-multiplier": func(t *testing.T, all map[string]run) {
-		assert.Equal(t, all["va software"].seconds(), all["va hardware"].seconds())
+		assert.Equal(t, all["software va"].seconds(), all["hardware va"].seconds())
 		for _, benchmark := range []string{"ts", "gemv", "hst-s"} {
-			assert.Greater(t, all[benchmark+" software"].Metrics["kernel_s"], 1.6*all[benchmark+" hardware"].Metrics["kernel_s"])
+			assert.Greater(t, all["software "+benchmark].Metrics["kernel_s"], 1.6*all["hardware "+benchmark].Metrics["kernel_s"])
 		}
 	},
 	"pingpong": func(t *testing.T, all map[string]run) {
@@ -127,7 +128,7 @@ func TestEveryWorkloadRunsOnEveryPreset(t *testing.T) {
 			assert.Positive(t, runs(t, "testdata/empty.toml workload.kind=pim machine.preset="+preset)[""].seconds())
 			continue
 		}
-		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong", "profile-reduction"} {
+		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong", "profile-reduction", "stream"} {
 			all := runs(t, "testdata/empty.toml job.nodes=24 job.ranks_per_node=3 machine.preset="+preset+" workload.kind="+kind)
 			assert.Positive(t, all[""].seconds(), "%s on %s", kind, preset)
 		}

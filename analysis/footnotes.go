@@ -40,6 +40,10 @@ func (s *Study) footnotes(comparisons []comparison) (lines []string) {
 		legend += " Verified: " + strings.Join(checks[:min(len(checks), maxExplained)], "; or ") + "."
 	}
 	lines = append(lines, legend)
+	validations := s.distinct(func(o Outcome) []string { return []string{o.Validation} })
+	for _, line := range validations[:min(len(validations), maxExplained)] {
+		lines = append(lines, "Validation: "+line+".")
+	}
 	notes := s.distinct(func(o Outcome) []string { return o.Notes })
 	for _, note := range notes[:min(len(notes), maxNotes)] {
 		lines = append(lines, "Note: "+note+".")
@@ -47,7 +51,7 @@ func (s *Study) footnotes(comparisons []comparison) (lines []string) {
 	if len(notes) > maxNotes {
 		lines = append(lines, fmt.Sprintf("--json gives %d more notes, each with its run.", len(notes)-maxNotes))
 	}
-	return lines
+	return append(lines, s.expectations()...)
 }
 
 func (s *Study) summaries() (lines []string) {

@@ -27,6 +27,9 @@ type Outcome struct {
 	Error   string
 	Kind    workloads.Kind
 	Machine string
+	// Validation says in a line how well the machine has been checked against a real one.
+	Validation   string
+	Expectations []Expectation
 }
 
 func (o Outcome) status() string {
@@ -57,14 +60,21 @@ type jsonStudy struct {
 }
 
 type jsonRun struct {
-	Params   map[string]settings.Value  `json:"params"`
-	Status   string                     `json:"status"`
-	Error    string                     `json:"error,omitempty"`
-	Verified bool                       `json:"verified"`
-	Check    string                     `json:"check,omitempty"`
-	Metrics  map[string]float64         `json:"metrics"`
-	Details  map[string]json.RawMessage `json:"details"`
-	Notes    []string                   `json:"notes,omitempty"`
+	Params     map[string]settings.Value  `json:"params"`
+	Status     string                     `json:"status"`
+	Error      string                     `json:"error,omitempty"`
+	Verified   bool                       `json:"verified"`
+	Check      string                     `json:"check,omitempty"`
+	Metrics    map[string]float64         `json:"metrics"`
+	Details    map[string]json.RawMessage `json:"details"`
+	Notes      []string                   `json:"notes,omitempty"`
+	Validation string                     `json:"validation,omitempty"`
+	Expect     []jsonExpectation          `json:"expect,omitempty"`
+}
+
+type jsonExpectation struct {
+	Expectation
+	Met bool `json:"met"`
 }
 
 // WriteJSON writes one object, the same bytes for the same results.
@@ -79,7 +89,10 @@ func (s *Study) WriteJSON(w io.Writer) error {
 			run.Params[p.Key] = p.Value
 		}
 		if o.Result != nil {
-			run.Check, run.Notes = o.Check, o.Notes
+			run.Check, run.Notes, run.Validation = o.Check, o.Notes, o.Validation
+			for _, e := range o.Expectations {
+				run.Expect = append(run.Expect, jsonExpectation{e, e.MetBy(o.Result)})
+			}
 			maps.Copy(run.Metrics, o.Metrics)
 			maps.Copy(run.Details, o.Details)
 		}

@@ -15,11 +15,11 @@ type Network struct {
 	spec     Spec
 	flows    *flow.Network
 
-	resources                   []resourceBlock
-	injection, ejection, memory flow.Link
-	tiers                       []flow.Link
-	interfaces                  []nodeInterface
-	sparePackets                sim.Pool[packet]
+	resources                           []resourceBlock
+	injection, ejection, duplex, memory flow.Link
+	tiers                               []flow.Link
+	interfaces                          []nodeInterface
+	sparePackets                        sim.Pool[packet]
 
 	splitter     *splitter // nil if every transfer takes its fixed route
 	spareTracked sim.Pool[tracked]
@@ -46,6 +46,7 @@ func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance floa
 	})
 	n.injection = n.AddResources(Alike("injection", "injection at node %d", topology.Nodes(), spec.InjectionBandwidth))
 	n.ejection = n.AddResources(Alike("ejection", "ejection at node %d", topology.Nodes(), spec.InjectionBandwidth))
+	n.duplex = n.AddResources(Alike("interface", "interface of node %d", topology.Nodes(), spec.DuplexBandwidth))
 	n.memory = n.AddResources(Alike("node memory", "memory of node %d", topology.Nodes(), spec.MemoryBandwidth))
 	n.addTiers()
 	n.splitter = newSplitter(n, seed)
@@ -66,7 +67,7 @@ func (n *Network) Latency(from, to int) sim.Time {
 	if from == to {
 		return n.spec.MemoryLatency
 	}
-	return n.spec.HopLatency.Times(n.topology.Hops(from, to))
+	return n.spec.HopLatency.Times(n.topology.Hops(from, to)).Add(n.spec.InterfaceLatency)
 }
 
 // A Transfer is bytes on their way between two nodes.
@@ -111,18 +112,24 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 }
 
 func (n *Network) useInterfaces(t *Transfer) {
-	if n.spec.InjectionBandwidth == sim.Unlimited {
-		return
+	use := func(first flow.Link, rate sim.Rate, node int, bypassed bool) {
+		if rate != sim.Unlimited && !bypassed {
+			// A short transfer holds the interface for a whole gap, as a packet does.
+			share := max(1, n.spec.MessageGap.Seconds()*float64(rate)/float64(max(t.Size, 1)))
+			n.uses = append(n.uses, flow.Use{Link: first + flow.Link(node), Share: share})
+		}
 	}
-	if !t.FromRouter {
-		n.uses = append(n.uses, flow.Use{Link: n.injection + flow.Link(t.From), Share: 1})
-	}
-	if !t.ToRouter {
-		n.uses = append(n.uses, flow.Use{Link: n.ejection + flow.Link(t.To), Share: 1})
-	}
+	use(n.injection, n.spec.InjectionBandwidth, t.From, t.FromRouter)
+	use(n.ejection, n.spec.InjectionBandwidth, t.To, t.ToRouter)
+	use(n.duplex, n.spec.DuplexBandwidth, t.From, t.FromRouter)
+	use(n.duplex, n.spec.DuplexBandwidth, t.To, t.ToRouter)
 }
 
 // delay is the latency of a transfer beyond that of its route.
 func (n *Network) delay(t *Transfer) sim.Time {
-	return t.Delay.Add(n.bufferLatency(t.Source)).Add(n.bufferLatency(t.Destination))
+	delay := t.Delay.Add(n.bufferLatency(t.Source)).Add(n.bufferLatency(t.Destination))
+	if t.From != t.To {
+		return delay.Add(n.spec.InterfaceLatency)
+	}
+	return delay
 }

@@ -40,7 +40,7 @@ func (n *Network) LocalPacketTime(size sim.Bytes) sim.Time {
 
 // packetRoute returns the length of a packet's route, and the rate of the slowest thing on it.
 func (n *Network) packetRoute(from, to int, size sim.Bytes) (hops int, rate sim.Rate) {
-	rate = n.spec.InjectionBandwidth.Min(n.spec.TransferBandwidth)
+	rate = n.spec.InjectionBandwidth.Min(n.spec.TransferBandwidth).Min(n.spec.DuplexBandwidth)
 	if n.uniform != nil {
 		return n.topology.Hops(from, to), rate.Min(n.uniform.UniformBandwidth())
 	}

@@ -57,7 +57,7 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(runCommand(kinds, ownsProcess), topoCommand(), listCommand(kinds), initCommand())
+	root.AddCommand(runCommand(kinds, ownsProcess), validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

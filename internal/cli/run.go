@@ -64,7 +64,7 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 		fmt.Fprintln(stderr, "note:", note)
 	}
 
-	report, stop := showProgress(stderr, plan.Len())
+	report, stop := showProgress(stderr)
 	limits.Report, limits.OwnsProcess = report, o.ownsProcess
 	results := study.Run(command.Context(), plan, limits)
 	stop()
@@ -80,7 +80,7 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 	}
 	err = errors.Join(saveErr, write(command.OutOrStdout()))
 	fmt.Fprintf(stderr, "%s in %.1f s of wall time\n", analysis.Count(plan.Len(), "run"), time.Since(started).Seconds())
-	return failed(errors.Join(err, firstFailure(results, o.json)))
+	return failed(errors.Join(err, firstFailure(results, o.json), firstMiss(results, o.json)))
 }
 
 func (o *runOptions) save(stderr io.Writer, folder study.Folder, results *analysis.Study, plan *scenario.Plan) error {
@@ -93,6 +93,18 @@ func (o *runOptions) save(stderr io.Writer, folder study.Folder, results *analys
 	}
 	fmt.Fprintln(stderr, "saved the results in", o.out)
 	return nil
+}
+
+func firstMiss(results *analysis.Study, withCause bool) error {
+	misses := results.Misses()
+	if len(misses) == 0 {
+		return nil
+	}
+	text := analysis.Count(len(misses), "expectation") + " missed"
+	if withCause {
+		text += ". " + misses[0]
+	}
+	return errors.New(text)
 }
 
 // firstFailure counts the failed runs. With withCause it also gives the first one's error, which a table shows itself.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"hpcsim/analysis"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
@@ -18,12 +19,27 @@ type Point struct {
 	Platform *platform.Platform
 	Kind     workloads.Kind
 	Workload workloads.Workload
+	// Expectations are the entries of [[expect]] that apply to the point.
+	Expectations []analysis.Expectation
 
 	keys *settings.Table
 }
 
 // Declarations returns the keys that the point was read with.
 func (p *Point) Declarations() []settings.Declaration { return p.keys.Declarations() }
+
+// Value returns what a key is at the point: as written, or else its default.
+func (p *Point) Value(key string) (value string, declared settings.Declaration, ok bool) {
+	i := slices.IndexFunc(p.Declarations(), func(d settings.Declaration) bool { return d.Name == key })
+	if i < 0 {
+		return "", declared, false
+	}
+	declared = p.Declarations()[i]
+	if written, ok := p.keys.Peek(key); ok {
+		return written.String(), declared, true
+	}
+	return declared.Default, declared, true
+}
 
 // Prepare reads and checks a point. Its errors are [settings.Problems].
 func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
@@ -46,6 +62,7 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	} else {
 		keys.Skip()
 	}
+	p.Expectations = readExpectations(root)
 	if root.RejectUnknown(); root.OK() {
 		p.Workload.Check(keys, p.Platform)
 	}
@@ -124,7 +141,7 @@ func (p *Plan) Point(i int) (*Point, error) {
 func (p *Plan) Resolved() string {
 	document := p.base.Clone()
 	resolve := func(key string, value settings.Value) settings.Value {
-		if absolute, err := filepath.Abs(value.Path()); err == nil && p.pathKeys[key] {
+		if absolute, err := filepath.Abs(value.Path()); err == nil && p.pathKeys[key] && (key != "machine.preset" || !slices.Contains(platform.Presets(), value.String())) {
 			return value.WithText(filepath.ToSlash(absolute))
 		}
 		return value

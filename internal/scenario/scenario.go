@@ -152,6 +152,15 @@ func (s *Scenario) override(key string, values []settings.Value) {
 	}
 }
 
+// FromOverrides makes a scenario of nothing but KEY=VALUE arguments.
+func FromOverrides(overrides ...string) (*Scenario, error) {
+	empty, err := settings.ParseTOML("", "")
+	if err != nil {
+		return nil, err
+	}
+	return New(empty, overrides)
+}
+
 // Name returns the scenario's name, or else its file's.
 func (s *Scenario) Name() string {
 	if name, ok := s.base.Get("name"); ok {
@@ -194,6 +203,7 @@ func (s *Scenario) Platform(point int) (*platform.Platform, error) {
 	root := s.table(point)
 	p := platform.Read(root, 0)
 	root.Table("workload").Skip()
+	root.Table("expect").Skip()
 	root.RejectUnknown()
 	return p, root.Err()
 }

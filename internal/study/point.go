@@ -6,20 +6,19 @@ import (
 	"math"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/scenario"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/workloads"
 )
 
-func runPoint(ctx context.Context, plan *scenario.Plan, i int) (outcome analysis.Outcome) {
+func runPoint(ctx context.Context, plan Plan, i int) (outcome analysis.Outcome) {
 	if err := simulate(ctx, plan, i, &outcome); err != nil {
 		outcome.Result, outcome.Error = nil, err.Error()
 	}
 	return outcome
 }
 
-func simulate(ctx context.Context, plan *scenario.Plan, i int, outcome *analysis.Outcome) (err error) {
+func simulate(ctx context.Context, plan Plan, i int, outcome *analysis.Outcome) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("the workload panicked outside its ranks: %v", value)
@@ -30,6 +29,7 @@ func simulate(ctx context.Context, plan *scenario.Plan, i int, outcome *analysis
 		return err
 	}
 	outcome.Kind, outcome.Machine = point.Kind, describe(point.Platform)
+	outcome.Validation, outcome.Expectations = point.Platform.Validation, point.Expectations
 	if outcome.Result, err = point.Workload.Run(ctx, point.Platform); err != nil {
 		return err
 	}

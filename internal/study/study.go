@@ -17,7 +17,17 @@ import (
 	"hpcsim/internal/progress"
 	"hpcsim/internal/scenario"
 	"hpcsim/sim"
+	"hpcsim/workloads"
 )
+
+// A Plan is checked points to run.
+type Plan interface {
+	Name() string
+	Len() int
+	Params(point int) []workloads.Param
+	Memory(point int) sim.Bytes
+	Point(point int) (*scenario.Point, error)
+}
 
 // Options say how much of the computer a study may take.
 type Options struct {
@@ -43,7 +53,7 @@ type Status struct {
 // A runner is a study under way.
 type runner struct {
 	Options
-	plan *scenario.Plan
+	plan Plan
 
 	mutex    sync.Mutex
 	outcomes []analysis.Outcome
@@ -60,7 +70,7 @@ type attempt struct {
 
 // Run runs every point, as many at a time as there are workers and memory for. A point that fails
 // keeps its place and stops no other. When ctx ends, it returns at once with the points that have finished.
-func Run(ctx context.Context, plan *scenario.Plan, options Options) *analysis.Study {
+func Run(ctx context.Context, plan Plan, options Options) *analysis.Study {
 	r := &runner{Options: options, plan: plan, outcomes: make([]analysis.Outcome, plan.Len()), running: map[int]*attempt{}}
 	guard, done := r.newGuard(), make(chan struct{})
 	go func() {

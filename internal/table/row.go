@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -39,7 +40,7 @@ func (r *Row) bind(columns Columns) {
 	for i, name := range r.fields {
 		if _, twice := r.position[name]; twice {
 			r.Reject(fmt.Sprintf("the column `%s` appears twice", name), "remove or rename one")
-		} else if slices.Contains(columns.all(), name) {
+		} else if slices.Contains(columns.all(), name) || columns.OneOf != nil && name != "" {
 			r.position[name] = i
 		} else if nearest, ok := settings.Nearest(name, absent); ok {
 			r.Reject(fmt.Sprintf("unknown column `%s`", name), fmt.Sprintf("did you mean `%s`?", nearest))
@@ -67,6 +68,14 @@ func (r *Row) cell(column string) string {
 	}
 	return ""
 }
+
+// Columns returns the names of the columns that can be read, in lower case, in the order of the file.
+func (r *Row) Columns() []string {
+	return slices.SortedFunc(maps.Keys(r.position), func(a, b string) int { return r.position[a] - r.position[b] })
+}
+
+// Text returns a cell as it is written.
+func (r *Row) Text(column string) string { return r.cell(column) }
 
 // Has reports whether the row has a value in a column.
 func (r *Row) Has(column string) bool { return r.cell(column) != "" }

@@ -22,7 +22,11 @@ const (
 )
 
 // Columns names what a table holds.
-type Columns struct{ Required, Optional []string }
+type Columns struct {
+	Required, Optional []string
+	// OneOf, if not nil, has names of which the header needs one. Every column can then be read.
+	OneOf []string
+}
 
 func (c Columns) all() []string { return slices.Concat(c.Required, c.Optional) }
 
@@ -32,13 +36,17 @@ func Read(path string, columns Columns, visit func(*Row)) error {
 	if err != nil {
 		return err
 	}
-	return parse(path, text, columns, visit)
+	return Parse(path, text, columns, visit)
 }
 
-func parse(path, text string, columns Columns, visit func(*Row)) error {
+// Parse is Read for a file whose text has been read.
+func Parse(path, text string, columns Columns, visit func(*Row)) error {
 	header, found := findHeader(text, columns)
 	row := &Row{path: path, line: header.line, fields: header.names, separator: header.separator}
-	if !found {
+	if !found && columns.OneOf != nil {
+		row.Reject("the table has no header that names one of the columns "+strings.Join(columns.OneOf, ", "), "begin it with a line that names its columns")
+		return row.problems
+	} else if !found {
 		row.Reject("the table has no header that names the columns "+strings.Join(columns.Required, ", "),
 			"begin it with the line "+strings.Join(columns.all(), ","))
 		return row.problems
@@ -118,7 +126,11 @@ func findHeader(text string, columns Columns) (best header, found bool) {
 			if named > mostNamed {
 				best, mostNamed = header{number, separator, names, text}, named
 			}
-			if named == len(columns.Required) {
+			if columns.OneOf != nil {
+				if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(columns.OneOf, name) }) {
+					return header{number, separator, names, text}, true
+				}
+			} else if named == len(columns.Required) {
 				return best, true
 			}
 		}

@@ -82,7 +82,7 @@ func FuzzTable(f *testing.F) {
 	f.Add("t\nnode;bytes;start_s\n1;2 KiB;0,5\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		var records []record
-		if parse("f", text, columns, collect(&records)) == nil {
+		if Parse("f", text, columns, collect(&records)) == nil {
 			for _, r := range records {
 				assert.True(t, r.node >= 0 && r.node < 10 && r.size >= 0 && r.start >= 0, "%+v", r)
 			}

@@ -191,7 +191,7 @@ func (g *communicator) choose(collective Collective, n need) Algorithm {
 		}
 		return Bruck
 	case OpAlltoall:
-		if !n.uneven && n.size <= shortAlltoall && g.size >= fewRanks {
+		if !n.uneven && n.size <= shortAlltoall && g.size >= fewRanks && !g.world.config.DirectAlltoall {
 			return Bruck
 		}
 		return Pairwise

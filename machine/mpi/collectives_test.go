@@ -249,7 +249,7 @@ func TestHardwareNeedsABlockAndABuiltInOperator(t *testing.T) {
 	world := run(t, fmt.Sprintf(mira, 32), sum)
 	assert.Equal(t, mpi.Hardware, world.Algorithm(mpi.OpAllreduce))
 	// Both overheads; twice over two levels of memory and five hops; 8 bytes.
-	assert.InDelta(t, 2.18e-6+2*(2*300e-9+5*50e-9)+8/1.8e9, world.Elapsed().Seconds(), 1e-12)
+	assert.InDelta(t, 2.18e-6+2*(2*300e-9+5*50e-9)+8/6.3e9, world.Elapsed().Seconds(), 1e-12)
 
 	assert.Equal(t, mpi.RecursiveDoubling, run(t, fmt.Sprintf(mira, 31), sum).Algorithm(mpi.OpAllreduce))
 	own := run(t, fmt.Sprintf(mira, 32), func(c *mpi.Comm) { mpi.Allreduce(c, "", concatenate) })

@@ -11,7 +11,14 @@ type Config struct {
 	// RendezvousFrom is the smallest message that needs a handshake. Zero means that none does.
 	RendezvousFrom    sim.Bytes
 	HandshakeOverhead sim.Time
-	ReduceBandwidth   sim.Rate
+	// RendezvousOverhead is the sender's own time for a handshake, and EagerCopyBandwidth its rate of copying a message that needs none.
+	RendezvousOverhead sim.Time
+	EagerCopyBandwidth sim.Rate
+	// LocalOverhead, unless it is zero, replaces both overheads for a message within a node.
+	LocalOverhead   sim.Time
+	ReduceBandwidth sim.Rate
+	// DirectAlltoall keeps short alltoalls from going by Bruck's algorithm.
+	DirectAlltoall bool
 
 	HardwareCollectives bool
 	CombineLatency      sim.Time
@@ -27,7 +34,11 @@ func ReadConfig(keys *settings.Table) Config {
 		ReceiveOverhead:     settings.Duration("receive_overhead", "processor time to receive a message").Default(0).Read(keys),
 		RendezvousFrom:      eagerLimit.Read(keys) + 1,
 		HandshakeOverhead:   settings.Duration("handshake_overhead", "time of a handshake beyond its round trip").Default(0).Read(keys),
+		RendezvousOverhead:  settings.Duration("rendezvous_overhead", "more processor time to send a message with a handshake to another node").Default(0).Read(keys),
+		EagerCopyBandwidth:  settings.Rate("eager_copy_bandwidth", "at which a sender copies a message that has no handshake").Read(keys),
+		LocalOverhead:       settings.Duration("local_overhead", "processor time to send, and to receive, a message within a node; 0 for the usual overheads").Default(0).Read(keys),
 		ReduceBandwidth:     settings.Rate("reduce_bandwidth", "how fast a rank combines received data in a reduction").Read(keys),
+		DirectAlltoall:      settings.Bool("direct_alltoall", "whether even a short alltoall sends each block straight to its rank").Default(false).Read(keys),
 		HardwareCollectives: settings.Bool("hardware_collectives", "whether the network runs collectives on rectangular blocks of nodes").Default(false).Read(keys),
 		CombineLatency:      settings.Duration("combine_latency", "added to each hop of a hardware collective").Default(0).Read(keys),
 		CollectiveBandwidth: settings.Rate("collective_bandwidth", "of a hardware collective").Read(keys),
@@ -37,4 +48,24 @@ func ReadConfig(keys *settings.Table) Config {
 // NeedsHandshake reports whether a message is above the eager limit.
 func (c *Config) NeedsHandshake(size sim.Bytes) bool {
 	return c.RendezvousFrom > 0 && size >= c.RendezvousFrom
+}
+
+func (c *Config) sendTime(size sim.Bytes, local bool) sim.Time {
+	overhead := c.SendOverhead
+	if local && c.LocalOverhead > 0 {
+		overhead = c.LocalOverhead
+	}
+	if !c.NeedsHandshake(size) {
+		return overhead.Add(c.EagerCopyBandwidth.TimeFor(size))
+	} else if !local {
+		return overhead.Add(c.RendezvousOverhead)
+	}
+	return overhead
+}
+
+func (c *Config) receiveTime(local bool) sim.Time {
+	if local && c.LocalOverhead > 0 {
+		return c.LocalOverhead
+	}
+	return c.ReceiveOverhead
 }

@@ -46,11 +46,11 @@ const (
 // One that fits a packet does not hold its sender: the interface has taken it.
 func (r *rank) newMessage(e envelope, to int, body content) *message {
 	w := r.world
-	r.process.Charge(w.config.SendOverhead)
 	w.messages++
 	m := w.spareMessages.Get()
 	m.world, m.envelope, m.content = w, e, body
 	m.from, m.fromNode, m.to, m.toNode = r, r.node, &w.ranks[to], int32(w.job.NodeOf(to))
+	r.process.Charge(w.config.sendTime(body.size, m.fromNode == m.toNode))
 	m.holdsSender = w.config.NeedsHandshake(body.size) || body.size > w.network.Spec().PacketSize
 	return m
 }
@@ -164,12 +164,14 @@ func (m *message) arrive() {
 
 func (m *message) deliver() {
 	w, to, req, envelope, body, notBefore := m.world, m.to, m.receive, m.envelope, m.content, m.noticeAt
+	local := m.fromNode == m.toNode
 	*m = message{}
 	w.spareMessages.Put(m)
 	if req == nil {
-		(*runner)(to).received(envelope.source, body, notBefore)
+		(*runner)(to).received(envelope.source, body, notBefore, local)
 		return
 	}
 	req.envelope, req.content, req.owesOverhead, req.notBefore = envelope, body, true, notBefore
+	req.local = local
 	req.complete()
 }

@@ -24,7 +24,7 @@ func Example() {
 	})
 	fmt.Println(err)
 	// Output:
-	// the sum is 130816 at 5.469 µs
+	// the sum is 130816 at 5.466 µs
 	// <nil>
 }
 

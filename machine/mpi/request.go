@@ -19,6 +19,7 @@ type request struct {
 	done         bool
 	awaited      bool
 	owesOverhead bool
+	local        bool // the message came from the same node
 }
 
 type requestKind uint8
@@ -43,12 +44,12 @@ func (req *request) complete() {
 func (req *request) settle() {
 	if req.owesOverhead {
 		req.owesOverhead = false
-		req.rank.chargeReceive(req.notBefore)
+		req.rank.chargeReceive(req.notBefore, req.local)
 	}
 }
 
-func (r *rank) chargeReceive(notBefore sim.Time) {
-	r.process.Charge(max(notBefore-r.process.Now(), 0).Add(r.world.config.ReceiveOverhead))
+func (r *rank) chargeReceive(notBefore sim.Time, local bool) {
+	r.process.Charge(max(notBefore-r.process.Now(), 0).Add(r.world.config.receiveTime(local)))
 }
 
 // await adds a request to those that the next wait covers.

@@ -183,9 +183,9 @@ func (u *runner) offer(m *message) {
 	(*rank)(u).ownMailbox().unexpected.add(m.envelope, m)
 }
 
-func (u *runner) received(from int32, body content, notBefore sim.Time) {
+func (u *runner) received(from int32, body content, notBefore sim.Time, local bool) {
 	r := (*rank)(u)
-	r.chargeReceive(notBefore)
+	r.chargeReceive(notBefore, local)
 	u.unpack(from, body)
 	r.finishOne()
 }

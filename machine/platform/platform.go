@@ -19,13 +19,15 @@ import (
 
 // A Platform describes where a workload runs. It never changes, so it can start any number of runs.
 type Platform struct {
-	// Preset is the name of the preset, or "" for a bare kind.
-	Preset   string
-	Topology machine.Topology
-	Spec     machine.Spec
-	MPI      mpi.Config
-	Storage  *storage.Config
-	Job      *machine.Job
+	// Preset is the name of the preset or of the machine file, or "" for a bare kind.
+	Preset string
+	// Validation says in a line how well the machine has been checked against a real one.
+	Validation string
+	Topology   machine.Topology
+	Spec       machine.Spec
+	MPI        mpi.Config
+	Storage    *storage.Config
+	Job        *machine.Job
 	// PIM is the DPUs of a node, or nil. A machine of kind pim is one node with one rank.
 	PIM       *pim.Config
 	Tolerance float64
@@ -72,6 +74,7 @@ func Read(root *settings.Table, ranks int) *Platform {
 		Seed: int64(settings.Int("seed", "from which all random streams follow").Default(1).Read(root)),
 	}
 	preset, kind := readKind(keys)
+	p.Validation = readValidation(keys)
 	if kind == pimKind {
 		return p.withDPUs(root, preset)
 	}
@@ -113,10 +116,7 @@ func (p *Platform) withDPUs(root *settings.Table, preset string) *Platform {
 }
 
 func readKind(keys *settings.Table) (preset, kind string) {
-	preset = settings.Choice("preset", "a real machine, any key of which can be overridden", Presets()...).Read(keys)
-	if preset != "" {
-		inheritPreset(keys, preset)
-	}
+	preset = readPreset(keys)
 	kind = settings.Choice("kind", "a bare machine, on which whatever is not named is free and unlimited", Kinds()...).Read(keys)
 	if !keys.Given("preset") && !keys.Given("kind") {
 		keys.Reject("preset", "is missing", `under [machine], give a preset, as in preset = "mira", or a kind, as in kind = "torus"`)

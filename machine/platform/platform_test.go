@@ -34,7 +34,7 @@ func TestEveryPresetNumberIsMarked(t *testing.T) {
 	mark := regexp.MustCompile(`# .*\b(sourced|fitted|assumed)\b`)
 	for _, preset := range scenarios.Presets.Files() {
 		for key, value := range preset.Document.All() {
-			if key != "machine.kind" && key != "machine.preset" {
+			if key != "machine.kind" && key != "machine.preset" && key != "machine.validation" {
 				assert.Regexp(t, mark, value.Origin().Text, "%s: %s", preset.Name, key)
 			}
 		}

@@ -1,22 +1,97 @@
 package platform
 
 import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hpcsim/internal/textfile"
 	"hpcsim/scenarios"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
 // Presets returns the names of the machine presets.
 func Presets() []string { return scenarios.Presets.Names() }
 
-// inheritPreset supplies the values of a preset, and of the preset that it builds on.
-func inheritPreset(keys *settings.Table, name string) {
-	for {
-		preset, _ := scenarios.Presets.Find(name)
-		keys.Inherit(preset.Document)
-		base, builds := preset.Document.Get("machine.preset")
-		if !builds {
-			return
+func namesFile(v settings.Value) bool {
+	return strings.HasSuffix(strings.ToLower(v.String()), ".toml") || strings.ContainsAny(v.String(), `/\`)
+}
+
+// readPreset supplies the values of a preset or a machine file, and of those that it builds on.
+func readPreset(keys *settings.Table) (name string) {
+	const help = "a real machine, or a machine file that ends in .toml; any key of it can be overridden"
+	if value, _ := keys.Peek("preset"); !namesFile(value) {
+		if name = settings.Choice("preset", help, Presets()...).Read(keys); name != "" {
+			inheritPreset(keys, name)
 		}
-		name = base.String()
+		return name
 	}
+	path := settings.Path("preset", help).Read(keys)
+	if path != "" && !keys.Inherits() {
+		if err := inheritFile(keys, path, nil); err != nil {
+			keys.RejectFile("preset", err)
+		}
+	}
+	return filepath.Base(path)
+}
+
+func inheritPreset(keys *settings.Table, name string) {
+	preset, _ := scenarios.Presets.Find(name)
+	keys.Inherit(preset.Document)
+	if base, builds := preset.Document.Get("machine.preset"); builds {
+		inheritPreset(keys, base.String())
+	}
+}
+
+func inheritFile(keys *settings.Table, path string, users []string) error {
+	const deepest = 8
+	text, err := textfile.Read(path, sim.MiB)
+	if err != nil {
+		return err
+	}
+	document, err := settings.ParseTOML(path, text)
+	if err != nil {
+		return err
+	}
+	problem := func(v settings.Value, message, remedy string) error {
+		return settings.Problems{{Origin: v.Origin(), Message: message, Remedy: remedy}}
+	}
+	for key, value := range document.All() {
+		if !strings.HasPrefix(key, "machine.") {
+			return problem(value, fmt.Sprintf("a machine file cannot have the key `%s`", key), "keep only its [machine] table, and move the rest to the scenario")
+		}
+	}
+	keys.InheritFile(document)
+	base, builds := document.Get("machine.preset")
+	_, hasKind := document.Get("machine.kind")
+	switch {
+	case !builds && !hasKind:
+		return settings.Problems{{Origin: settings.Origin{File: path, Line: 1}, Message: "the machine file has neither `machine.preset` nor `machine.kind`", Remedy: `under [machine], add one, as in preset = "cluster"`}}
+	case !builds:
+	case namesFile(base) && len(users) == deepest:
+		return problem(base, "machine files build on each other in a circle", "let the last one name a preset or a kind")
+	case namesFile(base):
+		return inheritFile(keys, base.Path(), append(users, path))
+	case !slices.Contains(Presets(), strings.ToLower(base.String())):
+		return problem(base, fmt.Sprintf("there is no preset %q", base), "use one of "+strings.Join(Presets(), ", "))
+	default:
+		inheritPreset(keys, strings.ToLower(base.String()))
+	}
+	return nil
+}
+
+// readValidation says so if the scenario has changed the machine that was checked.
+func readValidation(keys *settings.Table) string {
+	line := settings.Text("validation", "a line on how well the machine has been checked, which each run's output carries").Read(keys)
+	if line == "" {
+		return "an ideal machine, not checked against any real one"
+	}
+	// These choose a part of the machine or a way to use it.
+	usage := []string{"preset", "partition", "storage.stripe_count", "storage.stripe_size", "storage.target"}
+	if !keys.Given("validation") && slices.ContainsFunc(keys.GivenKeys(), func(key string) bool { return !slices.Contains(usage, key) }) {
+		line += "; but this run changes the machine"
+	}
+	return line
 }

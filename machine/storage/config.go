@@ -18,11 +18,11 @@ type Config struct {
 	lustre  *lustre
 	discard bool
 
-	clientBandwidth, nodeBandwidth sim.Rate
-	filesystemBandwidth            sim.Rate
-	requestLatency, requestCost    sim.Time
-	partialCost, lockTime          sim.Time
-	blockSize                      sim.Bytes
+	clientBandwidth, nodeBandwidth, nodeReadBandwidth sim.Rate
+	filesystemBandwidth                               sim.Rate
+	requestLatency, requestCost                       sim.Time
+	partialCost, lockTime                             sim.Time
+	blockSize                                         sim.Bytes
 }
 
 // Read reads the [machine.storage] table. With a nil topology it only checks each key on its own.
@@ -31,6 +31,7 @@ func Read(keys *settings.Table, topology machine.Topology) *Config {
 		discard:             settings.Choice("target", "where data goes; null discards it at no cost, to time aggregation alone", "filesystem", "null").Default("filesystem").Read(keys) == "null",
 		clientBandwidth:     settings.Rate("client_bandwidth", "most that one rank can read or write").Read(keys),
 		nodeBandwidth:       settings.Rate("node_bandwidth", "most that the ranks of one node can read or write").Read(keys),
+		nodeReadBandwidth:   settings.Rate("node_read_bandwidth", "if reading is slower than `node_bandwidth`").Read(keys),
 		filesystemBandwidth: settings.Rate("filesystem_bandwidth", "of the whole file system").Read(keys),
 		requestLatency:      settings.Duration("request_latency", "time that a rank waits for each request, using no server").Default(0).Read(keys),
 		requestCost:         settings.Duration("request_cost", "time that each request takes from its OST or I/O node").Default(0).Read(keys),
@@ -40,7 +41,7 @@ func Read(keys *settings.Table, topology machine.Topology) *Config {
 		bridges:             readBridges(keys, topology),
 		lustre:              readLustre(keys, topology),
 	}
-	if c.lustre != nil {
+	if c.nodeReadBandwidth = c.nodeReadBandwidth.Min(c.nodeBandwidth); c.lustre != nil {
 		keys.Unused("with OSTs, where the stripe is the unit", "block_size")
 		c.blockSize = c.lustre.stripeSize
 		if c.bridges != nil && c.lustre.routerSets != nil {

@@ -31,8 +31,8 @@ type System struct {
 	files               map[string]*File
 	nextOST, roundStart int // where new files begin
 
-	clients, nodes, osts, filesystem flow.Link
-	gateways, ioNodes                map[Direction]flow.Link // a gateway is a bridge's I/O link or an LNET router
+	clients, osts, filesystem flow.Link
+	nodes, gateways, ioNodes  map[Direction]flow.Link // a gateway is a bridge's I/O link or an LNET router
 
 	activity     Activity
 	gatewayBytes []sim.Bytes
@@ -48,7 +48,10 @@ func NewSystem(config *Config, network *machine.Network, job *machine.Job) *Syst
 		clientsUsed: map[int]bool{}, nodesUsed: map[int]bool{}, ostsUsed: map[int]bool{},
 	}
 	s.clients = network.AddResources(machine.Alike(ClientLimit, "client limit of rank %d", job.Ranks(), config.clientBandwidth))
-	s.nodes = network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeBandwidth))
+	s.nodes = map[Direction]flow.Link{
+		Writing: network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeBandwidth)),
+		Reading: network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeReadBandwidth)),
+	}
 	if b := config.bridges; b != nil {
 		s.addGateways(IOLink, "I/O link of bridge %d", b.nodes, b.linkBandwidth)
 		s.ioNodes = map[Direction]flow.Link{
@@ -82,7 +85,7 @@ func (s *System) transfer(r *request, p portion, done sim.Event) {
 	t := machine.Transfer{From: node, To: node, FromRouter: true, ToRouter: true, Size: p.size, Delay: s.requestLatency}
 	cross := func(link flow.Link, share float64) { t.Through = append(t.Through, flow.Use{Link: link, Share: share}) }
 	cross(s.clients+flow.Link(r.client.Rank), 1)
-	cross(s.nodes+flow.Link(node), 1)
+	cross(s.nodes[r.direction]+flow.Link(node), 1)
 	cross(s.filesystem, 1)
 
 	// A server's fixed costs count as the bytes that it could have moved in that time.

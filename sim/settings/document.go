@@ -68,6 +68,9 @@ func (d *Document) TOML() string {
 		if !nested {
 			table, rest = "", key
 		}
+		if number, field, numbered := strings.Cut(rest, "."); table == listOfTables && numbered {
+			table, rest = table+"."+number, field
+		}
 		if !slices.Contains(tables, table) {
 			tables = append(tables, table)
 		}
@@ -75,7 +78,11 @@ func (d *Document) TOML() string {
 	}
 	text := lines[""]
 	for _, table := range tables[1:] {
-		text += "\n[" + dottedKey(table) + "]\n" + lines[table]
+		heading := dottedKey(table)
+		if strings.HasPrefix(table, listOfTables+".") {
+			heading = "[" + listOfTables + "]"
+		}
+		text += "\n[" + heading + "]\n" + lines[table]
 	}
 	return strings.TrimPrefix(text, "\n")
 }

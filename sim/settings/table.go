@@ -18,6 +18,7 @@ type Table struct {
 // reading is what all the tables of a document share.
 type reading struct {
 	layers   []*Document // the user's, then those it inherits from
+	files    []*Document // the inherited ones that the user wrote too
 	declared []Declaration
 	known    map[string]bool
 	skipped  []string
@@ -39,6 +40,28 @@ func (t *Table) Inherit(document *Document) {
 	if !slices.Contains(t.layers, document) {
 		t.layers = append(t.layers, document)
 	}
+}
+
+// InheritFile is Inherit for a file of the user's, whose keys are checked and blamed like the first document's.
+func (t *Table) InheritFile(document *Document) {
+	t.Inherit(document)
+	t.files = append(t.files, document)
+}
+
+// Inherits reports whether any document has been inherited.
+func (t *Table) Inherits() bool { return len(t.layers) > 1 }
+
+// Peek returns a key's value as it was written, without declaring it.
+func (t *Table) Peek(name string) (Value, bool) { return t.lookup(name) }
+
+// GivenKeys returns the keys under t that the user set, as opposed to a preset or a default.
+func (t *Table) GivenKeys() (names []string) {
+	for _, key := range t.layers[0].keys {
+		if name, inside := strings.CutPrefix(key, t.prefix); inside {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Tables returns the names of the tables inside t, inherited ones first, in the order written.
@@ -91,8 +114,10 @@ func (t *Table) FirstGiven(names ...string) string {
 // Origin returns where a key was set, or else where its table begins.
 func (t *Table) Origin(name string) Origin {
 	document := t.layers[0]
-	if v, ok := document.values[t.prefix+name]; ok {
-		return v.origin
+	for _, written := range append([]*Document{document}, t.files...) {
+		if v, ok := written.values[t.prefix+name]; ok {
+			return v.origin
+		}
 	}
 	for key := t.prefix + name; strings.Contains(key, "."); {
 		key = key[:strings.LastIndex(key, ".")]
@@ -144,9 +169,11 @@ func (t *Table) Skip() { t.skipped = append(t.skipped, t.prefix) }
 // RejectUnknown notes every key and table of the user's that nothing has read.
 func (t *Table) RejectUnknown() {
 	document := t.layers[0]
-	for key, value := range document.All() {
-		if !t.known[key] && !t.isSkipped(key) {
-			t.problems.Add(t.unknown(key, value.origin))
+	for _, written := range append([]*Document{document}, t.files...) {
+		for key, value := range written.All() {
+			if !t.known[key] && !t.isSkipped(key) {
+				t.problems.Add(t.unknown(key, value.origin))
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(document.headers)) {

@@ -100,9 +100,12 @@ func (p *tomlParser) addKey(document *Document, table map[string]toml.Primitive,
 		document.headers[key] = origin
 		return nil
 	}
+	if tables := tablesIn(decoded); tables != nil && len(path) == 1 && key == listOfTables {
+		return p.addTables(document, key, tables, origin)
+	}
 	value, ok := convert(decoded, origin)
 	if !ok {
-		return Problems{{origin, fmt.Sprintf("`%s` is a date or a list of tables, which no key takes", key),
+		return Problems{{origin, fmt.Sprintf("`%s` is a date or a list of tables, which it cannot be", key),
 			"put text in quotes, and write a [table] with single brackets"}}
 	}
 	if earlier, twice := document.values[key]; twice {

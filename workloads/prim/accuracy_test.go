@@ -1,7 +1,6 @@
 package prim
 
 import (
-	"flag"
 	"maps"
 	"math"
 	"slices"
@@ -15,26 +14,26 @@ import (
 	"hpcsim/internal/testrun"
 )
 
-var allRows = flag.Bool("all", false, "compare with every measurement, which takes many minutes")
-
 func TestKernelTimesAgreeWithRealServers(t *testing.T) {
 	const largestQuick = 1 << 24
 	errors := map[string][]float64{}
-	for _, k := range measured.Kernels() {
+	for _, k := range measured.Rows() {
+		if k.Group != "dpu-kernels" {
+			continue
+		}
 		point, err := testrun.Prepare(t, Kind(), upmem, k.Overrides...)
 		require.NoError(t, err)
 		o := point.Workload.(*options)
-		if quick := k.Set == "S1" || k.Benchmark == "ts" || k.Set == "S2" && o.elements <= largestQuick; !quick && !*allRows {
+		if k.Source != "S1" && o.name != "ts" && (k.Source != "S2" || o.elements > largestQuick) {
 			continue
 		}
 		result, err := o.Run(t.Context(), point.Platform)
 		require.NoError(t, err, k)
-		off := result.Metrics["kernel_s"]/k.Seconds - 1
-		t.Logf("%s %v: %+.1f%%", k.Set, k.Overrides, 100*off)
-		for _, group := range []string{k.Set, k.Set + " " + k.Benchmark} {
+		off := k.InUnit(result.Metrics[k.Metric])/k.Low - 1
+		for _, group := range []string{k.Source, k.Source + " " + o.name} {
 			errors[group] = append(errors[group], math.Abs(off))
 		}
-		if k.Benchmark == "ts" {
+		if o.name == "ts" {
 			assert.Less(t, math.Abs(off), 0.02, k)
 		}
 	}

@@ -27,6 +27,7 @@ type collective struct {
 	size       sim.Bytes
 	algorithm  mpi.Algorithm
 	iterations int
+	realBytes  sim.Bytes
 }
 
 const maxIterations = 1_000_000
@@ -47,6 +48,7 @@ func readCollective(keys *settings.Table) workloads.Workload {
 		size:       settings.Size("size", "for each rank; for each pair in an alltoall").Default(8).AtMost(256 * sim.GiB).Read(keys),
 		algorithm:  settings.Choice("algorithm", "how it runs; auto chooses by size", algorithms...).Default(mpi.Auto).Read(keys),
 		iterations: settings.Int("iterations", "how often it runs, each time from a common start").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys),
+		realBytes:  settings.Size("real_bytes", "most data, over all ranks, to really move and compare; a larger run carries sizes, in the same time").Default(4 * sim.MiB).AtMost(sim.GiB).Read(keys),
 	}
 }
 
@@ -81,11 +83,8 @@ func (w *collective) Memory(p *platform.Platform) sim.Bytes {
 	if gathers := w.op == mpi.OpAllgather || w.op == mpi.OpGather || w.op == mpi.OpScatter || w.op == mpi.OpAlltoall; w.size <= p.Spec.PacketSize && !gathers || w.algorithm == mpi.Hardware {
 		flows = 0
 	}
-	return workloads.MemoryOfJob(p, perRank) + workloads.MemoryOfFlows(p, flows, reach)
+	return workloads.MemoryOfJob(p, perRank) + workloads.MemoryOfFlows(p, flows, reach) + 4*max(w.realBytes-4*sim.MiB, 0)
 }
-
-// realBytesLimit is the most data, over all ranks, that a run really moves and compares.
-const realBytesLimit = 4 << 20
 
 func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	ranks := p.Job.Ranks()
@@ -94,7 +93,7 @@ func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.
 		values *= float64(ranks)
 	}
 	const costOfAValue = 256
-	if values*float64(w.size+costOfAValue) <= realBytesLimit {
+	if values*float64(w.size+costOfAValue) <= float64(w.realBytes) {
 		return w.measure(ctx, p, realSamples(w.size).trial(w.op, ranks), "every byte of the result equals the serial answer")
 	}
 	if w.op == mpi.OpAlltoall {

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hpcsim/analysis"
+	"hpcsim/internal/calibrate"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+type calibrateOptions struct {
+	calibrate.Options
+	machine, out string
+	json         bool
+}
+
+func calibrateCommand(kinds []workloads.Kind) *cobra.Command {
+	o := calibrateOptions{Options: calibrate.Options{Kinds: kinds}}
+	command := &cobra.Command{
+		Use:   "calibrate FILE … [KEY=VALUE …]",
+		Short: "Fit a machine to your own measurements, and write it as a machine file",
+		Long: "Fit a machine to the output of the OSU or Intel MPI benchmarks or of PrIM, or to a CSV table, and write it as a machine file.\n" +
+			"KEY=VALUE gives what the files do not say, such as job.nodes, or changes the machine that the fit starts from.",
+		Example: `  hpcsim calibrate osu_latency.txt osu_bw.txt --out mine.toml
+  hpcsim calibrate allreduce.txt job.nodes=8 job.ranks_per_node=4 --machine mine.toml --fit reduce_bandwidth
+  hpcsim run allreduce machine.preset=mine.toml`,
+		RunE: o.run,
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.machine, "machine", "", "the preset or machine file to start from (default: cluster, or upmem for DPUs)")
+	flags.StringSliceVar(&o.Keys, "fit", nil, "the `KEYS` of [machine] to fit; a+b scales two alike (default: those that the benchmarks bear on)")
+	flags.Float64Var(&o.HoldOut, "hold-out", 0.25, "the `SHARE` of the rows to keep back for checking the fit")
+	flags.IntVar(&o.MaxRanks, "max-ranks", 64, "skip measurements of more ranks, since each is simulated hundreds of times")
+	flags.IntVar(&o.Evaluations, "evaluations", 1500, "most machines to try in one search")
+	flags.StringVar(&o.out, "out", "calibrated.toml", "the machine `FILE` to write")
+	flags.BoolVar(&o.json, "json", false, "print JSON in place of the tables")
+	return command
+}
+
+var overrideForm = regexp.MustCompile(`^(seed|(machine|job|model|workload)\.[\w.]+)\s*=`)
+
+func (o *calibrateOptions) run(command *cobra.Command, args []string) error {
+	files := slices.DeleteFunc(slices.Clone(args), overrideForm.MatchString)
+	o.Overrides = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !overrideForm.MatchString(arg) })
+	if err := o.check(files, command.Flags().Changed("out")); err != nil {
+		return err
+	}
+	data, err := calibrate.Read(files, o.Overrides)
+	if err != nil {
+		return err
+	}
+	if o.machine == "" && !slices.ContainsFunc(o.Overrides, func(s string) bool {
+		return strings.HasPrefix(s, "machine.preset") || strings.HasPrefix(s, "machine.kind")
+	}) {
+		if o.machine = "cluster"; slices.Contains(data.Measurements[0].Overrides, "workload.kind=pim") {
+			o.machine = "upmem"
+		}
+	}
+	if o.machine != "" {
+		o.Overrides = slices.Insert(o.Overrides, 0, "machine.preset="+settings.Value{}.WithText(o.machine).TOML())
+	}
+	started, stderr := time.Now(), command.ErrOrStderr()
+	o.Report = reportEvaluations(stderr, started)
+	calibration, err := calibrate.Fit(command.Context(), data, o.Options)
+	if errors.As(err, new(settings.Problems)) {
+		return err
+	} else if err != nil {
+		return failed(err)
+	}
+	write := calibration.WriteTable
+	if o.json {
+		write = calibration.WriteJSON
+	}
+	saveErr := os.WriteFile(o.out, []byte(calibration.MachineFile(o.Overrides)), 0o666)
+	if err = write(command.OutOrStdout()); saveErr == nil {
+		fmt.Fprintf(stderr, "wrote %s in %.1f s of wall time; use it as machine.preset=%[1]s\n", o.out, time.Since(started).Seconds())
+	}
+	return failed(errors.Join(saveErr, err))
+}
+
+func (o *calibrateOptions) check(files []string, outGiven bool) error {
+	target, missing := os.Stat(o.out)
+	isTarget := func(path string) bool {
+		info, err := os.Stat(strings.TrimPrefix(path, "machine.preset="))
+		return missing == nil && err == nil && os.SameFile(info, target)
+	}
+	folder, folderErr := os.Stat(filepath.Dir(o.out))
+	switch {
+	case len(files) == 0:
+		return settings.Problems{{Message: "`hpcsim calibrate` needs a file of measurements", Remedy: "see `hpcsim calibrate --help`"}}
+	case !(o.HoldOut >= 0 && o.HoldOut <= 0.5):
+		return badArgument(fmt.Sprint("--hold-out ", o.HoldOut), "the share held out must be from 0 to 0.5", "leave it out for a quarter")
+	case o.Evaluations < 1:
+		return badArgument(fmt.Sprint("--evaluations ", o.Evaluations), "there must be at least one evaluation", "leave it out")
+	case !strings.HasSuffix(strings.ToLower(o.out), ".toml") || folderErr != nil || !folder.IsDir() || missing == nil && target.IsDir():
+		return badArgument("--out "+o.out, "a machine file cannot be written there", "name a file that ends in .toml, in a folder that exists")
+	case slices.ContainsFunc(slices.Concat(files, o.Overrides, []string{o.machine}), isTarget):
+		return badArgument("--out "+o.out, "the fit reads that file, and the result would build on it", "name another with --out")
+	case missing == nil && !outGiven:
+		return badArgument("--out "+o.out, o.out+" exists already", "name a file with --out, which may be that one")
+	}
+	return nil
+}
+
+func reportEvaluations(w io.Writer, started time.Time) func(int) {
+	const gap = 5 * time.Second
+	next := gap
+	return func(evaluations int) {
+		if elapsed := time.Since(started); elapsed >= next {
+			next = 2 * elapsed
+			fmt.Fprintf(w, "[%v] %s tried\n", elapsed.Round(time.Second), analysis.Count(evaluations, "machine"))
+		}
+	}
+}

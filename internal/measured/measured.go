@@ -1,0 +1,106 @@
+// Package measured holds published figures from real machines, each with the run that stands for it.
+//
+// In the tables, keys without a dot belong to [workload], and a list of values means the mean of those runs.
+// A prediction is FACTOR*METRIC or FACTOR/METRIC. A row is "fitted" if a constant was set from it.
+package measured
+
+import (
+	"embed"
+	"encoding/csv"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed *.csv
+var tables embed.FS
+
+// A Tier says how dear a row is to run. Each includes those before it.
+type Tier int
+
+// The tiers.
+const (
+	Quick Tier = iota
+	Default
+	Full
+)
+
+// A Row is one measurement.
+type Row struct {
+	Group, Experiment string
+	// Overrides set up the same run, as KEY=VALUE.
+	Overrides []string
+	Metric    string
+	Unit      string
+	// High is above Low where the measurement is a band.
+	Low, High float64
+	Fitted    bool
+	Tier      Tier
+	Source    string
+
+	factor  float64
+	inverse bool
+}
+
+// InUnit converts a run's value of the metric to what was measured.
+func (r Row) InUnit(metric float64) float64 {
+	if r.inverse {
+		return r.factor / metric
+	}
+	return r.factor * metric
+}
+
+// Sources credits the figures, by each row's Source.
+var Sources = map[string]string{
+	"S1":       "github.com/VIA-Research/uPIMulator at 870d916, tools/upmem_reg_model/data/input.xlsx",
+	"S2":       "github.com/Morteza1814/prim-benchmarks at 34bdafb, GEMV/profile",
+	"S3":       "github.com/852866031/prim-benchmarks-insight at 91bed18, */profile",
+	"S5":       "github.com/amit-choudhari/memclave-prim-benchmarks at e5d2596, prim_results.csv",
+	"S7":       "github.com/Loremkang/upmem-sdk-light at 7ca4de5, results",
+	"S8":       "github.com/Loremkang/upmem_communication_performance_test at 6ed52e4",
+	"alcf":     "github.com/argonne-lcf/user-guides at 0d85cf7, docs/theta/hardware-overview, read from two plots",
+	"archer":   "github.com/hpc-uk/archer-benchmarks at f644ea4, synth/HPCC and synth/IMB; single production runs",
+	"cray":     "Cray white paper WP-Aries01-1112, Cray XC Series Network",
+	"tokio":    "github.com/NERSC/tokio-abcutils at d8594fb, summaries; the median and the best of about 300 daily runs",
+	"lockwood": "glennklockwood.com/benchmarks/ior-results.html, Cori's acceptance test",
+	"chen":     "Chen et al., Looking under the hood of the IBM Blue Gene/Q network, SC12; its abstract",
+	"kumar":    "Kumar et al., Optimization of MPI collective operations on the IBM Blue Gene/Q supercomputer; its abstract",
+}
+
+// Rows returns every measurement.
+func Rows() (rows []Row) {
+	for _, name := range []string{"upmem.csv", "aries.csv", "blue-gene.csv", "io.csv"} {
+		records, err := csv.NewReader(must(tables.Open(name))).ReadAll()
+		for _, record := range must(records, err)[1:] {
+			rows = append(rows, parseRow(record))
+		}
+	}
+	return rows
+}
+
+// must is for the embedded tables, which the tests read.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func parseRow(cells []string) Row {
+	r := Row{
+		Group: cells[0], Experiment: cells[1], Unit: cells[4], Low: must(strconv.ParseFloat(cells[5], 64)), Fitted: cells[7] == "fitted",
+		Tier: Tier(slices.Index([]string{"quick", "default", "full"}, cells[8])), Source: cells[9],
+	}
+	for key := range strings.FieldsSeq(cells[2]) {
+		if name, _, _ := strings.Cut(key, "="); !strings.Contains(name, ".") {
+			key = "workload." + key
+		}
+		r.Overrides = append(r.Overrides, key)
+	}
+	operator := strings.IndexAny(cells[3], "*/")
+	r.factor, r.inverse, r.Metric = must(strconv.ParseFloat(cells[3][:operator], 64)), cells[3][operator] == '/', cells[3][operator+1:]
+	if r.High = r.Low; cells[6] != "" {
+		r.High = must(strconv.ParseFloat(cells[6], 64))
+	}
+	return r
+}

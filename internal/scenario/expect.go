@@ -1,0 +1,97 @@
+package scenario
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hpcsim/analysis"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+// readExpectations reads every [[expect]], and returns those that apply to the point. It comes after all other keys have been declared.
+func readExpectations(root *settings.Table) (applying []analysis.Expectation) {
+	declared := slices.Clone(root.Declarations())
+	for _, number := range root.Table("expect").Tables() {
+		keys := root.Table("expect").Table(number)
+		if _, err := strconv.Atoi(number); err != nil {
+			continue // and so is reported as unknown
+		}
+		e := analysis.Expectation{
+			Metric: settings.Text("metric", "the name of a metric, such as time_s").Required().Read(keys),
+			Source: settings.Text("source", "where the reference value comes from").Read(keys),
+		}
+		value := settings.Text("value", "the reference: a number in the metric's base unit, or a quantity").Required().Read(keys)
+		tolerance := settings.Text("tolerance", `how far off the run may be, as a share of the reference: 0.05 or "5%"`).Required().Read(keys)
+		var err error
+		if e.Value, err = parseMetric(e.Metric, value); err != nil && keys.Given("value") {
+			keys.Reject("value", fmt.Sprintf("cannot be %q: %v", value, err), `write a number in the metric's base unit, or a quantity such as "2.4 us"`)
+		}
+		digits, percent := strings.CutSuffix(strings.TrimSpace(tolerance), "%")
+		if e.Tolerance, err = strconv.ParseFloat(strings.TrimSpace(digits), 64); percent {
+			e.Tolerance /= 100
+		}
+		if (err != nil || !(e.Tolerance >= 0 && e.Tolerance <= 100) || !percent && e.Tolerance > 1) && keys.Given("tolerance") {
+			keys.Reject("tolerance", fmt.Sprintf("cannot be %q", tolerance), `write a share from 0 to 1, such as 0.05, or a percentage, such as "5%"`)
+		}
+		if applies(root, keys.Table("where"), declared) {
+			applying = append(applying, e)
+		}
+	}
+	return applying
+}
+
+// applies reports whether the point has every value that a `where` table names.
+func applies(root, where *settings.Table, declared []settings.Declaration) bool {
+	all := true
+	for _, key := range where.GivenKeys() {
+		wanted, _ := where.Peek(key)
+		i := slices.IndexFunc(declared, func(d settings.Declaration) bool { return d.Name == key })
+		if where.Skip(); i < 0 {
+			where.Reject(key, "names no key of this scenario", `name a key in full, as in where = {"workload.size" = "8 B"}`)
+			continue
+		}
+		actual := declared[i].Default
+		if written, ok := root.Peek(key); ok {
+			actual = written.String()
+		}
+		if !sameSetting(actual, wanted.String()) {
+			all = false
+			where.Unused("on any run, since none has that value", key)
+		}
+	}
+	return all
+}
+
+func sameSetting(a, b string) bool {
+	words := strings.NewReplacer("_", "-", " ", "-")
+	return strings.EqualFold(words.Replace(a), words.Replace(b)) || sameAs(sim.ParseBytes, a, b) || sameAs(sim.ParseTime, a, b) || sameAs(sim.ParseRate, a, b) || sameAs(sim.ParseFrequency, a, b)
+}
+
+func sameAs[T comparable](parse func(string) (T, error), a, b string) bool {
+	x, firstErr := parse(a)
+	y, secondErr := parse(b)
+	return firstErr == nil && secondErr == nil && x == y
+}
+
+// parseMetric reads a value of a metric: a plain number in its base unit, or a quantity of the kind that its suffix names.
+func parseMetric(metric, text string) (float64, error) {
+	if number, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
+		return number, nil
+	}
+	switch metric[strings.LastIndex(metric, "_")+1:] {
+	case "s":
+		t, err := sim.ParseTime(text)
+		return t.Seconds(), err
+	case "Bps":
+		rate, err := sim.ParseRate(text)
+		return float64(rate), err
+	case "bytes":
+		size, err := sim.ParseBytes(text)
+		return float64(size), err
+	}
+	return 0, fmt.Errorf("it is not a number, and %s has no unit", metric)
+}

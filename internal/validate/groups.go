@@ -1,0 +1,77 @@
+package validate
+
+import (
+	"math"
+	"slices"
+)
+
+// A Group is measurements that are judged together.
+type Group struct {
+	Name, Title string
+	// Target says what met asks of the rows that no constant was fitted to. It is empty if there is none.
+	Target string
+	met    func(Summary) bool
+}
+
+// Groups returns every group.
+func Groups() []Group {
+	return []Group{
+		{"dpu-kernels", "UPMEM kernel time", "mean under 4%", func(s Summary) bool { return s.Mean < 0.04 }},
+		{"dpu-transfers", "UPMEM transfers, on servers that they were not fitted to", "", nil},
+		{"aries-p2p", "Aries latency and bandwidth", "median under 10%", func(s Summary) bool { return s.Median < 0.10 }},
+		{"aries-collectives", "Aries collectives", "median under 30%; 90% within 2×", func(s Summary) bool { return s.Median < 0.30 && s.WithinTwo >= 0.9 }},
+		{"aries-trends", "Theta collectives, whose ranks a node are not known", "", nil},
+		{"blue-gene", "Blue Gene/Q network", "", nil},
+		{"mira-io", "Mira I/O bandwidth", "all within 15% of the band", func(s Summary) bool { return s.Worst <= 0.15 }},
+		{"cori-io", "Cori I/O bandwidth", "all within 1.5× of the band", func(s Summary) bool { return s.WorstFactor <= 1.5 }},
+	}
+}
+
+// A Summary is the errors of a group's rows that no constant was fitted to, without their signs.
+type Summary struct {
+	Group
+	HeldOut, Fitted                             int
+	Mean, Median, Worst, WorstFactor, WithinTwo float64
+}
+
+// Verdict returns "met", "MISSED", or "" if there is no target or no row to judge.
+func (s Summary) Verdict() string {
+	switch {
+	case s.met == nil || s.HeldOut == 0:
+		return ""
+	case s.met(s):
+		return "met"
+	}
+	return "MISSED"
+}
+
+func (r *Report) in(g Group) []Comparison {
+	return slices.DeleteFunc(slices.Clone(r.Comparisons), func(c Comparison) bool { return c.Group != g.Name })
+}
+
+// Summaries returns one for each group that has rows.
+func (r *Report) Summaries() (all []Summary) {
+	for _, g := range Groups() {
+		s, comparisons := Summary{Group: g}, r.in(g)
+		var errors []float64
+		for _, c := range comparisons {
+			if c.Problem == "" && c.Fitted {
+				s.Fitted++
+			} else if c.Problem == "" {
+				errors, s.WorstFactor = append(errors, math.Abs(c.Error())), max(s.WorstFactor, c.Factor())
+				if s.Mean += math.Abs(c.Error()); c.Factor() <= 2 {
+					s.WithinTwo++
+				}
+			}
+		}
+		if s.HeldOut = len(errors); s.HeldOut > 0 {
+			slices.Sort(errors)
+			n := float64(s.HeldOut)
+			s.Mean, s.WithinTwo, s.Worst, s.Median = s.Mean/n, s.WithinTwo/n, errors[s.HeldOut-1], (errors[s.HeldOut/2]+errors[(s.HeldOut-1)/2])/2
+		}
+		if len(comparisons) > 0 {
+			all = append(all, s)
+		}
+	}
+	return all
+}
