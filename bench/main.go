@@ -2,9 +2,10 @@
 
 // Bench runs hpcsim and SimGrid on the same inputs, and compares their CPU time, peak memory and answers.
 //
-//	go run ./bench [-only REGEXP] [-cap SECONDS] [-repeat N] [-alone] [machines | scaling]
+//	go run ./bench [-only REGEXP] [-cap SECONDS] [-repeat N] [-alone] [machines | scaling | placement]
 //
 // With machines or scaling it measures hpcsim alone, on whole machines or on ten times the ranks.
+// With placement it sets the strategy balanced against the other seven.
 // SimGrid's half needs g++ and Debian's libsimgrid-dev. Without them only hpcsim's is printed.
 package main
 
@@ -38,9 +39,9 @@ func main() {
 }
 
 func run(only *regexp.Regexp, b *bench, words []string) (err error) {
-	table := map[string]func(*regexp.Regexp) error{"": b.runComparisons, "machines": b.runMachines, "scaling": b.runScalings}[strings.Join(words, " ")]
+	table := map[string]func(*regexp.Regexp) error{"": b.runComparisons, "machines": b.runMachines, "scaling": b.runScalings, "placement": b.runPlacements}[strings.Join(words, " ")]
 	if table == nil {
-		return fmt.Errorf("after the flags, give machines, scaling or nothing, and not %q", words)
+		return fmt.Errorf("after the flags, give machines, scaling, placement or nothing, and not %q", words)
 	}
 	if b.folder, err = os.MkdirTemp("", "hpcsim-bench"); err != nil {
 		return err

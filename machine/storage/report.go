@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hpcsim/sim"
+	"hpcsim/sim/flow"
 )
 
 // The classes of the resources that storage adds to a network.
@@ -109,4 +110,24 @@ func (s *System) BusiestBridgeShare() (float64, bool) {
 	}
 	total := totals[s.bridges.ioNode[busiest]]
 	return float64(s.gatewayBytes[busiest]) / float64(max(total, 1)), total > 0
+}
+
+// A Stage is a resource on the way between a node and the disks.
+type Stage struct {
+	Resource flow.Link
+	Rate     sim.Rate
+}
+
+// Way returns the nodes by which a node's data leaves the network, each taking an even share, and the stages of storage that depend on the node, its own limit first.
+func (s *System) Way(node int, direction Direction) (gateways []int, stages []Stage) {
+	if s.discard {
+		return nil, nil
+	}
+	stages = []Stage{{s.nodes[direction] + flow.Link(node), s.nodeBandwidth}}
+	if b := s.bridges; b != nil {
+		bridge := b.of(node)
+		return b.nodes[bridge : bridge+1], append(stages,
+			Stage{s.gateways[direction] + flow.Link(bridge), b.linkBandwidth}, Stage{s.ioNodes[direction] + flow.Link(b.ioNode[bridge]), b.ioNodeBandwidth(direction)})
+	}
+	return s.Gateways(), stages
 }

@@ -149,3 +149,12 @@ func TestPublishedDistanceOnADragonflyCountsFields(t *testing.T) {
 	assert.Equal(t, []int{0}, winner("workload.weights=physical", "workload.variant=corrected"))
 	assert.Equal(t, []int{0}, winner("workload.strategy=longest-path"), "no node is further from storage")
 }
+
+func TestBalancedSpreadsTheLoadThatOthersPileUp(t *testing.T) {
+	const scenario = "machine.preset = 'mira'\njob = {nodes = 256, ranks_per_node = 2}\nworkload = {pattern = 'hacc', particles_per_rank = 100000}"
+	for _, keys := range []string{"workload.domains=round-robin", "workload.domains=contiguous"} {
+		result := testrun.Run(t, aggregation.Kind(), scenario, keys, "workload.strategy=balanced")
+		assert.Greater(t, result.Metrics["bandwidth_Bps"], 0.9*result.Metrics["storage_bound_Bps"], keys)
+		assert.Less(t, result.Seconds(), testrun.Run(t, aggregation.Kind(), scenario, keys, "workload.strategy=shortest-path").Seconds(), keys)
+	}
+}

@@ -122,7 +122,7 @@ func (f *File) elect(s *seat, members *mpi.Comm) {
 // openElection waits for the earlier winners, which node exclusion needs.
 // The last of them sends them to this partition's first member.
 func (f *File) openElection(s *seat, members *mpi.Comm) *Election {
-	e := &Election{Comm: members, Volume: s.volume, Variant: f.options.Variant, options: f.options, partition: s.partition}
+	e := &Election{Comm: members, Volume: s.volume, Variant: f.options.Variant, options: f.options, plan: f.plan, file: f.comm, direction: f.direction, partition: s.partition}
 	var err error
 	if e.tiers, err = usableTiers(members.World().Network().Spec().Tiers, f.options.Tier, buffersEach*f.plan.bufferSize); err != nil {
 		members.Abort(err)
@@ -130,7 +130,7 @@ func (f *File) openElection(s *seat, members *mpi.Comm) *Election {
 		e.tier = e.tiers[0]
 	}
 	if s.partition == 0 {
-		e.earlier.record = mpi.Shared(members, func() *record { return &record{map[int][]int{}, map[int][]int{}} })
+		e.earlier.record = mpi.Shared(members, func() *record { return &record{byNode: map[int][]int{}, byRank: map[int][]int{}} })
 		return e
 	}
 	if members.Rank() == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"hpcsim/machine"
 	"hpcsim/machine/mpi"
+	"hpcsim/machine/storage"
 	"hpcsim/sim"
 )
 
@@ -29,6 +30,9 @@ type Election struct {
 	Variant Variant
 
 	options   *Options
+	plan      *plan
+	file      *mpi.Comm
+	direction storage.Direction
 	partition int
 	earlier   winners
 	tiers     []int // that may hold the buffers
@@ -133,9 +137,13 @@ type winners struct {
 }
 
 // A record lists the partitions that each node and each world rank has won.
-type record struct{ byNode, byRank map[int][]int }
+type record struct {
+	byNode, byRank map[int][]int
+	// loads are what balanced has booked so far. They travel with the winners.
+	loads map[stage]float64
+}
 
-func (w winners) WireSize() sim.Bytes { return 4 * sim.Bytes(w.count) }
+func (w winners) WireSize() sim.Bytes { return 4*sim.Bytes(w.count) + 8*sim.Bytes(len(w.loads)) }
 
 func (w winners) among(partitions []int) int {
 	count, _ := slices.BinarySearch(partitions, w.count)

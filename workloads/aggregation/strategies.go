@@ -6,9 +6,9 @@ import (
 	"hpcsim/machine/mpi"
 )
 
-// Strategies returns TAPIOCA's seven strategies.
+// Strategies returns TAPIOCA's seven strategies, and hpcsim's own `balanced`.
 func Strategies() []Strategy {
-	return []Strategy{shortestPath{}, longestPath{}, topologyAware{}, memoryAware{}, contentionAware{}, uniform{}, random{}}
+	return []Strategy{shortestPath{}, longestPath{}, topologyAware{}, memoryAware{}, contentionAware{}, uniform{}, random{}, balanced{}}
 }
 
 // shortestPath elects the member nearest to its I/O node.
