@@ -24,16 +24,6 @@ func (e Expectation) MetBy(r *workloads.Result) bool {
 	return ok && math.Abs(got-e.Value) <= (e.Tolerance+rounding)*math.Abs(e.Value)
 }
 
-// Quantity writes one value of a metric with its unit.
-func Quantity(metric string, value float64) string {
-	units := unitsBySuffix[metric[strings.LastIndex(metric, "_")+1:]]
-	if units == nil {
-		return fmt.Sprintf("%.6g", value)
-	}
-	u := unitFor(units, math.Abs(value))
-	return fmt.Sprintf("%.4g %s", value/u.size, u.name)
-}
-
 func (e Expectation) describe(o Outcome) string {
 	text := "Met"
 	if !e.MetBy(o.Result) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"hpcsim/sim/settings"
-	"hpcsim/workloads"
 )
 
 // Past these counts, more lines under the table would hide it.
@@ -16,25 +15,30 @@ const (
 	maxFailures  = 5
 )
 
-func (s *Study) footnotes(comparisons []comparison) (lines []string) {
+func (s *Study) footnotes(all []*setting, comparisons []comparison) (lines []string) {
 	for _, c := range comparisons {
-		if c.kind.Explain == nil {
+		kind := c.settings[0].kind
+		if kind.Explain == nil {
 			continue
 		} else if len(comparisons) > maxExplained {
 			lines = append(lines, fmt.Sprintf("The runs did %d different amounts of work; sweep at most %d to have them explained.", len(comparisons), maxExplained))
 			break
 		}
-		for _, line := range c.kind.Explain(c.inOrder) {
+		for _, line := range kind.Explain(c.inOrder) {
 			if len(comparisons) > 1 {
-				line = "[" + c.Label + "] " + line
+				line = "[" + c.label + "] " + line
 			}
 			lines = append(lines, settings.Printable(line))
 		}
 	}
-	lines = append(lines, s.summaries()...)
+	lines = append(lines, summaries(all)...)
 	legend := "Times are simulated."
+	tie := "within 1%"
+	if s.hasSeeds() {
+		legend, tie = "Times are simulated, and are means over the seeds; ± is half of the 95% confidence interval.", "within 1%, or within the spread when paired by seed"
+	}
 	if slices.ContainsFunc(comparisons, func(c comparison) bool { return strings.Contains(strings.Join(c.places, ""), "=") }) {
-		legend += ` Runs marked "=" are tied: within 1%.`
+		legend += ` Runs marked "=" are tied: ` + tie + "."
 	}
 	if checks := s.distinct(func(o Outcome) []string { return []string{o.Check} }); checks != nil {
 		legend += " Verified: " + strings.Join(checks[:min(len(checks), maxExplained)], "; or ") + "."
@@ -54,11 +58,10 @@ func (s *Study) footnotes(comparisons []comparison) (lines []string) {
 	return append(lines, s.expectations()...)
 }
 
-func (s *Study) summaries() (lines []string) {
-	runs, kinds := s.succeeded()
-	for _, group := range workloads.GroupBy(runs, func(key string) bool { return key == "workload.kind" }) {
-		if summarise := kinds[group.Runs[0].Result].Summarise; summarise != nil {
-			for _, line := range summarise(group.Runs) {
+func summaries(all []*setting) (lines []string) {
+	for _, g := range groupSettings(all, func(key string) bool { return key == "workload.kind" }) {
+		if summarise := g.settings[0].kind.Summarise; summarise != nil {
+			for _, line := range summarise(runsOf(g.settings)) {
 				lines = append(lines, settings.Printable(line))
 			}
 		}

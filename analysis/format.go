@@ -3,10 +3,13 @@ package analysis
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"hpcsim/sim"
 )
 
 // Count writes a number of things, as in "1 node" and "8,192 ranks".
@@ -76,4 +79,36 @@ func numberFormat(metric string, values []float64) (headerUnit string, format fu
 		decimals := max(decimalsFor(least/u.size), min(decimalsFor(most/u.size/10), 1))
 		return u.name, func(v float64) string { return fmt.Sprintf("%.*f", decimals, v/u.size) }
 	}
+}
+
+// Quantity writes one value of a metric with its unit.
+func Quantity(metric string, value float64) string { return inDigits(4, metric, value) }
+
+func roughly(metric string, value float64) string { return inDigits(2, metric, value) }
+
+func inDigits(digits int, metric string, value float64) string {
+	units := unitsBySuffix[metric[strings.LastIndex(metric, "_")+1:]]
+	if units == nil {
+		return fmt.Sprintf("%.6g", value)
+	}
+	u := unitFor(units, math.Abs(value))
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.*g", digits, value/u.size), 64)
+	return fmt.Sprintf("%.10g %s", rounded, u.name)
+}
+
+// numberOf reads a swept value that is a number or a quantity, in its base unit.
+func numberOf(text string) (float64, bool) {
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		return number, !math.IsNaN(number) && !math.IsInf(number, 0)
+	} else if text == "" || text[0] < '0' || text[0] > '9' {
+		return 0, false
+	} else if size, err := sim.ParseBytes(text); err == nil {
+		return float64(size), true
+	} else if time, err := sim.ParseTime(text); err == nil {
+		return time.Seconds(), true
+	} else if rate, err := sim.ParseRate(text); err == nil {
+		return float64(rate), true
+	}
+	frequency, err := sim.ParseFrequency(text)
+	return float64(frequency), err == nil
 }

@@ -10,7 +10,9 @@ import (
 )
 
 // sizeKeys change the work of any workload.
-var sizeKeys = []string{"name", "seed", "job.nodes", "job.ranks", "job.ranks_per_node", "workload.kind"}
+var sizeKeys = []string{"name", "job.nodes", "job.ranks", "job.ranks_per_node", "workload.kind"}
+
+func byTime(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) }
 
 func (s *Study) succeeded() (runs []workloads.Run, kinds map[*workloads.Result]workloads.Kind) {
 	kinds = map[*workloads.Result]workloads.Kind{}
@@ -22,37 +24,94 @@ func (s *Study) succeeded() (runs []workloads.Run, kinds map[*workloads.Result]w
 	return runs, kinds
 }
 
-// A comparison is runs that did the same work, the fastest first.
-type comparison struct {
-	workloads.Group
-	kind    workloads.Kind
-	inOrder []workloads.Run // of the sweep
-	places  []string
+func runsOf(settings []*setting) (runs []workloads.Run) {
+	for _, s := range settings {
+		runs = append(runs, s.Run)
+	}
+	return runs
 }
 
-func (s *Study) comparisons() (all []comparison) {
-	runs, kinds := s.succeeded()
-	changesWork := func(key string) bool {
-		name, ofWorkload := strings.CutPrefix(key, "workload.")
-		return slices.Contains(sizeKeys, key) || ofWorkload && slices.ContainsFunc(runs, func(r workloads.Run) bool { return slices.Contains(kinds[r.Result].WorkKeys, name) })
+// A group is settings that agree in some keys.
+type group struct {
+	label    string
+	settings []*setting
+}
+
+func groupSettings(all []*setting, chosen func(key string) bool) (groups []group) {
+	byResult := map[*workloads.Result]*setting{}
+	for _, s := range all {
+		byResult[s.Result] = s
+	}
+	for _, runs := range workloads.GroupBy(runsOf(all), chosen) {
+		g := group{label: runs.Label}
+		for _, run := range runs.Runs {
+			g.settings = append(g.settings, byResult[run.Result])
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+// A comparison is settings that did the same work, the fastest first.
+type comparison struct {
+	group
+	inOrder []workloads.Run // of the sweep
+	places  []string
+	varying []string // keys
+}
+
+func changesWork(key string, all []*setting) bool {
+	name, ofWorkload := strings.CutPrefix(key, "workload.")
+	return slices.Contains(sizeKeys, key) || ofWorkload && slices.ContainsFunc(all, func(s *setting) bool {
+		return slices.Contains(s.kind.WorkKeys, name) || slices.Contains(s.kind.WorkKeys, name[strings.LastIndex(name, ".")+1:])
+	})
+}
+
+func compare(all []*setting) (comparisons []comparison) {
+	if len(all) == 0 {
+		return nil
 	}
 	// Machines are ranked against each other only if nothing else is.
 	const machineKey = "machine.preset"
-	ranksMore := slices.ContainsFunc(s.Outcomes[0].Params, func(p workloads.Param) bool { return p.Key != machineKey && !changesWork(p.Key) })
-	for _, group := range workloads.GroupBy(runs, func(key string) bool { return changesWork(key) || key == machineKey && ranksMore }) {
-		c := comparison{Group: group, kind: kinds[group.Runs[0].Result], inOrder: slices.Clone(group.Runs)}
-		slices.SortStableFunc(c.Runs, func(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
-		c.places = places(c.Runs)
-		all = append(all, c)
+	ranksMore := slices.ContainsFunc(all[0].Params, func(p workloads.Param) bool { return p.Key != machineKey && !changesWork(p.Key, all) })
+	for _, g := range groupSettings(all, func(key string) bool { return changesWork(key, all) || key == machineKey && ranksMore }) {
+		c := comparison{group: g, inOrder: runsOf(g.settings)}
+		slices.SortStableFunc(c.settings, func(a, b *setting) int { return byTime(a.Run, b.Run) })
+		c.places, c.varying = places(c.settings), varyingKeys(c.inOrder)
+		comparisons = append(comparisons, c)
 	}
-	return all
+	return comparisons
 }
 
-// places numbers sorted runs. Those within 1% of the first of a tie share its place, marked "=".
-func places(runs []workloads.Run) (labels []string) {
-	for first := 0; first < len(runs); first = len(labels) {
+func varyingKeys(runs []workloads.Run) (keys []string) {
+	for _, p := range runs[0].Params {
+		if workloads.Varies(runs, p.Key) {
+			keys = append(keys, p.Key)
+		}
+	}
+	return keys
+}
+
+// describe names a setting by some of its keys. A value that is a word needs no key before it.
+func (s *setting) describe(keys []string) string {
+	var parts []string
+	for _, p := range s.Params {
+		if _, isNumber := numberOf(p.Value.String()); !slices.Contains(keys, p.Key) {
+			continue
+		} else if text := p.Value.String(); isNumber || slices.Contains([]string{"true", "false", "auto"}, text) || strings.HasPrefix(text, "[") {
+			parts = append(parts, p.Name()+" = "+text)
+		} else {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// places numbers sorted settings. Those that tie with the first of a tie share its place, marked "=".
+func places(settings []*setting) (labels []string) {
+	for first := 0; first < len(settings); first = len(labels) {
 		count := 1
-		for first+count < len(runs) && workloads.Tied(runs[first].Seconds(), runs[first+count].Seconds()) {
+		for first+count < len(settings) && settings[first].tiesWith(settings[first+count]) {
 			count++
 		}
 		label := fmt.Sprint(first+1, " ")
@@ -62,4 +121,12 @@ func places(runs []workloads.Run) (labels []string) {
 		labels = append(labels, slices.Repeat([]string{label}, count)...)
 	}
 	return labels
+}
+
+// winners returns how many settings share the first place.
+func (c comparison) winners() (count int) {
+	for count < len(c.places) && c.places[count] == c.places[0] {
+		count++
+	}
+	return count
 }

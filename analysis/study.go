@@ -1,5 +1,5 @@
 // Package analysis turns the results of runs into what people and programs
-// read: a table that ranks and explains them, JSON, and tidy CSV.
+// read: a table that ranks and explains them, JSON, tidy CSV, Markdown, and a report with plots.
 package analysis
 
 import (
@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"hpcsim/internal/record"
 	"hpcsim/internal/table"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
@@ -17,7 +18,9 @@ import (
 
 // A Study is the outcomes of a scenario's points, in the order of its sweep.
 type Study struct {
-	Name     string
+	Name string
+	// Scenario is its text, with the overrides applied.
+	Scenario string
 	Outcomes []Outcome
 }
 
@@ -30,6 +33,8 @@ type Outcome struct {
 	// Validation says in a line how well the machine has been checked against a real one.
 	Validation   string
 	Expectations []Expectation
+	// Recording is nil unless the run was observed.
+	Recording *record.Recording
 }
 
 func (o Outcome) status() string {
@@ -54,9 +59,10 @@ func (s *Study) Failures() (count int) {
 const jsonFormat = 1
 
 type jsonStudy struct {
-	Format int       `json:"format"`
-	Name   string    `json:"name"`
-	Runs   []jsonRun `json:"runs"`
+	Format  int           `json:"format"`
+	Name    string        `json:"name"`
+	Runs    []jsonRun     `json:"runs"`
+	Summary []jsonSetting `json:"summary,omitempty"`
 }
 
 type jsonRun struct {
@@ -79,7 +85,7 @@ type jsonExpectation struct {
 
 // WriteJSON writes one object, the same bytes for the same results.
 func (s *Study) WriteJSON(w io.Writer) error {
-	document := jsonStudy{Format: jsonFormat, Name: s.Name}
+	document := jsonStudy{Format: jsonFormat, Name: s.Name, Summary: s.summary()}
 	for _, o := range s.Outcomes {
 		run := jsonRun{
 			Status: o.status(), Error: o.Error, Verified: o.verified(),

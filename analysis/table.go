@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,17 +17,25 @@ import (
 // WriteTable writes the study for a person: the runs, ranked where they did the
 // same work, and below them why, what was verified, and what failed.
 func (s *Study) WriteTable(w io.Writer) error {
-	lines := []string{settings.Printable(s.Name)}
-	if machines := s.distinct(func(o Outcome) []string { return []string{o.Machine} }); len(machines) == 1 {
-		lines = append(lines, machines[0])
-	}
-	if comparisons := s.comparisons(); len(comparisons) > 0 {
-		lines = append(lines, "", render(comparisons), "")
-		lines = append(lines, s.footnotes(comparisons)...)
+	lines := append([]string{settings.Printable(s.Name)}, s.machine()...)
+	if all := s.settings(); len(all) > 0 {
+		comparisons := compare(all)
+		if lines = append(lines, "", render(comparisons), ""); s.hasSeeds() && isRanked(comparisons) {
+			lines = append(lines, s.findings(all, comparisons)...)
+		}
+		lines = append(lines, s.footnotes(all, comparisons)...)
 	}
 	lines = append(lines, s.failures()...)
 	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
 	return err
+}
+
+// machine returns a line about the machine, if all the runs had the same one.
+func (s *Study) machine() []string {
+	if machines := s.distinct(func(o Outcome) []string { return []string{o.Machine} }); len(machines) == 1 {
+		return machines
+	}
+	return nil
 }
 
 // distinct collects texts from the runs that succeeded, each once.
@@ -48,6 +57,7 @@ func (s *Study) distinct(texts func(Outcome) []string) (all []string) {
 type column struct {
 	header  string
 	cells   []string
+	values  []float64 // of a metric
 	numeric bool
 }
 
@@ -68,9 +78,9 @@ func render(comparisons []comparison) string {
 	}
 	writer.AppendHeader(header)
 	writer.SetColumnConfigs(configs)
-	index := 0
+	index, ranked := 0, isRanked(comparisons)
 	for _, c := range comparisons {
-		for range c.Runs {
+		for range c.settings {
 			row := make(table.Row, len(columns))
 			for i := range columns {
 				row[i] = settings.Printable(columns[i].cells[index])
@@ -78,7 +88,7 @@ func render(comparisons []comparison) string {
 			writer.AppendRow(row)
 			index++
 		}
-		if isRanked(comparisons) {
+		if ranked {
 			writer.AppendSeparator()
 		}
 	}
@@ -86,19 +96,20 @@ func render(comparisons []comparison) string {
 }
 
 func isRanked(comparisons []comparison) bool {
-	return slices.ContainsFunc(comparisons, func(c comparison) bool { return len(c.Runs) > 1 })
+	return slices.ContainsFunc(comparisons, func(c comparison) bool { return len(c.settings) > 1 })
 }
 
 func buildColumns(comparisons []comparison) (columns []column) {
 	var runs []workloads.Run
+	var all []*setting
 	var extras []workloads.Column
 	place, ratio := column{header: "#", numeric: true}, column{header: "ratio\nto best", numeric: true}
 	for _, c := range comparisons {
-		runs, place.cells = append(runs, c.Runs...), append(place.cells, c.places...)
-		for _, run := range c.Runs {
-			ratio.cells = append(ratio.cells, ratioText(run.Seconds(), c.Runs[0].Seconds()))
+		all, runs, place.cells = append(all, c.settings...), append(runs, runsOf(c.settings)...), append(place.cells, c.places...)
+		for _, run := range c.settings {
+			ratio.cells = append(ratio.cells, ratioText(run.Seconds(), c.settings[0].Seconds()))
 		}
-		for _, extra := range c.kind.Columns {
+		for _, extra := range c.settings[0].kind.Columns {
 			if !slices.Contains(extras, extra) {
 				extras = append(extras, extra)
 			}
@@ -111,6 +122,7 @@ func buildColumns(comparisons []comparison) (columns []column) {
 		columns = append(columns, paramColumn(runs, i))
 	}
 	columns = append(columns, resultColumn(runs, workloads.Column{Header: "time", Name: "time_s"}))
+	columns = append(columns, spreadColumns(all)...)
 	if isRanked(comparisons) {
 		columns = append(columns, ratio)
 	}
@@ -120,6 +132,21 @@ func buildColumns(comparisons []comparison) (columns []column) {
 		}
 	}
 	return columns
+}
+
+func spreadColumns(all []*setting) []column {
+	margins, seeds := column{header: "±\n(95%)", numeric: true}, column{header: "seeds", numeric: true}
+	for _, s := range all {
+		if s.seeds == nil {
+			return nil
+		}
+		share := s.spreads["time_s"].Margin / max(s.Seconds(), math.SmallestNonzeroFloat64)
+		margins.values, margins.cells, seeds.cells = append(margins.values, share), append(margins.cells, fmt.Sprintf("%.1f%%", 100*share)), append(seeds.cells, fmt.Sprint(len(s.seeds)))
+		if len(s.seeds) == 1 {
+			margins.cells[len(margins.cells)-1] = ""
+		}
+	}
+	return []column{margins, seeds}
 }
 
 func ratioText(seconds, best float64) string {
@@ -163,7 +190,9 @@ func resultColumn(runs []workloads.Run, spec workloads.Column) column {
 		if value, ok := run.Metrics[spec.Name]; ok {
 			cell = format(value)
 		}
-		c.cells = append(c.cells, cell)
+		if c.cells = append(c.cells, cell); c.numeric {
+			c.values = append(c.values, run.Metrics[spec.Name])
+		}
 	}
 	return c
 }

@@ -88,11 +88,14 @@ type Transfer struct {
 // Start waits out the latency of a transfer, moves it as a flow with its fair
 // share of all that it crosses, and then fires done.
 func (n *Network) Start(t Transfer, done sim.Event) {
+	if n.engine.Recorder() != nil {
+		done = n.observe(&t, done)
+	}
 	n.uses = append(n.uses[:0], t.Through...)
 	n.uses = n.useBuffer(n.useBuffer(n.uses, t.Source, t.From, false), t.Destination, t.To, true)
 	if t.From == t.To && !t.FromRouter && !t.ToRouter {
 		n.uses = append(n.uses, flow.Use{Link: n.memory + flow.Link(t.From), Share: copyShare(t.Source, t.Destination)})
-		n.flows.Start(n.delay(&t).Add(n.spec.MemoryLatency), t.Size, n.uses, done)
+		n.startFlow(n.delay(&t).Add(n.spec.MemoryLatency), t.Size, done)
 		return
 	}
 	n.useInterfaces(&t)
@@ -108,7 +111,7 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		n.track(&t, done).launch(len(n.route))
 		return
 	}
-	n.flows.Start(n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))), t.Size, n.uses, done)
+	n.startFlow(n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))), t.Size, done)
 }
 
 func (n *Network) useInterfaces(t *Transfer) {

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -77,6 +78,9 @@ func (n *Network) SendPacket(t *Transfer) (arrival, occupancy sim.Time) {
 		departure = max(departure, sender.sendFree)
 		sender.sendFree = departure.Add(occupancy)
 	}
+	if r := n.engine.Recorder(); r != nil {
+		r.Follow(r.Limited(r.For(int64(n.engine.Now()), record.Latency), int64(departure), record.Contention, "message rate").Until(int64(departure.Add(onWire)), record.Bandwidth))
+	}
 	return departure.Add(n.delay(t)).Add(n.spec.HopLatency.Times(hops)).Add(onWire), occupancy
 }
 
@@ -89,6 +93,9 @@ func (n *Network) ReceivePacket(node int, occupancy sim.Time) sim.Time {
 			at = max(at, receiver.lastIn.Add(occupancy))
 		}
 		receiver.lastIn, receiver.received = at, true
+		if r := n.engine.Recorder(); r != nil {
+			r.Follow(r.Limited(r.For(int64(n.engine.Now()), record.Latency), int64(at), record.Contention, "message rate"))
+		}
 	}
 	return at
 }

@@ -61,7 +61,7 @@ func (t *tracked) addShare(path []flow.Link, share float64) {
 func (t *tracked) launch(hops int) {
 	n := t.network
 	n.uses = append(append(n.uses[:0], t.others...), t.links...)
-	n.flows.Start(t.delay.Add(n.spec.HopLatency.Times(hops)), t.size, n.uses, t)
+	n.startFlow(t.delay.Add(n.spec.HopLatency.Times(hops)), t.size, t)
 }
 
 func (t *tracked) Warm() { prefetch.Behind(&t.done) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"hpcsim/internal/progress"
+	"hpcsim/internal/record"
 )
 
 // An Event is something that happens at one instant. Fire must not block.
@@ -34,6 +35,7 @@ type Engine struct {
 	ended      int      // processes
 	fired      int64
 	ctx        context.Context
+	recorder   *record.Recorder
 	err        error
 	// hiddenPanic is the real cause of err, if a process was panicking when it blocked or failed.
 	hiddenPanic error
@@ -49,6 +51,8 @@ func (e *Engine) At(t Time, event Event) {
 		e.Fail(ErrTimeOverflow)
 	case t < e.queue.now:
 		panic(fmt.Sprintf("sim: an event is scheduled for %v, before the present %v", t, e.queue.now))
+	case e.recorder != nil:
+		e.queue.push(entry{t, e.observe(t, event)})
 	default:
 		e.queue.push(entry{t, event})
 	}
@@ -76,6 +80,7 @@ func (e *Engine) Run(ctx context.Context) (err error) {
 	}()
 	const eventsBetweenChecks, eventsBetweenReports = 256, 4096
 	meter := progress.From(ctx)
+	e.recorder = record.Claim(ctx)
 	for e.ctx = ctx; e.err == nil; e.fired++ {
 		event := e.next()
 		if event == nil {
@@ -84,6 +89,9 @@ func (e *Engine) Run(ctx context.Context) (err error) {
 		}
 		if e.fired%eventsBetweenReports == eventsBetweenReports-1 {
 			meter.Advance(e.progress(eventsBetweenReports))
+		}
+		if e.recorder != nil {
+			e.announce(event)
 		}
 		if e.fired%eventsBetweenChecks != 0 || !e.cancelled() {
 			event.Fire()
@@ -95,7 +103,7 @@ func (e *Engine) Run(ctx context.Context) (err error) {
 func (e *Engine) progress(events int64) progress.State {
 	state := progress.State{VirtualSeconds: e.Now().Seconds(), Events: events, Done: e.ended, Total: len(e.processes)}
 	if state.Total > 0 {
-		state.Thing = e.processes[0].kind()
+		state.Thing = e.processes[state.Total-1].kind()
 	}
 	return state
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/record"
 )
 
 // A Process is a blocking function that runs against the virtual clock.
@@ -62,12 +63,17 @@ func (p *Process) Now() Time { return max(p.clock, p.engine.Now()) }
 // Charge adds d to the time of the process without switching away from it,
 // which is much cheaper than Sleep. The process then runs ahead of the engine,
 // so whatever it does to others must be scheduled at its own Now.
-func (p *Process) Charge(d Time) {
+func (p *Process) Charge(d Time) { p.ChargeFor(record.Compute, d) }
+
+// ChargeFor is Charge for hpcsim's own models, whose time need not be computing.
+func (p *Process) ChargeFor(cause record.Cause, d Time) {
 	if d < 0 {
 		panic(fmt.Sprintf("a negative time, %v, cannot be spent", d))
 	}
 	if p.clock = p.Now().Add(d); p.clock == Never {
 		p.engine.Fail(ErrTimeOverflow)
+	} else if p.engine.recorder != nil {
+		p.thread().Spend(cause, int64(p.clock-d), int64(p.clock))
 	}
 }
 
@@ -83,7 +89,12 @@ func (p *Process) Sleep(d Time) {
 // which keeps a million coroutine stacks small.
 func (p *Process) Block(wait Wait, begin Event) {
 	p.waiting, p.begin, p.clock = wait, begin, p.Now()
-	p.suspend()
+	if p.engine.recorder != nil {
+		p.thread().Block(int64(p.clock))
+	}
+	if p.suspend(); p.engine.recorder != nil {
+		p.noteUnblocked(wait)
+	}
 }
 
 // Wake resumes a blocked process at the present instant. It does nothing to one that is not blocked.
@@ -164,7 +175,9 @@ func (r *resumption) Fire() {
 	}
 	if _, alive := p.resume(); !alive {
 		p.resume, p.yield, p.stop, p.body = nil, nil, nil, nil
-		p.engine.ended++
+		if p.engine.ended++; p.engine.recorder != nil {
+			p.thread().End()
+		}
 	} else if begin := p.begin; begin != nil {
 		p.begin = nil
 		begin.Fire()

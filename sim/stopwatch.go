@@ -23,3 +23,6 @@ func (s *Stopwatch) Stop(now Time) {
 
 // Total returns the time measured up to the last moment when nothing was under way.
 func (s *Stopwatch) Total() Time { return s.total }
+
+// Running reports whether any activity is under way.
+func (s *Stopwatch) Running() bool { return s.running > 0 }

@@ -22,6 +22,10 @@ type Kind struct {
 
 	// Columns are shown in the table, after the time.
 	Columns []Column
+	// Phases are metrics that add up to the time.
+	Phases []string
+	// Work names metrics that grow with the work of the whole job. Speed-ups go by the first that a run has; with none, the work is fixed.
+	Work []string
 	// WorkKeys are the keys of [workload] that change what is done, not how.
 	// Runs that differ in one are not ranked against each other.
 	WorkKeys []string

@@ -10,6 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hpcsim/internal/scenario"
+	"hpcsim/internal/study"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -57,7 +60,9 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(runCommand(kinds, ownsProcess), validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
+	p := program{kinds, ownsProcess}
+	root.AddCommand(runCommand(p), explainCommand(p), tuneCommand(p), reportCommand(p), mergeCommand(p), slurmCommand(p))
+	root.AddCommand(validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -81,6 +86,37 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 		fmt.Fprintf(stderr, "error: %v\n   = help: see `%s --help`\n", err, command.CommandPath())
 	}
 	return exitBadInput
+}
+
+// A program is what every command knows.
+type program struct {
+	kinds       []workloads.Kind
+	ownsProcess bool
+}
+
+// plan reads and checks the scenario of a command line.
+func (p program) plan(command *cobra.Command, args []string, flags *limitFlags) (*scenario.Plan, study.Options, error) {
+	limits, err := flags.options(command.Flags())
+	if limits.OwnsProcess = p.ownsProcess; err != nil {
+		return nil, limits, err
+	}
+	opened, err := scenario.Open(args[0], args[1:])
+	if err != nil {
+		return nil, limits, err
+	}
+	plan, err := p.checked(command, opened, limits.Memory)
+	return plan, limits, err
+}
+
+func (p program) checked(command *cobra.Command, s *scenario.Scenario, memory sim.Bytes) (*scenario.Plan, error) {
+	plan, err := s.Check(command.Context(), p.kinds, memory)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range plan.Notes {
+		fmt.Fprintln(command.ErrOrStderr(), "note:", settings.Printable(note))
+	}
+	return plan, nil
 }
 
 // needsArgument refuses a command line without its first argument.

@@ -9,90 +9,129 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/results"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
-	"hpcsim/workloads"
 )
 
 type runOptions struct {
-	kinds       []workloads.Kind
-	json        bool
-	out         string
-	limits      limitFlags
-	ownsProcess bool
+	program
+	output     outputFlags
+	limits     limitFlags
+	observing  observeFlags
+	out, shard string
+	dryRun     bool
 }
 
-func runCommand(kinds []workloads.Kind, ownsProcess bool) *cobra.Command {
-	options := runOptions{kinds: kinds, ownsProcess: ownsProcess}
+func runCommand(p program) *cobra.Command {
+	o := runOptions{program: p}
 	command := &cobra.Command{
-		Use:   "run SCENARIO [KEY=VALUE[,VALUE…] …]",
-		Short: "Run a scenario file or a built-in scenario",
-		Long:  "Run a scenario file or a built-in scenario. KEY=VALUE overrides a key, and a list of values sweeps it.",
+		Use:     "run SCENARIO [KEY=VALUE[,VALUE…] …]",
+		Aliases: []string{"sweep"},
+		Short:   "Run a scenario file or a built-in scenario",
+		Long:    "Run a scenario file or a built-in scenario. KEY=VALUE overrides a key, and a list of values or a range sweeps it.",
 		Example: `  hpcsim run mira-placement
-  hpcsim run mira-placement job.nodes=1024 workload.aggregators=4,8
-  hpcsim run my.toml --out results`,
+  hpcsim run mira-placement job.nodes=1024 workload.aggregators=2..32:x2 --dry-run
+  hpcsim run my.toml repetitions=5 --out results`,
 		Args: needsArgument("a scenario"),
-		RunE: options.run,
+		RunE: o.run,
 	}
-	command.Flags().BoolVar(&options.json, "json", false, "print JSON in place of the table")
-	command.Flags().StringVar(&options.out, "out", "", "keep the results in `DIR`, as JSON and CSV, with the resolved scenario and the runs' files")
-	options.limits.declare(command.Flags())
+	flags := command.Flags()
+	flags.StringVar(&o.out, "out", "", "keep the results and a report in `DIR`; the same command then resumes")
+	flags.StringVar(&o.shard, "shard", "", "run only every N-th point, from the I-th on, given as `I/N`; needs --out")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "check the scenario, count its runs and estimate their memory, but run nothing")
+	o.output.declare(command)
+	o.observing.declare(flags, true)
+	o.limits.declare(flags)
 	return command
 }
 
 func (o *runOptions) run(command *cobra.Command, args []string) error {
-	limits, err := o.limits.options(command.Flags())
-	if err != nil {
-		return err
-	}
 	started, stderr := time.Now(), command.ErrOrStderr()
-	opened, err := scenario.Open(args[0], args[1:])
+	plan, limits, err := o.plan(command, args, &o.limits)
 	if err != nil {
 		return err
 	}
-	plan, err := opened.Check(command.Context(), o.kinds, limits.Memory)
+	part, shard, err := o.part(plan)
 	if err != nil {
 		return err
+	} else if limits.Observe, err = o.observing.options(plan, o.out != "" && fitsRecording(plan)); err != nil {
+		return err
+	} else if o.dryRun {
+		return o.describe(command.OutOrStdout(), plan, part, limits)
 	}
-	var folder study.Folder
+	var kept *keeper
 	if o.out != "" {
-		if folder, err = study.OpenFolder(o.out); err != nil {
-			return badArgument("--out "+o.out, "the results cannot be written there: "+err.Error(), "name a folder that you can write to")
+		if kept, err = o.newKeeper(plan, part, shard, &limits); err != nil {
+			return err
 		}
-	}
-	for _, note := range plan.Notes {
-		fmt.Fprintln(stderr, "note:", note)
+		defer kept.Close(shard == nil)
 	}
 
 	report, stop := showProgress(stderr)
-	limits.Report, limits.OwnsProcess = report, o.ownsProcess
-	results := study.Run(command.Context(), plan, limits)
+	limits.Report = report
+	done := study.Run(command.Context(), part, limits)
+	done.Scenario = plan.Resolved()
 	stop()
 
-	// Saving comes first, since a closed pipe ends the program. Either is tried even if the other fails.
-	var saveErr error
-	if o.out != "" {
-		saveErr = o.save(stderr, folder, results, plan)
+	// Saving comes first, since a closed pipe ends the program. Each is tried even if another fails.
+	if kept != nil {
+		err = kept.finish(command, done, shard)
 	}
-	write := results.WriteTable
-	if o.json {
-		write = results.WriteJSON
+	if len(done.Outcomes) == 0 {
+		fmt.Fprintln(stderr, "the shard has no points")
+		return failed(err)
 	}
-	err = errors.Join(saveErr, write(command.OutOrStdout()))
-	fmt.Fprintf(stderr, "%s in %.1f s of wall time\n", analysis.Count(plan.Len(), "run"), time.Since(started).Seconds())
-	return failed(errors.Join(err, firstFailure(results, o.json), firstMiss(results, o.json)))
+	err = errors.Join(err, o.observing.writeTrace(stderr, done), o.output.write(command.OutOrStdout(), done))
+	fmt.Fprintf(stderr, "%s in %.1f s of wall time%s\n", analysis.Count(part.Len(), "run"), time.Since(started).Seconds(), kept.reuseNote())
+	return failed(errors.Join(err, o.output.verdict(done)))
 }
 
-func (o *runOptions) save(stderr io.Writer, folder study.Folder, results *analysis.Study, plan *scenario.Plan) error {
-	earlier, err := folder.Save(results, plan.Resolved())
-	if earlier != "" {
-		fmt.Fprintln(stderr, "note: the results that were there before are now in", earlier)
+// part returns the points to run: all, or those of the shard.
+func (o *runOptions) part(plan *scenario.Plan) (part study.Part, shard *results.Shard, err error) {
+	chosen, ok := results.Shard{Count: 1}, true
+	if o.shard != "" {
+		if chosen, ok = results.ParseShard(o.shard); !ok {
+			return part, nil, badArgument("--shard "+o.shard, "a shard is I/N, with I from 1 to N", "write it like --shard 2/8")
+		} else if o.out == "" && !o.dryRun {
+			return part, nil, badArgument("--shard "+o.shard, "a shard needs a folder to keep its results in", "add --out DIR, and afterwards run `hpcsim merge DIR`")
+		}
+		shard = &chosen
 	}
-	if err != nil {
-		return fmt.Errorf("the results were not saved: %w", err)
+	part.Plan = plan
+	for point := range plan.Len() {
+		if chosen.Holds(point) {
+			part.Points = append(part.Points, point)
+		}
 	}
-	fmt.Fprintln(stderr, "saved the results in", o.out)
-	return nil
+	return part, shard, nil
+}
+
+// outputFlags choose the form in which a study is printed.
+type outputFlags struct{ json, csv, markdown bool }
+
+func (o *outputFlags) declare(command *cobra.Command) {
+	command.Flags().BoolVar(&o.json, "json", false, "print JSON in place of the table")
+	command.Flags().BoolVar(&o.csv, "csv", false, "print CSV in place of the table")
+	command.Flags().BoolVar(&o.markdown, "markdown", false, "print Markdown in place of the table")
+	command.MarkFlagsMutuallyExclusive("json", "csv", "markdown")
+}
+
+func (o *outputFlags) write(w io.Writer, s *analysis.Study) error {
+	switch {
+	case o.json:
+		return s.WriteJSON(w)
+	case o.csv:
+		return s.WriteCSV(w)
+	case o.markdown:
+		return s.WriteMarkdown(w)
+	}
+	return s.WriteTable(w)
+}
+
+// verdict is the error for failed runs and missed expectations.
+func (o *outputFlags) verdict(s *analysis.Study) error {
+	return errors.Join(firstFailure(s, o.json || o.csv), firstMiss(s, o.json || o.csv))
 }
 
 func firstMiss(results *analysis.Study, withCause bool) error {

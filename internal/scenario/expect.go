@@ -15,11 +15,7 @@ import (
 // readExpectations reads every [[expect]], and returns those that apply to the point. It comes after all other keys have been declared.
 func readExpectations(root *settings.Table) (applying []analysis.Expectation) {
 	declared := slices.Clone(root.Declarations())
-	for _, number := range root.Table("expect").Tables() {
-		keys := root.Table("expect").Table(number)
-		if _, err := strconv.Atoi(number); err != nil {
-			continue // and so is reported as unknown
-		}
+	for _, keys := range root.List("expect") {
 		e := analysis.Expectation{
 			Metric: settings.Text("metric", "the name of a metric, such as time_s").Required().Read(keys),
 			Source: settings.Text("source", "where the reference value comes from").Read(keys),

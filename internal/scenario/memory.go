@@ -8,7 +8,7 @@ import (
 )
 
 // processMemory is what the program takes before it runs anything.
-const processMemory = 12 * sim.MB
+const processMemory = 20 * sim.MB
 
 func (p *Point) memory() sim.Bytes {
 	if estimator, ok := p.Workload.(workloads.Estimator); ok {
@@ -34,6 +34,3 @@ func roughly(size sim.Bytes) sim.Bytes {
 	}
 	return (size + sim.MB/2) / sim.MB * sim.MB
 }
-
-// Memory returns the estimate for a point, with the program itself.
-func (p *Plan) Memory(point int) sim.Bytes { return p.memory[point] }

@@ -15,25 +15,17 @@ import (
 	"hpcsim/scenarios"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
-	"hpcsim/workloads"
 )
 
 const (
 	maxFileSize = 16 * sim.MiB
-	maxPoints   = 1_000_000
 	sweepPrefix = "sweep."
 )
 
 // A Scenario is one or more runs to make.
 type Scenario struct {
 	base *settings.Document
-	axes []axis
-}
-
-// An axis is a swept key.
-type axis struct {
-	key    string
-	values []settings.Value
+	sweep
 }
 
 // Open reads a scenario file, or else the built-in scenario of that name, and
@@ -88,34 +80,22 @@ func NotFound(name, what string) error {
 // New takes the sweep out of a document, and applies overrides.
 func New(document *settings.Document, overrides []string) (*Scenario, error) {
 	s := &Scenario{base: document.Clone()}
-	var problems settings.Problems
-	for key, value := range document.All() {
-		if key == "sweep" {
-			problems.Add(settings.Problem{Origin: value.Origin(), Message: "`sweep` must be a table", Remedy: `write [sweep], and below it lines like "job.nodes" = [512, 1024]`})
-		} else if swept, ok := strings.CutPrefix(key, sweepPrefix); ok {
-			s.base.Delete(key)
-			values, _ := value.Items()
-			if len(values) == 0 {
-				problems.Add(settings.Problem{Origin: value.Origin(), Message: fmt.Sprintf("the sweep of `%s` needs a list of values", swept), Remedy: "write them in brackets, as in [8, 16]"})
-			}
-			s.axes = append(s.axes, axis{swept, values})
-		}
-	}
-	s.base.DeleteHeadings("sweep")
+	problems := s.readSweep(document)
 	for _, override := range overrides {
-		var faults settings.Problems
-		if key, values, err := settings.ParseArgument(override); errors.As(err, &faults) {
+		key, values, err := settings.ParseArgument(override)
+		if key = strings.TrimPrefix(key, sweepPrefix); err == nil && s.setRule(key, values) {
+			continue
+		} else if err == nil {
+			values, err = expandRanges(key, values)
+		}
+		if faults := (settings.Problems{}); errors.As(err, &faults) {
 			problems.Add(faults...)
 		} else {
-			s.override(strings.TrimPrefix(key, sweepPrefix), values)
+			s.override(key, values)
 		}
 	}
-	points := 1
-	for _, a := range s.axes {
-		if points *= len(a.values); points > maxPoints {
-			problems.Add(settings.Problem{Origin: a.values[0].Origin(), Message: fmt.Sprintf("the sweep has more than %d points", maxPoints), Remedy: "sweep fewer keys or values at a time"})
-			break
-		}
+	if problems == nil {
+		problems = s.layOut()
 	}
 	return s, problems.Err()
 }
@@ -143,9 +123,9 @@ func (s *Scenario) override(key string, values []settings.Value) {
 	place := slices.IndexFunc(s.axes, func(a axis) bool { return a.key == key })
 	switch {
 	case len(values) > 1 && place >= 0:
-		s.axes[place] = axis{key, values}
+		s.axes[place] = axis{key: key, values: values}
 	case len(values) > 1:
-		s.axes = append(s.axes, axis{key, values})
+		s.axes = append(s.axes, axis{key: key, values: values})
 	default:
 		s.axes = slices.DeleteFunc(s.axes, func(a axis) bool { return a.key == key })
 		s.base.Set(key, values[0])
@@ -169,31 +149,34 @@ func (s *Scenario) Name() string {
 	return strings.TrimSuffix(filepath.Base(s.base.File()), ".toml")
 }
 
-// Len returns the number of points.
-func (s *Scenario) Len() int {
-	points := 1
-	for _, a := range s.axes {
-		points *= len(a.values)
-	}
-	return points
-}
-
-// Params returns the swept values at a point. The last key varies fastest.
-func (s *Scenario) Params(point int) []workloads.Param {
-	params := make([]workloads.Param, len(s.axes))
-	for i, a := range slices.Backward(s.axes) {
-		params[i], point = workloads.Param{Key: a.key, Value: a.values[point%len(a.values)]}, point/len(a.values)
-	}
-	return params
-}
-
-// table starts to read a point.
-func (s *Scenario) table(point int) *settings.Table {
+func (s *Scenario) document(point int) *settings.Document {
 	document := s.base.Clone()
 	for _, param := range s.Params(point) {
 		document.Set(param.Key, param.Value)
 	}
-	root := settings.NewTable(document)
+	return document
+}
+
+// Only returns the scenario of one point, with more overrides.
+func (s *Scenario) Only(point int, overrides ...string) (*Scenario, error) {
+	return New(s.document(point), overrides)
+}
+
+// AllSeedsOf is Only, except that it keeps any sweep of the seed.
+func (s *Scenario) AllSeedsOf(point int) (*Scenario, error) {
+	document := s.document(point)
+	if i := s.axisOf(SeedKey); i >= 0 && s.axes[i].repeats {
+		document.Set(SeedKey, s.axes[i].values[0])
+		document.Set("repetitions", *s.repetitions)
+	} else if i >= 0 {
+		document.Set(sweepPrefix+SeedKey, settings.Value{}.WithItems(s.axes[i].values))
+	}
+	return New(document, nil)
+}
+
+// table starts to read a point.
+func (s *Scenario) table(point int) *settings.Table {
+	root := settings.NewTable(s.document(point))
 	settings.Text("name", "a title for the results").Read(root)
 	return root
 }

@@ -6,19 +6,21 @@ import (
 	"math"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/observe"
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/workloads"
 )
 
-func runPoint(ctx context.Context, plan Plan, i int) (outcome analysis.Outcome) {
-	if err := simulate(ctx, plan, i, &outcome); err != nil {
-		outcome.Result, outcome.Error = nil, err.Error()
+func runPoint(ctx context.Context, plan Plan, i int, observed *record.Options) (outcome analysis.Outcome) {
+	if err := simulate(ctx, plan, i, observed, &outcome); err != nil {
+		outcome.Result, outcome.Recording, outcome.Error = nil, nil, err.Error()
 	}
 	return outcome
 }
 
-func simulate(ctx context.Context, plan Plan, i int, outcome *analysis.Outcome) (err error) {
+func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, outcome *analysis.Outcome) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("the workload panicked outside its ranks: %v", value)
@@ -30,7 +32,12 @@ func simulate(ctx context.Context, plan Plan, i int, outcome *analysis.Outcome) 
 	}
 	outcome.Kind, outcome.Machine = point.Kind, describe(point.Platform)
 	outcome.Validation, outcome.Expectations = point.Platform.Validation, point.Expectations
-	if outcome.Result, err = point.Workload.Run(ctx, point.Platform); err != nil {
+	if observed != nil {
+		outcome.Result, outcome.Recording, err = observe.Run(ctx, point.Workload, point.Platform, *observed)
+	} else {
+		outcome.Result, err = point.Workload.Run(ctx, point.Platform)
+	}
+	if err != nil {
 		return err
 	}
 	outcome.Metrics["nodes"], outcome.Metrics["ranks"] = float64(len(point.Platform.Job.Nodes())), float64(point.Platform.Job.Ranks())

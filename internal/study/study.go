@@ -1,4 +1,4 @@
-// Package study runs the points of a scenario on all cores, and keeps their results.
+// Package study runs the points of a scenario on all cores.
 package study
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/progress"
+	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
 	"hpcsim/sim"
 	"hpcsim/workloads"
@@ -39,6 +40,11 @@ type Options struct {
 	OwnsProcess bool
 	// Report, if not nil, is called many times a second, from one goroutine.
 	Report func(Status)
+	// Observe, if not nil, has every run recorded.
+	Observe *record.Options
+	// Recall, if not nil, returns a point that need not run, and Keep is given each that has. Workers call them at once.
+	Recall func(point int) (analysis.Outcome, bool)
+	Keep   func(point int, o *analysis.Outcome)
 }
 
 // A Status is how far a study has come.
@@ -72,6 +78,9 @@ type attempt struct {
 // keeps its place and stops no other. When ctx ends, it returns at once with the points that have finished.
 func Run(ctx context.Context, plan Plan, options Options) *analysis.Study {
 	r := &runner{Options: options, plan: plan, outcomes: make([]analysis.Outcome, plan.Len()), running: map[int]*attempt{}}
+	for i := range r.outcomes {
+		r.recall(i)
+	}
 	guard, done := r.newGuard(), make(chan struct{})
 	go func() {
 		r.dispatch(ctx)
@@ -81,18 +90,36 @@ func Run(ctx context.Context, plan Plan, options Options) *analysis.Study {
 	return r.results(ctx)
 }
 
+// recall reports whether a point has been found finished.
+func (r *runner) recall(i int) bool {
+	if r.Recall == nil {
+		return false
+	}
+	outcome, found := r.Recall(i)
+	if found {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		r.outcomes[i], r.finished = outcome, r.finished+1
+	}
+	return found
+}
+
 func (r *runner) dispatch(ctx context.Context) {
 	var group errgroup.Group
 	group.SetLimit(r.Workers)
 	room := semaphore.NewWeighted(int64(r.Memory))
 	for i := range r.plan.Len() {
+		if r.outcomes[i].Result != nil {
+			continue
+		}
 		need := int64(min(r.plan.Memory(i), r.Memory))
 		if room.Acquire(ctx, need) != nil {
 			break
 		}
 		group.Go(func() error {
 			defer room.Release(need)
-			if ctx.Err() == nil {
+			// Another process may have finished it meanwhile.
+			if ctx.Err() == nil && !r.recall(i) {
 				r.attempt(ctx, i)
 			}
 			return nil
@@ -101,9 +128,10 @@ func (r *runner) dispatch(ctx context.Context) {
 	_ = group.Wait() // failures stay in their outcomes
 }
 
-func (r *runner) attempt(ctx context.Context, i int) {
+func (r *runner) attempt(whole context.Context, i int) {
 	a := new(attempt)
-	ctx, a.stop = context.WithCancelCause(progress.With(ctx, &a.meter))
+	ctx, stop := context.WithCancelCause(progress.With(whole, &a.meter))
+	a.stop = stop
 	defer a.stop(nil)
 	if r.Timeout > 0 {
 		defer time.AfterFunc(r.Timeout, func() { a.stop(fmt.Errorf("the run reached its --timeout of %v", r.Timeout)) }).Stop()
@@ -112,9 +140,14 @@ func (r *runner) attempt(ctx context.Context, i int) {
 	r.running[i] = a
 	r.mutex.Unlock()
 
-	outcome := runPoint(ctx, r.plan, i)
+	outcome := runPoint(ctx, r.plan, i, r.Observe)
 	if context.Cause(ctx) == outOfMemory(r.Memory) {
 		debug.FreeOSMemory()
+	}
+	if r.Keep == nil && outcome.Result != nil {
+		outcome.Files = nil // which hold on to the whole run
+	} else if r.Keep != nil && (outcome.Result != nil || whole.Err() == nil) {
+		r.Keep(i, &outcome)
 	}
 
 	r.mutex.Lock()

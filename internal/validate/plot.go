@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"fmt"
 	"image/color"
 	"io"
 	"math"
@@ -11,6 +10,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"hpcsim/internal/chart"
 )
 
 var (
@@ -93,28 +94,7 @@ func panel(title string, comparisons []Comparison, withLegend bool) (*plot.Plot,
 	unit := comparisons[0].Unit
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, "measured ("+unit+")", "predicted ("+unit+")"
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Min, axis.Max, axis.Scale, axis.Tick.Marker = least, most, plot.LogScale{}, plot.TickerFunc(logTicks)
+		axis.Min, axis.Max, axis.Scale, axis.Tick.Marker = least, most, plot.LogScale{}, plot.TickerFunc(chart.LogTicks)
 	}
 	return p, nil
-}
-
-// logTicks labels the powers of ten, and twice and five times those if the range is short.
-func logTicks(least, most float64) (ticks []plot.Tick) {
-	decades := math.Log10(most / least)
-	for power := int(math.Floor(math.Log10(least))); math.Pow10(power) <= most; power++ {
-		for _, step := range []float64{1, 2, 5} {
-			tick := plot.Tick{Value: step * math.Pow10(power)}
-			if decades < 2 || step == 1 && (decades < 5 || power%2 == 0) {
-				if tick.Label = fmt.Sprintf("%g", tick.Value); tick.Value >= 1e6 {
-					tick.Label = fmt.Sprintf("%gM", tick.Value/1e6)
-				} else if tick.Value >= 1e3 {
-					tick.Label = fmt.Sprintf("%gk", tick.Value/1e3)
-				}
-			}
-			if tick.Value >= least && tick.Value <= most {
-				ticks = append(ticks, tick)
-			}
-		}
-	}
-	return ticks
 }

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -32,7 +33,7 @@ func (w *Window) start(a *access, target int) {
 	w.started++
 	r.world.unfenced++
 	r.world.messages++
-	r.process.Charge(r.world.config.SendOverhead)
+	r.process.ChargeFor(record.Latency, r.world.config.SendOverhead)
 	r.world.engine.At(r.process.Now(), a)
 }
 

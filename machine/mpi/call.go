@@ -3,6 +3,7 @@ package mpi
 import (
 	"fmt"
 
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -22,8 +23,9 @@ type call struct {
 	parked     []*runner // until then, or until the hardware is done
 
 	entered, left int
-	size          sim.Bytes // for the hardware, as is the next
+	size          sim.Bytes // for the hardware, as are the next two
 	lastReady     sim.Time
+	lastPath      *record.Path
 	absentText    string
 }
 

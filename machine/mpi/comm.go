@@ -77,8 +77,19 @@ func (c *Comm) Now() sim.Time { return c.self.process.Now() }
 // Process returns the process that the caller runs as, for other libraries on the same clock.
 func (c *Comm) Process() *sim.Process { return &c.self.process }
 
-// Compute spends virtual time.
-func (c *Comm) Compute(d sim.Time) { c.self.process.Sleep(d) }
+// Compute spends virtual time: d on a processor of the usual speed.
+func (c *Comm) Compute(d sim.Time) {
+	if speed := c.self.world.config.ComputeSpeed; speed != 0 && speed != 1 {
+		d = sim.Seconds(d.Seconds() / speed)
+	}
+	c.self.process.Sleep(d)
+}
+
+// BeginTiming tells an explanation or a timeline to leave out all that came before. All ranks should call it at one instant.
+func (c *Comm) BeginTiming() { c.self.world.engine.Recorder().Restart() }
+
+// EndTiming tells it to leave out all that follows the last such call of any rank.
+func (c *Comm) EndTiming() { c.self.process.Thread().MarkEnd() }
 
 // Stream returns the start of the caller's random stream for a purpose.
 func (c *Comm) Stream(purpose string) *rand.Rand {

@@ -17,6 +17,8 @@ type Config struct {
 	// LocalOverhead, unless it is zero, replaces both overheads for a message within a node.
 	LocalOverhead   sim.Time
 	ReduceBandwidth sim.Rate
+	// ComputeSpeed divides the time of [Comm.Compute], unless it is zero.
+	ComputeSpeed float64
 	// DirectAlltoall keeps short alltoalls from going by Bruck's algorithm.
 	DirectAlltoall bool
 
@@ -38,6 +40,7 @@ func ReadConfig(keys *settings.Table) Config {
 		EagerCopyBandwidth:  settings.Rate("eager_copy_bandwidth", "at which a sender copies a message that has no handshake").Read(keys),
 		LocalOverhead:       settings.Duration("local_overhead", "processor time to send, and to receive, a message within a node; 0 for the usual overheads").Default(0).Read(keys),
 		ReduceBandwidth:     settings.Rate("reduce_bandwidth", "how fast a rank combines received data in a reduction").Read(keys),
+		ComputeSpeed:        settings.Number("compute_speed", "2 halves the time that a workload computes for").Default(1).AtLeast(1e-6).AtMost(1e6).Read(keys),
 		DirectAlltoall:      settings.Bool("direct_alltoall", "whether even a short alltoall sends each block straight to its rank").Default(false).Read(keys),
 		HardwareCollectives: settings.Bool("hardware_collectives", "whether the network runs collectives on rectangular blocks of nodes").Default(false).Read(keys),
 		CombineLatency:      settings.Duration("combine_latency", "added to each hop of a hardware collective").Default(0).Read(keys),

@@ -29,6 +29,7 @@ func (f *File) begin(req *request, offset, size sim.Bytes, start sim.EventFunc) 
 	if offset < 0 || size < 0 || offset+size < 0 {
 		r.abort("a file has no %d bytes at offset %d", size, offset)
 	}
+	r.process.Thread().Feature(r.id)
 	req.rank, req.kind = r, accessingFile
 	r.world.engine.At(r.process.Now(), start)
 }

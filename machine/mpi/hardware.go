@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )
@@ -52,7 +53,13 @@ func (c *call) enterHardware(u *runner) {
 		c.parked = make([]*runner, 0, c.group.size)
 	}
 	c.parked = append(c.parked, u)
-	c.lastReady = max(c.lastReady, u.process.Now())
+	recorder := w.engine.Recorder()
+	if now := u.process.Now(); now >= c.lastReady {
+		if c.lastReady = now; recorder != nil {
+			u.process.Thread().Act()
+			c.lastPath = recorder.For(int64(now), record.Latency)
+		}
+	}
 	if len(c.parked) < c.group.size {
 		return
 	}
@@ -60,6 +67,9 @@ func (c *call) enterHardware(u *runner) {
 	if tree, spec := c.group.hardware, w.network.Spec(); c.group.size > 1 && c.algorithm == Hardware {
 		oneWay := spec.MemoryLatency.Times(tree.memoryLevels).Add(spec.HopLatency.Add(w.config.CombineLatency).Times(tree.depth))
 		end = end.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.CollectiveBandwidth.TimeFor(c.size)).Add(w.config.ReceiveOverhead)
+	}
+	if recorder != nil {
+		recorder.Follow(recorder.Limited(c.lastPath, int64(min(c.lastReady.Add(w.config.CollectiveBandwidth.TimeFor(c.size)), end)), record.Bandwidth, "collective hardware"))
 	}
 	w.engine.At(end, sim.EventFunc(func() {
 		defer u.process.Catch()

@@ -2,11 +2,12 @@ package mpi
 
 import (
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )
 
-// A message goes through the eager or the rendezvous protocol. It is its own event.
+// A message goes through the eager or the rendezvous protocol. It is its own event, and fills two cache lines.
 type message struct {
 	envelope envelope
 	from, to *rank
@@ -22,7 +23,7 @@ type message struct {
 	noticeAt  sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
 	occupancy sim.Time // of a packet, at the receiver's interface
 	world     *World
-	_         [8]byte // makes it two whole cache lines
+	path      *record.Path // of its sender, if the run is recorded
 }
 
 // content is what a message carries.
@@ -50,7 +51,10 @@ func (r *rank) newMessage(e envelope, to int, body content) *message {
 	m := w.spareMessages.Get()
 	m.world, m.envelope, m.content = w, e, body
 	m.from, m.fromNode, m.to, m.toNode = r, r.node, &w.ranks[to], int32(w.job.NodeOf(to))
-	r.process.Charge(w.config.sendTime(body.size, m.fromNode == m.toNode))
+	r.process.ChargeFor(record.Latency, w.config.sendTime(body.size, m.fromNode == m.toNode))
+	if recorder := w.engine.Recorder(); recorder != nil {
+		m.path = recorder.For(int64(r.process.Now()), record.Latency)
+	}
 	m.holdsSender = w.config.NeedsHandshake(body.size) || body.size > w.network.Spec().PacketSize
 	return m
 }
@@ -165,6 +169,9 @@ func (m *message) arrive() {
 func (m *message) deliver() {
 	w, to, req, envelope, body, notBefore := m.world, m.to, m.receive, m.envelope, m.content, m.noticeAt
 	local := m.fromNode == m.toNode
+	if m.path != nil {
+		m.noteDelivery()
+	}
 	*m = message{}
 	w.spareMessages.Put(m)
 	if req == nil {

@@ -11,6 +11,9 @@ func (r *rank) finishOne() {
 	if r.pending--; r.pending != 0 {
 		return
 	}
+	if r.world.engine.Recorder() != nil {
+		r.process.Thread().Act()
+	}
 	ready := &r.world.ready
 	if len(ready.ids) == 0 {
 		r.world.engine.After(0, ready)

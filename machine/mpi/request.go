@@ -3,6 +3,7 @@ package mpi
 import (
 	"fmt"
 
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -49,7 +50,7 @@ func (req *request) settle() {
 }
 
 func (r *rank) chargeReceive(notBefore sim.Time, local bool) {
-	r.process.Charge(max(notBefore-r.process.Now(), 0).Add(r.world.config.receiveTime(local)))
+	r.process.ChargeFor(record.Latency, max(notBefore-r.process.Now(), 0).Add(r.world.config.receiveTime(local)))
 }
 
 // await adds a request to those that the next wait covers.
@@ -138,7 +139,7 @@ func (r *Request) Test() bool {
 	self := r.request.rank
 	if !r.request.done {
 		if self.polledAt > self.process.Now() {
-			self.process.Charge(pollTime)
+			self.process.ChargeFor(record.Waiting, pollTime)
 		}
 		self.process.Sleep(0)
 	}

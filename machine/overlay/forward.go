@@ -3,6 +3,7 @@ package overlay
 import (
 	"fmt"
 
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -20,7 +21,7 @@ type downward[Down, Up any] struct {
 func (s *Stream[Down, Up]) copyDown(process int, at sim.Time, packet Packet[Down]) sim.Time {
 	n := s.network
 	for _, child := range s.children[process] {
-		at = n.work(process, at, n.costs.SendOverhead)
+		at = n.work(process, at, n.costs.SendOverhead, record.Latency)
 		d := s.spareDown.Get()
 		d.stream, d.end, d.packet = s, int(child), packet
 		n.cross(&d.crossing, d.end, false, packet.Size, at, d)
@@ -35,7 +36,7 @@ func (d *downward[Down, Up]) Fire() {
 		s.inboxes[rank].push(packet)
 		s.wake(rank)
 	} else {
-		s.copyDown(end, n.work(end, n.machine.Engine().Now(), n.costs.ReceiveOverhead), packet)
+		s.copyDown(end, n.work(end, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Latency), packet)
 	}
 }
 
@@ -56,7 +57,7 @@ func (u *upward[Down, Up]) Fire() {
 	s, n, end, packet := u.stream, u.stream.network, u.end, u.packet
 	s.spareUp.Put(u)
 	process, _ := n.locate(end)
-	at := n.work(process, n.machine.Engine().Now(), n.costs.ReceiveOverhead)
+	at := n.work(process, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Latency)
 	if s.synchronisation.atOnce {
 		s.transform(process, []Packet[Up]{packet})
 		return
@@ -77,7 +78,7 @@ func (s *Stream[Down, Up]) startTimer(process int, from sim.Time) {
 		return
 	}
 	timer := s.waves[process].timer
-	s.network.machine.Engine().At(from.Add(s.synchronisation.timeout), sim.EventFunc(func() {
+	s.network.machine.Engine().AtFor(record.Waiting, from.Add(s.synchronisation.timeout), sim.EventFunc(func() {
 		if s.waves[process].timer == timer {
 			s.release(process, true)
 		}
@@ -110,13 +111,13 @@ func (s *Stream[Down, Up]) transform(process int, wave []Packet[Up]) {
 		engine.Fail(fmt.Errorf("the filter of the stream %q failed on process %d of the tree at virtual time %v: %w", s.name, process, engine.Now(), err))
 		return
 	}
-	at := n.work(process, engine.Now(), cost)
+	at := n.work(process, engine.Now(), cost, record.Compute)
 	for _, packet := range out {
 		if process == 0 {
 			s.results.push(timed[Up]{packet, at})
 			s.wake(len(s.member))
 		} else {
-			at = n.work(process, at, n.costs.SendOverhead)
+			at = n.work(process, at, n.costs.SendOverhead, record.Latency)
 			s.sendUp(process, at, packet)
 		}
 	}

@@ -1,9 +1,11 @@
 package overlay
 
 import (
+	"cmp"
 	"slices"
 
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )
@@ -26,6 +28,9 @@ type Network struct {
 	freeAt   []sim.Time // of each process's core
 	up, down []edge     // by the lower end
 	load     Load
+	// These are for a recording.
+	paths []*record.Path
+	tree  *record.Tree
 }
 
 // A Load counts the work of an overlay. Its bytes are payload.
@@ -65,7 +70,9 @@ func (n *Network) StartFrontEnd(body func(FrontEnd)) {
 }
 
 // Compute spends time on the front end's core, which its filters share.
-func (f FrontEnd) Compute(d sim.Time) { f.Sleep(f.network.work(0, f.Now(), d) - f.Now()) }
+func (f FrontEnd) Compute(d sim.Time) {
+	f.Sleep(f.network.work(0, f.Now(), d, record.Compute) - f.Now())
+}
 
 // A BackEnd is a rank's handle. Its process is the one that the rank runs as.
 type BackEnd struct {
@@ -122,12 +129,32 @@ func (n *Network) locate(end int) (parent, node int) {
 }
 
 // work books d on a process's core, from a time on or as soon after as it is free, and returns when that ends.
-func (n *Network) work(process int, from, d sim.Time) sim.Time {
+func (n *Network) work(process int, from, d sim.Time, cause record.Cause) sim.Time {
 	if process == 0 {
 		n.load.FrontEndBusy += d
 	}
-	n.freeAt[process] = max(n.freeAt[process], from).Add(d)
+	start := max(n.freeAt[process], from)
+	if n.freeAt[process] = start.Add(d); n.machine.Engine().Recorder() != nil {
+		n.noteWork(process, start, cause)
+	}
 	return n.freeAt[process]
+}
+
+// noteWork continues the path of a process's core, or that of the packet if the core was free.
+func (n *Network) noteWork(process int, start sim.Time, cause record.Cause) {
+	r := n.machine.Engine().Recorder()
+	if n.paths == nil {
+		n.paths = make([]*record.Path, len(n.freeAt))
+		n.tree = &record.Tree{Parents: n.layout.parents, Busy: make([]int64, len(n.freeAt))}
+		r.Tree = cmp.Or(r.Tree, n.tree)
+	}
+	path := n.paths[process]
+	if path == nil || path.End() < int64(start) {
+		path = r.For(int64(start), record.Waiting)
+	}
+	n.paths[process] = r.Limited(path, int64(n.freeAt[process]), cause, "core of a tree process")
+	n.tree.Busy[process] += int64(n.freeAt[process] - start)
+	r.Follow(n.paths[process])
 }
 
 // An edge is one direction of a connection. Its packets cross one after another, as over TCP.
@@ -177,7 +204,7 @@ func (c *crossing) Fire() {
 		return
 	}
 	if c.edge.first = c.next; c.next != nil {
-		on.Engine().At(max(c.next.readyAt, on.Engine().Now()), c.next)
+		on.Engine().AtFor(record.Waiting, max(c.next.readyAt, on.Engine().Now()), c.next)
 	} else {
 		c.edge.last = nil
 	}

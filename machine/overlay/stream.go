@@ -3,6 +3,7 @@ package overlay
 import (
 	"fmt"
 
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -89,7 +90,7 @@ func (s *Stream[Down, Up]) checkMember(b BackEnd) {
 
 // Multicast sends a packet to every back end of the stream.
 func (s *Stream[Down, Up]) Multicast(f FrontEnd, packet Packet[Down]) {
-	f.Charge(s.copyDown(0, f.Now(), packet) - f.Now())
+	f.ChargeFor(record.Latency, s.copyDown(0, f.Now(), packet)-f.Now())
 }
 
 // Recv blocks a back end until a packet has come down.
@@ -98,14 +99,14 @@ func (s *Stream[Down, Up]) Recv(b BackEnd) Packet[Down] {
 	for s.inboxes[b.Rank].empty() {
 		s.sleep(b.Rank, b.Process)
 	}
-	b.Process.Charge(s.network.costs.ReceiveOverhead)
+	b.Process.ChargeFor(record.Latency, s.network.costs.ReceiveOverhead)
 	return s.inboxes[b.Rank].pop()
 }
 
 // Send sends a back end's packet up. It does not block.
 func (s *Stream[Down, Up]) Send(b BackEnd, packet Packet[Up]) {
 	s.checkMember(b)
-	b.Process.Charge(s.network.costs.SendOverhead)
+	b.Process.ChargeFor(record.Latency, s.network.costs.SendOverhead)
 	s.sendUp(s.network.endOf(b.Rank), b.Process.Now(), packet)
 }
 
@@ -115,6 +116,9 @@ func (s *Stream[Down, Up]) Gather(f FrontEnd) Packet[Up] {
 		s.sleep(len(s.member), f.Process)
 	}
 	result := s.results.pop()
+	if paths := s.network.paths; paths != nil && paths[0] != nil && paths[0].End() == int64(result.at) {
+		f.Thread().CatchUp(paths[0])
+	}
 	f.Sleep(max(result.at-f.Now(), 0))
 	return result.Packet
 }

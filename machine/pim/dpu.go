@@ -32,8 +32,8 @@ func (d *dpu) load(im *image) {
 }
 
 // execute runs the kernel to its end, and now and then reports the events since the last time.
-func (d *dpu) execute(ctx context.Context, report func(events int)) error {
-	p := &pipeline{ctx: ctx, report: report, dpu: d, spacing: d.config.issueSpacing, tasklets: make([]Tasklet, d.image.tasklets)}
+func (d *dpu) execute(ctx context.Context, report func(events int), log *taskletLog) error {
+	p := &pipeline{ctx: ctx, report: report, log: log, dpu: d, spacing: d.config.issueSpacing, tasklets: make([]Tasklet, d.image.tasklets)}
 	p.objects.heap.name = "heap"
 	p.objects.all = Barrier{lock: Mutex{name: "all"}, size: len(p.tasklets)}
 	for i := range p.tasklets {

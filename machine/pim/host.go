@@ -3,6 +3,7 @@ package pim
 import (
 	"context"
 
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -61,7 +62,12 @@ func (h *Host) Compute(operations int) {
 func (c *Config) HostTime(operations int) sim.Time { return c.host.operation.Times(operations) }
 
 func (h *Host) spend(d sim.Time, account *sim.Time) {
-	h.process.Sleep(d)
+	if account == &h.times.Compute {
+		h.process.Charge(d)
+	} else {
+		h.process.ChargeFor(record.Latency, d)
+	}
+	h.process.Sleep(0)
 	*account += d
 }
 

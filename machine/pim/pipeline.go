@@ -3,6 +3,8 @@ package pim
 import (
 	"context"
 	"math"
+
+	"hpcsim/internal/record"
 )
 
 const (
@@ -21,6 +23,7 @@ const (
 type pipeline struct {
 	ctx      context.Context
 	report   func(events int)
+	log      *taskletLog // nil unless the DPU has a timeline
 	dpu      *dpu
 	tasklets []Tasklet
 	spacing  int
@@ -45,6 +48,7 @@ func (p *pipeline) schedule(t *Tasklet, progress int64) {
 }
 
 func (p *pipeline) wake(t *Tasklet) {
+	p.note(t, "run", record.Computing)
 	p.runnable++
 	p.schedule(t, 0)
 }
@@ -71,6 +75,7 @@ func (p *pipeline) advance() *Tasklet {
 			p.engine.retire()
 			p.now, p.progress = finish, p.progress+(finish-p.now)/period
 			p.runnable++
+			p.note(t, "run", record.Computing)
 			return t
 		} else if first == notDue {
 			return nil
@@ -82,6 +87,7 @@ func (p *pipeline) advance() *Tasklet {
 		}
 		t.wantsDMA = false
 		p.runnable--
+		p.note(t, "DMA", record.InTransfer)
 		p.engine.submit(t, p.now)
 	}
 }
@@ -102,6 +108,7 @@ func (p *pipeline) run() error {
 	for p.chosen = p.advance(); p.chosen != nil && p.err == nil; {
 		if alive := p.chosen.resume(); !alive && p.err == nil {
 			p.runnable--
+			p.note(p.chosen, "", "")
 			p.chosen = p.advance()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"hpcsim/internal/cores"
 	"hpcsim/internal/progress"
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -19,6 +20,7 @@ type server struct {
 	// mramCopies are at most one for each channel; controlCopies reach WRAM and IRAM.
 	mramCopies, controlCopies sharedCPU
 	starting                  []start
+	watched                   *observer
 }
 
 // A rank does what the host asks of it in order.
@@ -53,11 +55,14 @@ func newServer(ctx context.Context, engine *sim.Engine, c *Config) *server {
 // copy lets the time of one rank's part of a transfer pass.
 func (s *server) copy(r *rank, direction Direction, inMRAM bool, lines lineCounts, size sim.Bytes, done func()) {
 	if !inMRAM {
-		s.controlCopies.start(s.config.host.controlTime(lines, size), done)
+		alone := s.config.host.controlTime(lines, size)
+		s.controlCopies.start(alone, s.observeCopy(alone, done))
 		return
 	}
+	alone := s.config.host.mramTime(direction, lines, size)
+	done = s.observeCopy(alone, done)
 	r.channel.add(func(next func()) {
-		s.mramCopies.start(s.config.host.mramTime(direction, lines, size), func() {
+		s.mramCopies.start(alone, func() {
 			next()
 			done()
 		})
@@ -68,11 +73,16 @@ func (s *server) copy(r *rank, direction Direction, inMRAM bool, lines lineCount
 type start struct {
 	dpus []*dpu
 	done func(error)
+	path *record.Path
 }
 
 // launch runs the kernel on some DPUs of one rank, and calls done when the slowest has ended.
 func (s *server) launch(dpus []*dpu, done func(error)) {
-	if s.starting = append(s.starting, start{dpus, done}); len(s.starting) == 1 {
+	one := start{dpus: dpus, done: done}
+	if o := s.observer(); o != nil {
+		one.path = o.For(int64(s.engine.Now()), record.Latency)
+	}
+	if s.starting = append(s.starting, one); len(s.starting) == 1 {
 		s.engine.AtInstantEnd(sim.EventFunc(s.executeStarting))
 	}
 }
@@ -86,14 +96,17 @@ func (s *server) executeStarting() {
 	for _, one := range starts {
 		all = append(all, one.dpus...)
 	}
-	failures := make([]error, len(all))
+	failures, logs := make([]error, len(all)), make([]*taskletLog, len(all))
+	for i, d := range all {
+		logs[i] = s.watched.logFor(d, s.engine.Now())
+	}
 	meter, now := progress.From(s.ctx), s.engine.Now().Seconds()
 	var ended atomic.Int64
 	report := func(events int) {
 		meter.Advance(progress.State{VirtualSeconds: now, Events: int64(events), Done: int(ended.Load()), Total: len(all), Thing: "DPU"})
 	}
 	cores.Each(s.ctx, len(all), func(i int) {
-		failures[i] = all[i].execute(s.ctx, report)
+		failures[i] = all[i].execute(s.ctx, report, logs[i])
 		ended.Add(1)
 	})
 	if s.ctx.Err() != nil {
@@ -101,11 +114,16 @@ func (s *server) executeStarting() {
 		return
 	}
 	for _, one := range starts {
-		slowest, failure := int64(0), cmp.Or(failures[:len(one.dpus)]...)
+		slowest, failure := Counters{}, cmp.Or(failures[:len(one.dpus)]...)
 		for _, d := range one.dpus {
-			slowest = max(slowest, d.counters.Cycles)
+			if d.counters.Cycles > slowest.Cycles {
+				slowest = d.counters
+			}
+		}
+		if s.watched != nil {
+			s.watched.noteLaunch(one, slowest, s.config.Frequency)
 		}
 		failures = failures[len(one.dpus):]
-		s.engine.After(s.config.Frequency.TimeFor(slowest), sim.EventFunc(func() { one.done(failure) }))
+		s.engine.After(s.config.Frequency.TimeFor(slowest.Cycles), sim.EventFunc(func() { one.done(failure) }))
 	}
 }

@@ -117,10 +117,12 @@ func (h *Host) submit(c call) error {
 	h.spend(c.perRank.Times(len(c.parts)), c.account)
 	for _, p := range c.parts {
 		p.rank.queue.add(func(next func()) {
+			began := h.server.engine.Now()
 			done := func(err error) {
 				if p.rank.failure = err; c.over != nil {
 					c.over(p)
 				}
+				h.noteCall(p.rank, c.account, began)
 				h.bookWait(p.rank, c.account)
 				next()
 			}

@@ -3,6 +3,8 @@ package pim
 import (
 	"fmt"
 	"slices"
+
+	"hpcsim/internal/record"
 )
 
 // syncObjects are made on first use, and last for one launch.
@@ -50,7 +52,9 @@ func (m *Mutex) Lock(t *Tasklet) {
 		return
 	}
 	m.spinning, t.waiting = append(m.spinning, t), mutexWait{m}
+	t.pipe.note(t, "spin on a mutex", record.Idle)
 	t.giveWay()
+	t.pipe.note(t, "run", record.Computing)
 }
 
 // Unlock passes the mutex to the tasklet that has waited longest.

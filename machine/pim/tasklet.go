@@ -3,6 +3,8 @@ package pim
 import (
 	"fmt"
 	"iter"
+
+	"hpcsim/internal/record"
 )
 
 // A Tasklet is one hardware thread of a DPU, as its kernel sees it.
@@ -67,6 +69,7 @@ func (t *Tasklet) spend(instructions int) {
 // sleep stops a tasklet that owes nothing until another wakes it.
 func (t *Tasklet) sleep(reason fmt.Stringer) {
 	t.pipe.runnable--
+	t.pipe.note(t, "asleep", record.Idle)
 	t.waiting = reason
 	t.giveWay()
 }

@@ -73,6 +73,16 @@ func (c *Config) Bridge(node int) (int, bool) {
 	return c.bridges.nodes[c.bridges.of(node)], true
 }
 
+// Gateways returns the nodes through which data leaves the network: bridges or LNET routers. The caller must not change them.
+func (c *Config) Gateways() []int {
+	if c.bridges != nil {
+		return c.bridges.nodes
+	} else if c.lustre != nil {
+		return c.lustre.routers
+	}
+	return nil
+}
+
 // Distance returns the hops from a node to its I/O node, or false if it has no one I/O node.
 func (c *Config) Distance(node int) (hops int, known bool) {
 	bridge, known := c.Bridge(node)

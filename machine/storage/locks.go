@@ -1,6 +1,9 @@
 package storage
 
-import "hpcsim/sim"
+import (
+	"hpcsim/internal/record"
+	"hpcsim/sim"
+)
 
 // Writes take two kinds of lock, and reads take none.
 
@@ -28,7 +31,7 @@ func (f *File) writeLocked(r *request, p portion) {
 	write := func(done sim.Event) {
 		granted := f.lockObject(client, p)
 		r.lockedAt = max(r.lockedAt, granted)
-		engine.At(granted, sim.EventFunc(func() { s.transfer(r, p, done) }))
+		engine.AtFor(record.Waiting, granted, sim.EventFunc(func() { s.transfer(r, p, done) }))
 	}
 	if !p.partial {
 		write(r)
@@ -56,7 +59,7 @@ func (s *System) acquire(lock *blockLock, client int, granted func()) {
 	engine := s.network.Engine()
 	if lock.holder == client && len(lock.turns) == 0 {
 		lock.active++
-		engine.At(max(engine.Now(), lock.usableAt), sim.EventFunc(granted))
+		engine.AtFor(record.Waiting, max(engine.Now(), lock.usableAt), sim.EventFunc(granted))
 		return
 	}
 	if lock.waiting == nil {
@@ -83,7 +86,7 @@ func (s *System) handOver(lock *blockLock) {
 	}
 	for _, granted := range lock.waiting[lock.holder] {
 		lock.active++
-		engine.At(lock.usableAt, sim.EventFunc(granted))
+		engine.AtFor(record.Waiting, lock.usableAt, sim.EventFunc(granted))
 	}
 	delete(lock.waiting, lock.holder)
 }

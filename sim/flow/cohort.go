@@ -108,7 +108,9 @@ type ending transfer
 func (t *ending) Fire() {
 	n := t.network
 	if c := t.cohort; c != nil {
-		t.cohort = nil
+		if t.cohort = nil; n.onEnd != nil {
+			n.reportEndInCohort((*transfer)(t))
+		}
 		n.active.Stop(n.engine.Now())
 		n.engine.After(0, t.done)
 		if c.running--; c.running == 0 {

@@ -49,6 +49,7 @@ type Network struct {
 	scratch   []*crossing
 
 	active sim.Stopwatch
+	onEnd  func(done sim.Event, isBottleneck func(Link) bool)
 
 	freshLinks sim.Pool[link]
 	transfers  sim.Pool[transfer]

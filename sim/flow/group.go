@@ -210,6 +210,9 @@ func (n *Network) finish(f *flow) {
 		prefetch.Object(f.hops[i].link)
 		prefetch.Object(f.hops[i].crossing)
 	}
+	if n.onEnd != nil {
+		n.reportEnd(f)
+	}
 	// Done is queued, and not fired, so that the engine can prefetch for it.
 	n.engine.After(0, f.parts[0].done)
 	if len(f.parts) > 1 {

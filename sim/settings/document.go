@@ -13,6 +13,7 @@ type Document struct {
 	keys    []string
 	values  map[string]Value
 	headers map[string]Origin
+	lists   []string // of tables
 }
 
 // File returns the name of the file that the document came from.
@@ -57,7 +58,7 @@ func (d *Document) DeleteHeadings(table string) {
 
 // Clone returns a copy that can be changed on its own.
 func (d *Document) Clone() *Document {
-	return &Document{d.file, slices.Clone(d.keys), maps.Clone(d.values), d.headers}
+	return &Document{d.file, slices.Clone(d.keys), maps.Clone(d.values), d.headers, d.lists}
 }
 
 // TOML writes the document out as a file, a table for each first part of a key.
@@ -68,8 +69,8 @@ func (d *Document) TOML() string {
 		if !nested {
 			table, rest = "", key
 		}
-		if number, field, numbered := strings.Cut(rest, "."); table == listOfTables && numbered {
-			table, rest = table+"."+number, field
+		if _, entry, listed := d.listOf(key); listed {
+			table, rest = entry, strings.TrimPrefix(key, entry+".")
 		}
 		if !slices.Contains(tables, table) {
 			tables = append(tables, table)
@@ -79,8 +80,11 @@ func (d *Document) TOML() string {
 	text := lines[""]
 	for _, table := range tables[1:] {
 		heading := dottedKey(table)
-		if strings.HasPrefix(table, listOfTables+".") {
-			heading = "[" + listOfTables + "]"
+		if list, _, listed := d.listOf(table); listed {
+			heading = "[" + dottedKey(list) + "]"
+			if parent, name := splitKey(list); parent != "" {
+				heading = "[" + dottedKey(parent) + "." + dottedKey(name) + "]"
+			}
 		}
 		text += "\n[" + heading + "]\n" + lines[table]
 	}

@@ -263,6 +263,8 @@ func (k Key[T]) Read(t *Table) T {
 	value, err := k.check(v)
 	if err != nil {
 		t.Reject(k.Name, fmt.Sprintf("cannot be %s: %v", v.quoted(), err), k.remedyFor(v))
+	} else if k.Type == PathType {
+		t.AddInput(v.Path())
 	}
 	return value
 }

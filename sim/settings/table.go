@@ -22,6 +22,8 @@ type reading struct {
 	declared []Declaration
 	known    map[string]bool
 	skipped  []string
+	lists    []string // of tables
+	inputs   []string
 	rejected map[string]bool
 	problems Problems
 	notes    []string
@@ -46,7 +48,15 @@ func (t *Table) Inherit(document *Document) {
 func (t *Table) InheritFile(document *Document) {
 	t.Inherit(document)
 	t.files = append(t.files, document)
+	t.AddInput(document.file)
 }
+
+// AddInput notes a file or folder that the run depends on, so that results are not reused once it has
+// changed. Those that a [Path] names are noted already.
+func (t *Table) AddInput(path string) { t.inputs = append(t.inputs, path) }
+
+// Inputs returns what AddInput noted in the whole document.
+func (t *Table) Inputs() []string { return t.inputs }
 
 // Inherits reports whether any document has been inherited.
 func (t *Table) Inherits() bool { return len(t.layers) > 1 }
@@ -200,6 +210,9 @@ func splitKey(key string) (table, name string) {
 }
 
 func (r *reading) unknown(key string, origin Origin) Problem {
+	if problem, found := r.misplacedList(key, origin); found {
+		return problem
+	}
 	table, name := splitKey(key)
 	var siblings, tables, elsewhere []string
 	for _, d := range r.declared {

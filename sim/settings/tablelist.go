@@ -5,11 +5,55 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// listOfTables is the one key that is written [[like.this]]. The keys of its n-th table are expect.n.KEY, from 1.
-const listOfTables = "expect"
+// A list of tables is written [[like.this]]. The keys of its n-th table are like.this.n.KEY, from 1.
+
+// List returns the tables of a list, in order.
+func (t *Table) List(name string) (tables []*Table) {
+	t.lists = append(t.lists, t.prefix+name)
+	var numbers []int
+	for _, text := range t.Table(name).Tables() {
+		if number, err := strconv.Atoi(text); err == nil && number > 0 && strconv.Itoa(number) == text {
+			numbers = append(numbers, number)
+		}
+	}
+	slices.Sort(numbers)
+	for _, number := range numbers {
+		tables = append(tables, t.Table(name).Table(strconv.Itoa(number)))
+	}
+	return tables
+}
+
+// listOf returns the list of tables that a key lies in, and the table within it.
+func (d *Document) listOf(key string) (list, table string, ok bool) {
+	for _, list := range d.lists {
+		if rest, inside := strings.CutPrefix(key, list+"."); inside {
+			number, _, _ := strings.Cut(rest, ".")
+			_, written := d.headers[list+"."+number]
+			return list, list + "." + number, written
+		}
+	}
+	return "", "", false
+}
+
+// misplacedList reports single brackets where a list was meant, and the reverse.
+func (r *reading) misplacedList(key string, origin Origin) (Problem, bool) {
+	if list, table, ok := r.layers[0].listOf(key); ok && !slices.Contains(r.lists, list) {
+		remedy := "write a [table] with single brackets"
+		if nearest, ok := Nearest(list, r.lists); ok && !r.isTable(list) {
+			remedy = fmt.Sprintf("did you mean [[%s]]?", nearest)
+		}
+		return Problem{r.layers[0].headers[table], fmt.Sprintf("`%s` is a list of tables, which it cannot be", list), remedy}, true
+	}
+	table, _ := splitKey(key)
+	if header, ok := r.layers[0].headers[table]; ok {
+		origin = header
+	}
+	return Problem{origin, fmt.Sprintf("`%s` is a list of tables", table), fmt.Sprintf("begin each with [[%s]], or number it, as in %[1]s.1.KEY", table)}, slices.Contains(r.lists, table)
+}
 
 func tablesIn(decoded any) (tables []map[string]any) {
 	switch list := decoded.(type) {
@@ -27,13 +71,15 @@ func tablesIn(decoded any) (tables []map[string]any) {
 	return tables
 }
 
-var listHeading = regexp.MustCompile(`^\s*\[\[\s*"?` + listOfTables + `"?\s*\]\]`)
-
 // addTables finds the lines itself, since the library gives every table those of the last.
 func (p *tomlParser) addTables(document *Document, key string, tables []map[string]any, origin Origin) (problems Problems) {
-	if _, added := document.headers[key+".1"]; added {
+	if slices.Contains(document.lists, key) {
 		return nil
+	} else if len(tables) > maxKeys {
+		return Problems{{origin, fmt.Sprintf("`%s` has more than %d tables", key, maxKeys), "use fewer"}}
 	}
+	document.lists = append(document.lists, key)
+	listHeading := regexp.MustCompile(`^\s*\[\[\s*"?` + regexp.QuoteMeta(key) + `"?\s*\]\]`)
 	var headings []int
 	for i, line := range p.lines {
 		if listHeading.MatchString(line) {
@@ -48,14 +94,18 @@ func (p *tomlParser) addTables(document *Document, key string, tables []map[stri
 		}
 		name := fmt.Sprintf("%s.%d", key, i+1)
 		document.headers[name] = origin
-		for _, field := range slices.Sorted(maps.Keys(table)) {
-			at := origin
+		fields, origins := slices.Sorted(maps.Keys(table)), map[string]Origin{}
+		for _, field := range fields {
+			origins[field] = origin
 			for line := end - 1; line > first; line-- {
-				if strings.HasPrefix(strings.TrimLeft(p.lines[line-1], " \t\"'"), field) {
-					at = p.origin(line)
+				if rest, ok := strings.CutPrefix(strings.TrimLeft(p.lines[line-1], " \t\"'"), field); ok && strings.IndexAny(rest, " \t\"'=.") == 0 {
+					origins[field] = p.origin(line)
 				}
 			}
-			problems.Add(addNested(document, name+"."+field, table[field], at)...)
+		}
+		slices.SortStableFunc(fields, func(a, b string) int { return origins[a].Line - origins[b].Line })
+		for _, field := range fields {
+			problems.Add(addNested(document, name+"."+field, table[field], origins[field])...)
 		}
 	}
 	return problems

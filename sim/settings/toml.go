@@ -100,7 +100,7 @@ func (p *tomlParser) addKey(document *Document, table map[string]toml.Primitive,
 		document.headers[key] = origin
 		return nil
 	}
-	if tables := tablesIn(decoded); tables != nil && len(path) == 1 && key == listOfTables {
+	if tables := tablesIn(decoded); tables != nil {
 		return p.addTables(document, key, tables, origin)
 	}
 	value, ok := convert(decoded, origin)

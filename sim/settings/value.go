@@ -25,8 +25,10 @@ type Value struct {
 	origin Origin
 }
 
-// ListOf makes a list.
-func ListOf(items []Value) Value { return Value{kind: listValue, items: items} }
+// WithItems returns a list with the same origin.
+func (v Value) WithItems(items []Value) Value {
+	return Value{kind: listValue, items: items, origin: v.origin}
+}
 
 // Origin returns where the value was written.
 func (v Value) Origin() Origin { return v.origin }
@@ -36,6 +38,9 @@ func (v Value) Items() ([]Value, bool) { return v.items, v.kind == listValue }
 
 // WithText returns a text value with the same origin.
 func (v Value) WithText(text string) Value { return Value{text: text, origin: v.origin} }
+
+// Parsed returns the value that a word would have on the command line, with the same origin.
+func (v Value) Parsed(word string) Value { return parseScalar(word, v.origin) }
 
 // String returns the value as a command line would give it.
 func (v Value) String() string {
@@ -91,6 +96,22 @@ func (v Value) MarshalJSON() ([]byte, error) {
 		return json.Marshal(v.text)
 	}
 	return []byte(v.text), nil
+}
+
+// UnmarshalJSON undoes MarshalJSON.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '[':
+		v.kind = listValue
+		return json.Unmarshal(data, &v.items)
+	case '"':
+		return json.Unmarshal(data, &v.text)
+	case 't', 'f':
+		v.kind, v.text = boolValue, string(data)
+		return nil
+	}
+	v.kind, v.text = numberValue, string(data)
+	return json.Unmarshal(data, new(float64))
 }
 
 func floatValue(f float64, origin Origin) Value {

@@ -23,6 +23,7 @@ func Kind(extra ...Strategy) workloads.Kind {
 			{Header: "election", Name: "election_s"}, {Header: "aggregation", Name: "aggregation_s"}, {Header: "I/O", Name: "io_s"},
 			{Header: "busiest bridge", Name: "busiest_bridge_share"}, {Header: "lock wait", Name: "lock_wait_share", Usual: "0%"}, {Header: "buffers in", Name: "tiers", Usual: "ddr"}, {Header: "limit", Name: "limit"},
 		},
+		Phases: []string{"election_s", "aggregation_s", "io_s"}, Work: []string{"data_bytes"},
 		WorkKeys: []string{"direction", "pattern", "file", "bytes_per_rank", "segments", "particles_per_rank", "layout", "imbalance"},
 		Explain:  explain,
 	}

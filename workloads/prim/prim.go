@@ -24,6 +24,7 @@ func Kind() workloads.Kind {
 			{Header: "free", Name: "free_s", Usual: "0"}, {Header: "host CPU", Name: "cpu_s", Usual: "0"}, {Header: "energy", Name: "energy_J", Usual: "0"},
 			{Header: "padding", Name: "padding_share", Usual: "0%"}, {Header: "kernel limit", Name: "limit"},
 		},
+		Phases: []string{"alloc_s", "load_s", "write_s", "kernel_s", "read_s", "free_s"}, Work: []string{"elements"},
 		WorkKeys: []string{
 			"benchmark", "elements", "rows", "cols", "layers", "queries", "bins", "row_entries", "matrix",
 			"query_length", "variant", "series", "query", "series_column", "query_column", "with_alloc", "with_load", "with_free",

@@ -39,6 +39,9 @@ func (o *options) Run(ctx context.Context, p *platform.Platform) (*workloads.Res
 		s := &session{options: o, ctx: ctx, host: h}
 		s.setUp(program, !o.withAlloc, !o.withLoad)
 		for i := range o.warmup + o.repetitions {
+			if i == o.warmup {
+				h.BeginTiming()
+			}
 			if r := s.repeat(program); i >= o.warmup {
 				timed = append(timed, r)
 			}
@@ -69,7 +72,7 @@ func (s *session) repeat(program *pim.Program) repetition {
 	s.counters, s.interDPU, s.launches = pim.Counters{}, 0, 0
 	s.setUp(program, s.withAlloc, s.withLoad)
 	r := repetition{outcome: s.run(s)}
-	if s.withAlloc {
+	if s.host.EndTiming(); s.withAlloc {
 		s.host.Must(s.set.Free())
 	}
 	after := s.host.Times()
@@ -79,6 +82,7 @@ func (s *session) repeat(program *pim.Program) repetition {
 		Kernel: after.Kernel - before.Kernel, Read: after.Read - before.Read + after.Compute - before.Compute,
 	}
 	if s.withFree {
+		s.host.EndTiming()
 		r.times.Free = after.Free - before.Free
 	}
 	r.counters, r.interDPU, r.launches = s.counters, s.interDPU, s.launches

@@ -67,7 +67,9 @@ func (r *run) rank(c *mpi.Comm) {
 	timers, userEvents := r.source.names(c.Rank())
 	for dump := range r.log {
 		log := &r.log[dump]
-		c.Align()
+		if c.Align(); dump == 0 {
+			c.BeginTiming()
+		}
 		if log.start = c.Now(); r.tool != nil && dump == 0 && c.Rank() == 0 {
 			r.tool.network.TakeLoad() // that of the start-up
 		}
@@ -78,6 +80,7 @@ func (r *run) rank(c *mpi.Comm) {
 		} else {
 			r.collate(c, log, mine, events, users)
 		}
+		c.EndTiming()
 		log.finished, log.blockedSeconds = max(log.finished, c.Now()), log.blockedSeconds+(c.Now()-log.start).Seconds()
 	}
 	if r.tool != nil {

@@ -24,6 +24,7 @@ func Kind() workloads.Kind {
 			{Header: "ranks blocked", Name: "blocked_s"}, {Header: "front-end busy", Name: "front_end_share"},
 			{Header: "tree levels", Name: "tree_levels"}, {Header: "hosts", Name: "tree_hosts"}, {Header: "extra nodes", Name: "extra_nodes"}, {Header: "start-up", Name: "startup_s"},
 		},
+		Phases: []string{"unify_s", "statistics_s", "histogram_s"}, Work: []string{"threads"},
 		WorkKeys:  append([]string{"profiles", "dumps"}, generatedKeys...),
 		Explain:   explain,
 		Summarise: summarise,

@@ -18,6 +18,7 @@ func Collective() workloads.Kind {
 		Name: "collective", Summary: "the time of one MPI collective, by a chosen algorithm",
 		Read:     readCollective,
 		Columns:  []workloads.Column{{Header: "ran as", Name: "algorithm"}, {Header: "messages", Name: "messages"}, {Header: "limit", Name: "limit"}},
+		Work:     []string{"ranks"},
 		WorkKeys: []string{"op", "size"},
 	}
 }
@@ -142,7 +143,7 @@ func (w *collective) checkBarrier(ctx context.Context, p *platform.Platform) err
 	const late = 3600 * sim.Second
 	return p.NewWorld().Run(ctx, func(c *mpi.Comm) {
 		if c.Rank() == c.Size()-1 {
-			c.Compute(late)
+			c.Process().Sleep(late)
 		}
 		if c.Using(w.algorithm).Barrier(); c.Now() < late {
 			c.Abort(workloads.WrongAnswer("it left the barrier before the last rank had entered"))

@@ -20,6 +20,7 @@ func Flows() workloads.Kind {
 		Name: "flows", Summary: "transfers between nodes, from a pattern or a CSV file, with no MPI costs",
 		Read:     readFlows,
 		Columns:  []workloads.Column{{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "mean flow", Name: "mean_flow_s"}, {Header: "limit", Name: "limit"}},
+		Work:     []string{"data_bytes"},
 		WorkKeys: []string{"file", "pattern", "size", "max_size", "flows_per_node", "shift"},
 	}
 }

@@ -22,6 +22,7 @@ func Halo() workloads.Kind {
 			{Header: "compute", Name: "compute_s"}, {Header: "exchange", Name: "exchange_s"},
 			{Header: "mean hops", Name: "mean_hops"}, {Header: "limit", Name: "limit"},
 		},
+		Phases: []string{"compute_s", "exchange_s"}, Work: []string{"cells", "ranks"},
 		WorkKeys: []string{"size", "iterations", "compute", "domain", "compute_per_cell", "bytes_per_cell", "periodic"},
 	}
 }
@@ -196,14 +197,17 @@ func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 	var borders, hops int
 	err := world.Run(ctx, func(c *mpi.Comm) {
 		faces, compute := h.subdomain(c.Rank())
-		longestCompute = max(longestCompute, compute.Times(h.iterations))
+		var computed sim.Time
 		for _, f := range faces {
 			borders, hops = borders+1, hops+p.Topology.Hops(c.NodeOf(c.Rank()), c.NodeOf(f.neighbour))
 		}
 		for iteration := range h.iterations {
+			began := c.Now()
 			c.Compute(compute)
+			computed += c.Now() - began
 			exchange(c, faces, iteration)
 		}
+		longestCompute = max(longestCompute, computed)
 	})
 	if err != nil {
 		return nil, err
@@ -211,6 +215,9 @@ func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 	result := workloads.NewResult(world.Elapsed(), "every face came from the right neighbour in the right iteration")
 	result.Metrics["compute_s"], result.Metrics["exchange_s"] = longestCompute.Seconds(), (world.Elapsed() - longestCompute).Seconds()
 	result.Metrics["mean_hops"] = float64(hops) / float64(max(borders, 1))
+	if h.domain != nil {
+		result.Metrics["cells"] = product(h.domain)
+	}
 	result.SetLimit(world.Network(), world.Elapsed())
 	if longestCompute > world.Elapsed()/2 {
 		result.NameLimit("compute", "compute")

@@ -22,6 +22,7 @@ func Stream() workloads.Kind {
 			}
 		},
 		Columns:  []workloads.Column{{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "limit", Name: "limit"}},
+		Work:     []string{"data_bytes"},
 		WorkKeys: []string{"size", "window"},
 	}
 }

@@ -1,0 +1,50 @@
+package analysis
+
+import (
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hpcsim/sim/settings"
+)
+
+var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#$!]")
+
+func markdownText(text string) string {
+	return markdownSyntax.ReplaceAllString(settings.Printable(strings.ReplaceAll(text, "\n", " ")), `\$0`)
+}
+
+// WriteMarkdown writes the findings, the table and its footnotes.
+func (s *Study) WriteMarkdown(w io.Writer) error {
+	all := s.settings()
+	comparisons := compare(all)
+	var out strings.Builder
+	out.WriteString("# " + markdownText(s.Name) + "\n\n")
+	paragraphs := func(lines []string) {
+		for _, line := range lines {
+			if line != "" {
+				out.WriteString(markdownText(strings.TrimSpace(line)) + "\n\n")
+			}
+		}
+	}
+	if paragraphs(slices.Concat(s.machine(), s.findings(all, comparisons))); len(all) > 0 {
+		columns := buildColumns(comparisons)
+		row := func(cell func(column) string) {
+			for _, c := range columns {
+				out.WriteString("| " + cell(c) + " ")
+			}
+			out.WriteString("|\n")
+		}
+		row(func(c column) string { return markdownText(c.header) })
+		row(func(c column) string { return map[bool]string{true: "---:", false: "---"}[c.numeric] })
+		for i := range all {
+			row(func(c column) string { return markdownText(strings.TrimSpace(c.cells[i])) })
+		}
+		out.WriteString("\n")
+		paragraphs(s.footnotes(all, comparisons))
+	}
+	paragraphs(s.failures())
+	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))
+	return err
+}

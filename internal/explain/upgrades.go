@@ -1,0 +1,119 @@
+// Package explain says where a run's time went, and which upgrade of the machine would help.
+package explain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strconv"
+
+	"hpcsim/analysis"
+	"hpcsim/internal/record"
+	"hpcsim/internal/scenario"
+	"hpcsim/internal/study"
+	"hpcsim/sim"
+	"hpcsim/workloads"
+)
+
+// upgrades name the keys of [machine] that make one resource twice as good. Rates and speeds double, and times halve.
+var upgrades = []struct {
+	name string
+	keys []string
+}{
+	{"network links twice as fast", []string{"link_bandwidth", "green_bandwidth", "black_bandwidth", "blue_bandwidth"}},
+	{"network interfaces twice as fast", []string{"injection_bandwidth", "duplex_bandwidth", "transfer_bandwidth", "message_gap"}},
+	{"half the latency", []string{"hop_latency", "interface_latency", "combine_latency", "memory_latency"}},
+	{"half the overheads of MPI", []string{"send_overhead", "receive_overhead", "local_overhead", "handshake_overhead", "rendezvous_overhead", "eager_copy_bandwidth"}},
+	{"memory twice as fast", []string{"memory_bandwidth", "memory.*.bandwidth", "memory.*.write_bandwidth"}},
+	{"processors twice as fast", []string{"compute_speed", "reduce_bandwidth", "host_operation_time"}},
+	{"collective hardware twice as fast", []string{"collective_bandwidth"}},
+	{"I/O links twice as fast", []string{"storage.bandwidth"}},
+	{"I/O nodes twice as fast", []string{"storage.io_node_*_bandwidth"}},
+	{"LNET routers twice as fast", []string{"storage.lnet_bandwidth"}},
+	{"OSTs twice as fast", []string{"storage.ost_bandwidth"}},
+	{"file system twice as fast", []string{"storage.filesystem_bandwidth"}},
+	{"storage clients twice as fast", []string{"storage.client_bandwidth", "storage.node_*bandwidth"}},
+	{"half the time of requests and locks", []string{"storage.request_*", "storage.partial_write_cost", "storage.lock_time"}},
+	{"DPU clock twice as fast", []string{"frequency"}},
+	{"DMA twice as fast", []string{"dma_*"}},
+	{"host transfers twice as fast", []string{"write_bandwidth", "read_bandwidth", "wram_byte_time"}},
+	{"half the overheads of the host library", []string{"write_overhead", "read_overhead", "wram_*_overhead", "rank_overhead", "launch_*", "alloc_*", "free_*"}},
+}
+
+// An Upgrade is a run on a better machine.
+type Upgrade struct {
+	Name      string   `json:"name"`
+	Overrides []string `json:"overrides"`
+	Seconds   float64  `json:"time_s,omitempty"`
+	Error     string   `json:"error,omitempty"`
+}
+
+// improved returns a key's value made twice as good, or false if it is free or unlimited already.
+func improved(point *scenario.Point, key string) (string, bool) {
+	written, declared, _ := point.Value(key)
+	number := func(value float64, unit string) (string, bool) {
+		return strconv.FormatFloat(value, 'f', -1, 64) + unit, value > 0
+	}
+	switch declared.Type {
+	case "rate":
+		rate, _ := sim.ParseRate(written)
+		return number(2*float64(rate)/1e9, "GB/s")
+	case "time":
+		time, _ := sim.ParseTime(written)
+		return number(math.Ceil(float64(time)/2)/1e3, "ns")
+	case "frequency":
+		frequency, _ := sim.ParseFrequency(written)
+		return number(2*float64(frequency)/1e6, "MHz")
+	}
+	value, _ := strconv.ParseFloat(written, 64)
+	if path.Ext(key) == ".compute_speed" {
+		return number(2*value, "")
+	}
+	return number(value/2, "")
+}
+
+// Upgrades reruns a point with each resource doubled, and returns the best first. It skips storage if the recording shows none in use.
+func Upgrades(ctx context.Context, plan *scenario.Plan, index int, r *record.Recording, kinds []workloads.Kind, options study.Options) ([]Upgrade, error) {
+	point, err := plan.Point(index)
+	if err != nil {
+		return nil, err
+	}
+	var tried []Upgrade
+	var runs study.List
+	for _, u := range upgrades {
+		upgrade := Upgrade{Name: u.name}
+		for _, d := range point.Declarations() {
+			wanted := slices.ContainsFunc(u.keys, func(key string) bool { ok, _ := path.Match("machine."+key, d.Name); return ok })
+			if onStorage, _ := path.Match("machine.storage.*", d.Name); !wanted || onStorage && r.Causes[record.CauseNames[record.Storage]] == 0 {
+				continue
+			} else if value, ok := improved(point, d.Name); ok {
+				upgrade.Overrides = append(upgrade.Overrides, fmt.Sprint(d.Name, "=", value))
+			}
+		}
+		if upgrade.Overrides == nil {
+			continue
+		}
+		better, err := plan.Only(index, upgrade.Overrides...)
+		if err != nil {
+			return nil, err
+		} else if checked, err := better.Check(ctx, kinds, 0); err == nil { // else a key is at the end of its range
+			tried, runs = append(tried, upgrade), append(runs, checked)
+		}
+	}
+	var outcomes []analysis.Outcome
+	if options.Observe = nil; runs != nil {
+		outcomes = study.Run(ctx, runs, options).Outcomes
+	}
+	for i, o := range outcomes {
+		if tried[i].Error = o.Error; o.Result != nil {
+			tried[i].Seconds = o.Seconds()
+		}
+	}
+	slices.SortStableFunc(tried, func(a, b Upgrade) int {
+		return cmp.Or(cmp.Compare(a.Error, b.Error), cmp.Compare(a.Seconds, b.Seconds))
+	})
+	return tried, nil
+}

@@ -1,0 +1,160 @@
+package explain
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"text/tabwriter"
+
+	"hpcsim/analysis"
+	"hpcsim/internal/record"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// An Explanation is a recorded study, with the upgrades that were tried on each run.
+type Explanation struct {
+	*analysis.Study
+	Upgrades map[int][]Upgrade
+}
+
+var meanings = [len(record.CauseNames)]string{
+	record.Compute: "ranks, filters and DPUs at work", record.Latency: "hops, handshakes and the overheads of software",
+	record.Bandwidth: "moving the bytes, had each transfer been alone", record.Contention: "what sharing added to that",
+	record.Waiting: "for locks, timers, busy cores and idle pipelines", record.Storage: "reads and writes under way",
+}
+
+func seconds(value float64) string { return analysis.Quantity("time_s", value) }
+
+func percent(part, whole float64) string {
+	return fmt.Sprintf("%5.1f%%", 100*part/max(whole, math.SmallestNonzeroFloat64))
+}
+
+func labelOf(o analysis.Outcome) string {
+	var parts []string
+	for _, p := range o.Params {
+		parts = append(parts, p.Name()+" = "+p.Value.String())
+	}
+	return settings.Printable(strings.Join(parts, ", "))
+}
+
+// WriteTable explains one run at length, and several a line each.
+func (e Explanation) WriteTable(w io.Writer) error {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, settings.Printable(e.Name))
+	if len(e.Outcomes) > 1 {
+		e.writeSweep(out)
+	} else if o := e.Outcomes[0]; o.Result != nil {
+		writeRun(out, o)
+		writeUpgrades(out, o, e.Upgrades[0])
+	}
+	return out.Flush()
+}
+
+func writeRun(out io.Writer, o analysis.Outcome) {
+	r := o.Recording
+	fmt.Fprintf(out, "%s\n\nThe critical path, in simulated time\n", strings.TrimSpace(settings.Printable(o.Machine)+"\n"+labelOf(o)))
+	for cause, name := range record.CauseNames {
+		fmt.Fprintf(out, "  %s\t%10s\t%s\t%s\n", name, seconds(r.Causes[name]), percent(r.Causes[name], o.Seconds()), meanings[cause])
+	}
+	fmt.Fprintf(out, "  total\t%10s\t\t\n", seconds(o.Seconds()))
+	const negligible = 0.0005
+	for i, limit := range r.Limits {
+		if limit.Seconds < negligible*o.Seconds() {
+			break
+		} else if i == 0 {
+			fmt.Fprintln(out, "\nWhat set its pace")
+		}
+		fmt.Fprintf(out, "  %s\t%10s\t%s\n", settings.Printable(limit.Class), seconds(limit.Seconds), percent(limit.Seconds, o.Seconds()))
+	}
+	if len(r.Busiest) > 0 {
+		fmt.Fprintln(out, "\nThe busiest resource of each class, over the whole run")
+	}
+	shown := map[string]bool{}
+	for _, resource := range r.Busiest {
+		if !shown[resource.Class] {
+			shown[resource.Class] = true
+			fmt.Fprintf(out, "  %s\t%s\n", settings.Printable(resource.Name), percent(resource.Busy, 1))
+		}
+	}
+}
+
+func advice(o analysis.Outcome, upgrades []Upgrade) string {
+	if len(upgrades) == 0 || upgrades[0].Error != "" || workloads.Tied(upgrades[0].Seconds, o.Seconds()) {
+		return "none of them gains more than 1% alone"
+	}
+	return fmt.Sprintf("%s, which saves %s", upgrades[0].Name, strings.TrimSpace(percent(o.Seconds()-upgrades[0].Seconds, o.Seconds())))
+}
+
+func writeUpgrades(out io.Writer, o analysis.Outcome, upgrades []Upgrade) {
+	if upgrades == nil {
+		fmt.Fprintln(out, "\n--upgrades reruns it with each main resource doubled.")
+		return
+	}
+	fmt.Fprintln(out, "\nRerun with")
+	for _, u := range upgrades {
+		if u.Error != "" {
+			fmt.Fprintf(out, "  %s\tfailed: %s\n", u.Name, settings.Printable(u.Error))
+		} else {
+			fmt.Fprintf(out, "  %s\t%10s\t%+6.1f%%\n", u.Name, seconds(u.Seconds), 100*(u.Seconds-o.Seconds())/max(o.Seconds(), math.SmallestNonzeroFloat64))
+		}
+	}
+	fmt.Fprintf(out, "The upgrade that helps most: %s.\n", advice(o, upgrades))
+}
+
+func (e Explanation) writeSweep(out io.Writer) {
+	fmt.Fprintf(out, "\nrun\t\ttime\t%s\tpace set by\t%s\n", strings.Join(record.CauseNames[:], "\t"), map[bool]string{true: "best upgrade"}[len(e.Upgrades) > 0])
+	for id, o := range e.Outcomes {
+		if fmt.Fprintf(out, "%d\t%s\t", id, labelOf(o)); o.Result == nil {
+			fmt.Fprintln(out, "failed"+strings.Repeat("\t", len(record.CauseNames)+2))
+			continue
+		}
+		fmt.Fprintf(out, "%s\t", seconds(o.Seconds()))
+		for _, name := range record.CauseNames {
+			fmt.Fprintf(out, "%s\t", percent(o.Recording.Causes[name], o.Seconds()))
+		}
+		if limits := o.Recording.Limits; len(limits) > 0 {
+			fmt.Fprint(out, settings.Printable(limits[0].Class))
+		}
+		if fmt.Fprint(out, "\t"); e.Upgrades[id] != nil {
+			fmt.Fprint(out, advice(o, e.Upgrades[id]))
+		}
+		fmt.Fprintln(out)
+	}
+	fmt.Fprintln(out, "\nThese are shares of the critical path, in simulated time. --run N explains one run at length.")
+}
+
+// WriteJSON writes one object.
+func (e Explanation) WriteJSON(w io.Writer) error {
+	type jsonRun struct {
+		Params   map[string]settings.Value `json:"params"`
+		Error    string                    `json:"error,omitempty"`
+		Seconds  float64                   `json:"time_s"`
+		Causes   map[string]float64        `json:"causes_s,omitempty"`
+		Limits   []record.Limit            `json:"limits,omitempty"`
+		Busiest  []record.Resource         `json:"busiest,omitempty"`
+		Upgrades []Upgrade                 `json:"upgrades,omitempty"`
+	}
+	document := struct {
+		Format int       `json:"format"`
+		Runs   []jsonRun `json:"runs"`
+	}{Format: 1}
+	for id, o := range e.Outcomes {
+		run := jsonRun{Params: map[string]settings.Value{}, Error: o.Error, Upgrades: e.Upgrades[id]}
+		for _, p := range o.Params {
+			run.Params[p.Key] = p.Value
+		}
+		if o.Result != nil {
+			run.Seconds, run.Causes, run.Limits = o.Seconds(), o.Recording.Causes, o.Recording.Limits
+			for _, resource := range o.Recording.Busiest {
+				run.Busiest = append(run.Busiest, record.Resource{Name: resource.Name, Class: resource.Class, Busy: resource.Busy})
+			}
+		}
+		document.Runs = append(document.Runs, run)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}

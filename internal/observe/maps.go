@@ -1,0 +1,168 @@
+package observe
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"hpcsim/internal/record"
+	"hpcsim/machine"
+	"hpcsim/machine/pim"
+	"hpcsim/machine/platform"
+)
+
+// A place is a spot in one of the panels of a map.
+type place struct {
+	panel string
+	x, y  int
+}
+
+// tile sets panels side by side, in rows that make the whole about twice as wide as high.
+func tile(m *record.Map, places []place, pitch float64) {
+	const mostLabels = 128
+	var width, height int
+	panels := map[string]int{}
+	for _, p := range places {
+		if _, seen := panels[p.panel]; !seen {
+			panels[p.panel] = len(panels)
+		}
+		width, height = max(width, p.x+1), max(height, p.y+1)
+	}
+	across, down := pitch*float64(width)+1, pitch*float64(height)+1.6
+	columns := min(max(int(math.Round(math.Sqrt(2*float64(len(panels))*down/across))), 1), len(panels))
+	columns = (len(panels) + (len(panels)-1)/columns) / ((len(panels)-1)/columns + 1)
+	m.Cells, m.Labels = make([]record.Cell, len(places)), make([]record.Label, len(panels))
+	for i, p := range places {
+		panel := panels[p.panel]
+		x, y := float64(panel%columns)*across, float64(panel/columns)*down
+		m.Cells[i].X, m.Cells[i].Y, m.Labels[panel] = x+pitch*float64(p.x), y+pitch*float64(p.y), record.Label{X: x, Y: y, Text: p.panel}
+	}
+	if len(panels) > mostLabels {
+		m.Labels = nil
+	}
+}
+
+func routerPlaces(t machine.Topology) (places []place, layout string) {
+	places = make([]place, t.Routers())
+	side := int(math.Ceil(math.Sqrt(2 * float64(len(places)))))
+	for router := range places {
+		places[router] = place{"", router % side, router / side}
+	}
+	switch shape := t.(type) {
+	case machine.Grid:
+		for node := range places {
+			at := append(shape.Coordinates(nil, node), 0)
+			var name []string
+			for d := 2; d < len(at)-1; d++ {
+				name = append(name, fmt.Sprintf("%c%d", machine.DimensionLetters[d], at[d]))
+			}
+			places[node] = place{strings.Join(name, " "), at[0], at[1]}
+		}
+		return places, "Each slice has A across and B down."
+	case machine.Hierarchy:
+		for node := range t.Nodes() {
+			at := shape.Address(nil, node)
+			places[t.RouterOf(node)] = place{fmt.Sprint("group ", at[0]), at[len(at)-1], at[len(at)/2] * (len(at) % 2)}
+		}
+		return places, "Each group has its routers across and its chassis down."
+	}
+	return places, "The routers are in the order of their numbers."
+}
+
+func networkMap(p *platform.Platform, loads *record.Loads, aggregators []int) record.Map {
+	// Past these sizes, lines would hide the routers, and the load of each interval would swell the file.
+	const mostWithLines, mostWithIntervals = 1024, 4096
+	t := p.Topology
+	places, layout := routerPlaces(t)
+	m := record.Map{Name: "machine", Title: p.String(), Caption: "A square is a router, shaded by its busiest outgoing link. " + layout}
+	_, withLines := t.(machine.Grid)
+	if withLines = withLines && len(places) <= mostWithLines; withLines {
+		m.Caption += " Lines are the links within a slice, without those that wrap round."
+		tile(&m, places, 1.7)
+	} else {
+		tile(&m, places, 1)
+	}
+	edges := map[[2]int]int{}
+	for id, link := range machine.AllLinks(t) {
+		busy, load := loads.Busy(int(id)), []byte(nil)
+		if busy > 0 && len(places) <= mostWithIntervals {
+			load = loads.Load(int(id))
+		}
+		cell, from, to := &m.Cells[link.From], places[link.From], places[link.To]
+		cell.Busy, cell.Load = max(cell.Busy, busy), greater(cell.Load, load)
+		if ends := [2]int{min(link.From, link.To), max(link.From, link.To)}; withLines && from.panel == to.panel && math.Abs(float64(from.x-to.x+from.y-to.y)) == 1 {
+			if _, drawn := edges[ends]; !drawn {
+				edges[ends], m.Edges = len(m.Edges), append(m.Edges, record.Edge{From: ends[0], To: ends[1]})
+			}
+			edge := &m.Edges[edges[ends]]
+			edge.Busy, edge.Load = max(edge.Busy, busy), greater(edge.Load, load)
+		}
+	}
+	for i := range m.Cells {
+		m.Cells[i].Unused = m.Cells[i].Busy == 0
+	}
+	for _, node := range p.Job.Nodes() {
+		m.Cells[t.RouterOf(node)].Unused = false
+	}
+	for _, rank := range aggregators {
+		m.Cells[t.RouterOf(p.Job.NodeOf(rank))].Aggregator = true
+	}
+	for _, node := range p.Storage.Gateways() {
+		m.Cells[t.RouterOf(node)].Gateway = aggregators != nil
+	}
+	return m
+}
+
+func greater(a, b []byte) []byte {
+	if a == nil {
+		return slices.Clone(b)
+	}
+	for i := range b {
+		a[i] = max(a[i], b[i])
+	}
+	return a
+}
+
+func dpuMap(ran []int64, length int64) record.Map {
+	const side = 8
+	places := make([]place, len(ran))
+	for i := range places {
+		places[i] = place{fmt.Sprint("rank ", i/pim.DPUsPerRank), i % side, i % pim.DPUsPerRank / side}
+	}
+	m := record.Map{Name: "dpus", Title: "The DPUs", Caption: "A square is a DPU, shaded by the share of the run in which its kernel ran."}
+	tile(&m, places, 1)
+	for i, time := range ran {
+		m.Cells[i].Busy, m.Cells[i].Unused = min(1, float64(time)/float64(max(length, 1))), time == 0
+	}
+	return m
+}
+
+// treeMap draws a row for each level. In a wide one, a cell stands for several neighbours.
+func treeMap(tree *record.Tree, length int64) record.Map {
+	const mostAcross, rowHeight = 64, 5
+	m := record.Map{Name: "tree", Title: "The tree", Caption: "A square is a process, or in a wide level the busiest of several, shaded by how busy its core was. The front end is on top, and the ranks are not shown."}
+	depths, cellOf, levels := make([]int, len(tree.Parents)), make([]int, len(tree.Parents)), [][]int{{0}}
+	for process := 1; process < len(depths); process++ {
+		if depths[process] = depths[tree.Parents[process]] + 1; depths[process] == len(levels) {
+			levels = append(levels, nil)
+		}
+		levels[depths[process]] = append(levels[depths[process]], process)
+	}
+	for depth, level := range levels {
+		first, across := len(m.Cells), min(len(level), mostAcross)
+		m.Labels = append(m.Labels, record.Label{Y: float64(rowHeight * depth), Text: fmt.Sprintf("level %d: %d", depth, len(level))})
+		for i, process := range level {
+			column := i * across / len(level)
+			if cellOf[process] = first + column; cellOf[process] == len(m.Cells) {
+				m.Cells = append(m.Cells, record.Cell{X: (float64(column) + 0.5) * 1.2 * mostAcross / float64(across), Y: float64(rowHeight * depth)})
+				if depth > 0 {
+					m.Edges = append(m.Edges, record.Edge{From: cellOf[tree.Parents[process]], To: cellOf[process]})
+				}
+			}
+			cell := &m.Cells[cellOf[process]]
+			cell.Busy = max(cell.Busy, min(1, float64(tree.Busy[process])/float64(max(length, 1))))
+		}
+	}
+	return m
+}

@@ -1,0 +1,122 @@
+package record
+
+import "slices"
+
+// The kinds of slice.
+const (
+	Computing    = "compute"
+	InOverhead   = "overhead"
+	InCollective = "collective"
+	InMessages   = "messages"
+	InStorage    = "storage"
+	InTransfer   = "transfer"
+	Idle         = "waiting"
+)
+
+// A Thread is what is known of one process. Its exported methods do nothing on a nil one.
+type Thread struct {
+	recorder  *Recorder
+	path      *Path
+	track     *Track // nil unless it is chosen
+	blocked   bool
+	blockedAt int64
+}
+
+// Thread returns that of a process. Number stands for its kind.
+func (r *Recorder) Thread(kind string, number, id int32) *Thread {
+	t := r.threads[[2]int32{number, id}]
+	if t == nil {
+		t = &Thread{recorder: r, path: r.event}
+		if kind == "rank" && r.IsChosen(int(id)) || kind != "rank" && id == 0 {
+			t.track = r.NewTrack(kind, int(id))
+		}
+		r.threads[[2]int32{number, id}] = t
+	}
+	return t
+}
+
+// IsChosen reports whether a rank or a DPU gets a timeline.
+func (r *Recorder) IsChosen(id int) bool {
+	_, found := slices.BinarySearch(r.Chosen, id)
+	return found
+}
+
+// NewTrack adds a track to the timeline.
+func (r *Recorder) NewTrack(kind string, id int) *Track {
+	r.tracks = append(r.tracks, &Track{Kind: kind, ID: id, room: r.MaxSlices})
+	return r.tracks[len(r.tracks)-1]
+}
+
+// Feature gives a rank a timeline from now on, if one is to spare.
+func (t *Thread) Feature(rank int) {
+	if t != nil && t.track == nil && t.recorder.Spare > 0 {
+		t.recorder.Spare--
+		t.track = t.recorder.NewTrack("rank", rank)
+	}
+}
+
+// Act says that what is scheduled next follows from this process. If it has been waiting, it was for the present event.
+func (t *Thread) Act() {
+	if t == nil {
+		return
+	} else if t.path.end < t.recorder.now {
+		t.path = t.recorder.event
+	}
+	t.recorder.actor = t.path
+}
+
+// Spend continues the process's path.
+func (t *Thread) Spend(cause Cause, from, until int64) {
+	t.Act()
+	t.path = t.path.Until(until, cause)
+	if t.recorder.actor = t.path; t.track != nil && !t.blocked {
+		kind := [causes]string{Computing, InOverhead, InTransfer, InTransfer, Idle, InStorage}[cause]
+		t.track.Add(Slice{from, until, kind, kind})
+	}
+}
+
+// CatchUp has the process wait for something that ends later than its own path.
+func (t *Thread) CatchUp(path *Path) {
+	if t.Act(); path.end > t.path.end {
+		t.path = path
+	}
+}
+
+// Block notes that the process begins to wait.
+func (t *Thread) Block(at int64) {
+	t.Act()
+	t.blocked, t.blockedAt = true, at
+}
+
+// Unblock notes that it goes on. Describe is asked only if it has a track.
+func (t *Thread) Unblock(at int64, describe func() (name, kind string)) {
+	if t.blocked = false; t.track != nil {
+		name, kind := describe()
+		t.track.Add(Slice{t.blockedAt, at, name, kind})
+	}
+	t.Act()
+}
+
+// End offers the process's path as the critical one.
+func (t *Thread) End() {
+	t.Act()
+	t.recorder.Ended(t.path)
+}
+
+// MarkEnd says that the timed part of the run lasts at least until here. Once any process has said so, nothing else ends it.
+func (t *Thread) MarkEnd() {
+	if t == nil {
+		return
+	}
+	t.Act()
+	if r := t.recorder; !r.endMarked || t.path.end >= r.last.end {
+		r.last, r.endMarked = t.path, true
+	}
+}
+
+// AddArrow notes a message, if both its ranks are chosen.
+func (r *Recorder) AddArrow(a Arrow) {
+	if len(r.arrows) < r.MaxSlices && r.IsChosen(a.From) && r.IsChosen(a.To) {
+		r.arrows = append(r.arrows, a)
+	}
+}

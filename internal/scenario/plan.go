@@ -1,0 +1,110 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"hpcsim/analysis"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// A Plan is a scenario whose every point has been checked.
+type Plan struct {
+	*Scenario
+	// Notes name the keys that have no effect on any point.
+	Notes []string
+
+	kinds    []workloads.Kind
+	first    *Point
+	points   []checkedPoint
+	pathKeys map[string]bool
+	inputs   map[string]*input
+	// fingerprinted means that results will be kept under the inputs' content, so that must not change.
+	fingerprinted bool
+}
+
+type checkedPoint struct {
+	memory       sim.Bytes
+	settings     [32]byte // a hash
+	inputs       []*input
+	expectations []analysis.Expectation
+}
+
+// Check prepares every point, and returns the problems of all of them. One is
+// needing more than memoryLimit, unless that is 0.
+func (s *Scenario) Check(ctx context.Context, kinds []workloads.Kind, memoryLimit sim.Bytes) (*Plan, error) {
+	const enoughProblems = 10
+	plan := &Plan{Scenario: s, kinds: kinds, pathKeys: map[string]bool{}, inputs: map[string]*input{}}
+	var problems settings.Problems
+	for i := 0; i < s.Len() && len(problems) < enoughProblems; i++ {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		point, err := s.Prepare(i, kinds)
+		if err == nil {
+			need := point.memory()
+			point.rejectIfLarger(need, memoryLimit)
+			plan.points = append(plan.points, checkedPoint{need, hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
+			err = point.keys.Err()
+		}
+		var faults settings.Problems
+		if errors.As(err, &faults) {
+			problems.Add(faults...)
+		}
+		if i == 0 {
+			plan.first, plan.Notes = point, point.keys.Notes()
+		}
+		plan.Notes = slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return !slices.Contains(point.keys.Notes(), note) })
+		for _, key := range point.Declarations() {
+			if key.Type == settings.PathType {
+				plan.pathKeys[key.Name] = true
+			}
+		}
+	}
+	plan.Notes = append(plan.Notes, s.notes...)
+	return plan, problems.Err()
+}
+
+// Memory returns the estimate for a point, with the program itself.
+func (p *Plan) Memory(point int) sim.Bytes { return p.points[point].memory }
+
+// Expectations returns those that apply to a point.
+func (p *Plan) Expectations(point int) []analysis.Expectation { return p.points[point].expectations }
+
+// Point returns a point to run. Only the first is kept from the check, since a sweep's may not fit in memory together.
+func (p *Plan) Point(i int) (*Point, error) {
+	if i == 0 {
+		return p.first, nil
+	}
+	point, err := p.Prepare(i, p.kinds)
+	for _, in := range p.points[i].inputs {
+		if changed := in.checkUnchanged(); changed != nil && p.fingerprinted {
+			return nil, changed
+		}
+	}
+	return point, err
+}
+
+// Resolved returns the scenario with its overrides applied, as a file that runs from any folder.
+func (p *Plan) Resolved() string {
+	document := p.base.Clone()
+	resolve := func(key string, value settings.Value) settings.Value {
+		if absolute, err := filepath.Abs(value.Path()); err == nil && p.pathKeys[key] && (key != "machine.preset" || !slices.Contains(platform.Presets(), value.String())) {
+			return value.WithText(filepath.ToSlash(absolute))
+		}
+		return value
+	}
+	for key, value := range p.base.All() {
+		document.Set(key, resolve(key, value))
+	}
+	if _, named := document.Get("name"); !named {
+		document.Set("name", settings.Value{}.WithText(p.Name()))
+	}
+	p.writeTo(document, resolve)
+	return document.TOML()
+}
