@@ -35,6 +35,8 @@ type JobRequest struct {
 	// Scattered draws the nodes at random. Otherwise the job takes the first ones.
 	Scattered bool
 	Seed      int64
+	// Available, if not nil, are the nodes to choose from, in rising order.
+	Available []int
 }
 
 // Nodes returns how many nodes the request needs.
@@ -42,7 +44,10 @@ func (r JobRequest) Nodes() int { return (r.Ranks + r.RanksPerNode - 1) / r.Rank
 
 // NewJob places a job.
 func NewJob(t Topology, r JobRequest) (*Job, error) {
-	available := ComputeNodes(t)
+	available := r.Available
+	if available == nil {
+		available = ComputeNodes(t)
+	}
 	if r.Ranks < 1 || r.RanksPerNode < 1 || r.Nodes() > len(available) {
 		return nil, fmt.Errorf("%d ranks at %d a node do not fit %d nodes", r.Ranks, r.RanksPerNode, len(available))
 	}

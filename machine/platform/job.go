@@ -49,8 +49,9 @@ func normaliseMapping(text string) machine.Mapping {
 	return machine.Mapping(strings.ToUpper(strings.TrimSpace(text)))
 }
 
-func (j jobSettings) place(topology machine.Topology) *machine.Job {
-	available := len(machine.ComputeNodes(topology))
+func (j jobSettings) place(topology machine.Topology, free []int) *machine.Job {
+	j.request.Available = free
+	available := len(free)
 	if j.nodes == 0 {
 		j.nodes = available
 	}

@@ -4,11 +4,7 @@
 package platform
 
 import (
-	"maps"
-	"slices"
-
 	"hpcsim/machine"
-	"hpcsim/machine/dragonfly"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/storage"
@@ -28,22 +24,11 @@ type Platform struct {
 	MPI        mpi.Config
 	Storage    *storage.Config
 	Job        *machine.Job
-	// PIM is the DPUs of a node, or nil. A machine of kind pim is one node with one rank.
-	PIM       *pim.Config
-	Tolerance float64
-	Seed      int64
+	// PIM is the DPUs of a machine of kind pim, which is one node with one rank. NodeDPUs is those of each node of a network. Either may be nil.
+	PIM, NodeDPUs *pim.Config
+	Tolerance     float64
+	Seed          int64
 }
-
-// A topologyReader builds a topology from the [machine] table, or returns nil
-// after noting a problem. JobNodes is 0 if the size of the job is not given.
-type topologyReader func(keys *settings.Table, jobNodes int) machine.Topology
-
-var kinds = map[string]topologyReader{"torus": torus.Read, "dragonfly": dragonfly.Read}
-
-// Kinds returns the names of the kinds of machine.
-func Kinds() []string { return append(slices.Sorted(maps.Keys(kinds)), pimKind) }
-
-const pimKind = "pim"
 
 // IsPIM reports whether a scenario asks for a PIM server, and whether it names a valid kind of machine at all.
 func IsPIM(root *settings.Table) (isPIM, known bool) {
@@ -81,6 +66,7 @@ func Read(root *settings.Table, ranks int) *Platform {
 	p.Tolerance = settings.Number("tolerance", "of the bandwidth solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(root.Table("model"))
 	readTopology := kinds[kind]
 	p.Preset, p.Spec, p.MPI = preset, machine.ReadSpec(keys), mpi.ReadConfig(keys)
+	p.NodeDPUs = readNodeDPUs(keys)
 	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
 	if readTopology == nil {
 		keys.Skip()
@@ -89,7 +75,7 @@ func Read(root *settings.Table, ranks int) *Platform {
 	p.Topology = readTopology(keys, job.nodes)
 	p.Storage = storage.Read(keys.Table("storage"), p.Topology)
 	if p.Topology != nil {
-		p.Job = job.place(p.Topology)
+		p.Job = job.place(p.Topology, machine.ComputeNodes(p.Topology))
 	}
 	if !root.OK() {
 		return nil

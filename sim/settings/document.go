@@ -61,6 +61,17 @@ func (d *Document) Clone() *Document {
 	return &Document{d.file, slices.Clone(d.keys), maps.Clone(d.values), d.headers, d.lists}
 }
 
+// Moved returns a copy in which the keys with one prefix have another, without the rest.
+func (d *Document) Moved(from, to string) *Document {
+	moved := &Document{file: d.file, values: map[string]Value{}}
+	for key, value := range d.All() {
+		if rest, inside := strings.CutPrefix(key, from); inside {
+			moved.Set(to+rest, value)
+		}
+	}
+	return moved
+}
+
 // TOML writes the document out as a file, a table for each first part of a key.
 func (d *Document) TOML() string {
 	tables, lines := []string{""}, map[string]string{}

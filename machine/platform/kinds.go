@@ -1,0 +1,22 @@
+package platform
+
+import (
+	"maps"
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/machine/dragonfly"
+	"hpcsim/machine/torus"
+	"hpcsim/sim/settings"
+)
+
+// A topologyReader builds a topology from the [machine] table, or returns nil
+// after noting a problem. JobNodes is 0 if the size of the job is not given.
+type topologyReader func(keys *settings.Table, jobNodes int) machine.Topology
+
+var kinds = map[string]topologyReader{"torus": torus.Read, "dragonfly": dragonfly.Read}
+
+// Kinds returns the names of the kinds of machine.
+func Kinds() []string { return append(slices.Sorted(maps.Keys(kinds)), pimKind) }
+
+const pimKind = "pim"
