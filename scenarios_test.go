@@ -94,6 +94,27 @@ var ideas = map[string]func(*testing.T, map[string]run){
 			assert.Greater(t, all["software "+benchmark].Metrics["kernel_s"], 1.6*all["hardware "+benchmark].Metrics["kernel_s"])
 		}
 	},
+	"broken-links": func(t *testing.T, all map[string]run) {
+		assert.InEpsilon(t, 2, all["1 1"].seconds()/all["0 1"].seconds(), 0.01)
+	},
+	"slow-node": func(t *testing.T, all map[string]run) {
+		assert.InEpsilon(t, 2, all["0.5"].seconds()/all["1"].seconds(), 0.02)
+	},
+	"lost-ost": func(t *testing.T, all map[string]run) {
+		assert.InEpsilonSlice(t, []float64{4, 2}, []float64{all["0.25"].seconds() / all["1"].seconds(), all["0"].seconds() / all["1"].seconds()}, 0.02)
+	},
+	"noise": func(t *testing.T, all map[string]run) {
+		assert.Greater(t, all["256 false"].seconds(), 5*all["256 true"].seconds())
+		assert.Less(t, all["4 false"].seconds(), 1.5*all["4 true"].seconds())
+	},
+	"other-jobs": func(t *testing.T, all map[string]run) {
+		assert.Less(t, all["contiguous contiguous"].Metrics["slowdown"], 1.2)
+		assert.Greater(t, all["random random"].Metrics["slowdown"], 2.0)
+	},
+	"shared-storage": func(t *testing.T, all map[string]run) {
+		assert.InEpsilon(t, 1, all["240 GB/s"].Metrics["slowdown"], 1e-6)
+		assert.Greater(t, all["6 GB/s"].Metrics["slowdown"], 2.0)
+	},
 	"pingpong": func(t *testing.T, all map[string]run) {
 		assert.InEpsilon(t, 2.38e-6, all["8 B"].seconds(), 0.01)
 		assert.InEpsilon(t, 1.8e9, all["1 MiB"].Metrics["bandwidth_Bps"], 0.01)

@@ -99,6 +99,9 @@ func isRanked(comparisons []comparison) bool {
 	return slices.ContainsFunc(comparisons, func(c comparison) bool { return len(c.settings) > 1 })
 }
 
+// besideOthers are the columns of any workload that runs beside other jobs.
+var besideOthers = []workloads.Column{{Header: "alone", Name: "alone_s"}, {Header: "slowdown", Name: "slowdown"}, {Header: "others' slowdown", Name: "other_jobs_slowdown"}}
+
 func buildColumns(comparisons []comparison) (columns []column) {
 	var runs []workloads.Run
 	var all []*setting
@@ -126,7 +129,7 @@ func buildColumns(comparisons []comparison) (columns []column) {
 	if isRanked(comparisons) {
 		columns = append(columns, ratio)
 	}
-	for _, extra := range extras {
+	for _, extra := range slices.Concat(besideOthers, extras) {
 		if c := resultColumn(runs, extra); slices.ContainsFunc(c.cells, func(cell string) bool { return cell != "" && cell != extra.Usual }) {
 			columns = append(columns, c)
 		}

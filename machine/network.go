@@ -13,9 +13,10 @@ type Network struct {
 	topology Topology
 	uniform  Uniform // nil if the topology is not
 	spec     Spec
-	flows    *flow.Network
+	*solver
+	base    flow.Link // the solver's number for the topology's first link
+	detours *detours  // nil while no link is down
 
-	resources                           []resourceBlock
 	injection, ejection, duplex, memory flow.Link
 	tiers                               []flow.Link
 	interfaces                          []nodeInterface
@@ -30,16 +31,39 @@ type Network struct {
 	uses  []flow.Use
 }
 
+// A solver is what networks that are beside each other have in common.
+type solver struct {
+	flows     *flow.Network
+	resources []resourceBlock
+	// restartable means that something will go down during the run, and shared that several jobs run.
+	restartable, shared bool
+}
+
 // NewNetwork returns an idle network. Tolerance is that of [flow.New]; the seed is for routing.
 func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance float64, seed int64) *Network {
-	n := &Network{engine: engine, topology: topology, spec: spec, flows: flow.New(engine, tolerance)}
+	return newNetwork(engine, &solver{flows: flow.New(engine, tolerance)}, topology, spec, seed)
+}
+
+// Beside returns another network on the same clock, such as a second partition. Transfers of both can cross the resources of either.
+func (n *Network) Beside(topology Topology, seed int64) *Network {
+	return newNetwork(n.engine, n.solver, topology, n.spec, seed)
+}
+
+// Share says that several jobs use the network, or those beside it.
+func (n *Network) Share() { n.shared = true }
+
+// Shared reports whether they do.
+func (n *Network) Shared() bool { return n.shared }
+
+func newNetwork(engine *sim.Engine, s *solver, topology Topology, spec Spec, seed int64) *Network {
+	n := &Network{engine: engine, topology: topology, spec: spec, solver: s}
 	n.uniform, _ = topology.(Uniform)
 	link := func(i int) Link {
 		link, _ := topology.Link(flow.Link(i))
 		return link
 	}
-	// The topology's links come first, so that both number them alike.
-	n.AddResources(Resources{
+	// The topology's links come first, so that in the first network both number them alike.
+	n.base = n.AddResources(Resources{
 		Class: "network link", Count: topology.Links(),
 		Capacity: func(i int) sim.Rate { return link(i).Bandwidth },
 		Name:     func(i int) string { return fmt.Sprintf("link %d→%d (%s)", link(i).From, link(i).To, link(i).Class) },
@@ -66,6 +90,8 @@ func (n *Network) Spec() *Spec { return &n.spec }
 func (n *Network) Latency(from, to int) sim.Time {
 	if from == to {
 		return n.spec.MemoryLatency
+	} else if n.detours != nil {
+		return n.spec.HopLatency.Times(len(n.routeOf(from, to))).Add(n.spec.InterfaceLatency)
 	}
 	return n.spec.HopLatency.Times(n.topology.Hops(from, to)).Add(n.spec.InterfaceLatency)
 }
@@ -83,11 +109,16 @@ type Transfer struct {
 	// FromRouter and ToRouter say that the bytes enter or leave at that node's
 	// router, as storage traffic does, and not through the node itself.
 	FromRouter, ToRouter bool
+	// Restart, if not nil, moves what is left when something that the transfer crosses goes down. It takes over firing done.
+	Restart func(left sim.Bytes)
 }
 
 // Start waits out the latency of a transfer, moves it as a flow with its fair
 // share of all that it crosses, and then fires done.
 func (n *Network) Start(t Transfer, done sim.Event) {
+	if n.restartable {
+		done = &restartable{Transfer: t, network: n, done: done}
+	}
 	if n.engine.Recorder() != nil {
 		done = n.observe(&t, done)
 	}
@@ -103,9 +134,8 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		n.splitter.start(n.track(&t, done))
 		return
 	}
-	n.route = n.topology.Route(n.route[:0], t.From, t.To)
-	for _, link := range n.route {
-		n.uses = append(n.uses, flow.Use{Link: link, Share: 1})
+	for _, link := range n.routeOf(t.From, t.To) {
+		n.uses = append(n.uses, flow.Use{Link: n.base + link, Share: 1})
 	}
 	if n.spec.TransferBandwidth != sim.Unlimited && t.From != t.To {
 		n.track(&t, done).launch(len(n.route))

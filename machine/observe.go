@@ -73,8 +73,9 @@ func (o *observed) Fire() {
 		path = r.Limited(path.Until(int64(o.moves), record.Latency), min(int64(o.moves.Add(o.alone)), now), record.Bandwidth, class.Class)
 		path = r.Limited(path, now, record.Contention, class.Class)
 	}
-	r.Resume(path)
-	r.Ended(path)
+	if r.Resume(path); !o.network.shared {
+		r.Ended(path)
+	}
 	o.done.Fire()
 }
 

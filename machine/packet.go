@@ -45,13 +45,13 @@ func (n *Network) packetRoute(from, to int, size sim.Bytes) (hops int, rate sim.
 	if n.uniform != nil {
 		return n.topology.Hops(from, to), rate.Min(n.uniform.UniformBandwidth())
 	}
-	n.route = n.topology.Route(n.route[:0], from, to)
+	n.routeOf(from, to)
 	if s := n.splitter; s != nil && s.Even && len(n.route) > 0 {
 		n.route = append(n.route[:0], s.candidates(from, to, 1)[0].Links...)
 	}
 	if size > 0 {
 		for _, link := range n.route {
-			rate = rate.Min(n.flows.Capacity(link))
+			rate = rate.Min(n.flows.Capacity(n.base + link))
 		}
 	}
 	return len(n.route), rate

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -52,6 +53,11 @@ func (s *splitter) candidates(from, to, quanta int) []Path {
 		s.streams[from] = sim.NewStream(s.seed, "routing", from)
 	}
 	s.paths = s.topology.Paths(s.paths[:0], from, to, quanta, s.streams[from])
+	if d := s.network.detours; d != nil {
+		if s.paths = slices.DeleteFunc(s.paths, func(p Path) bool { return d.blocks(p.Links) }); len(s.paths) == 0 {
+			s.paths = append(s.paths, Path{Links: slices.Clone(s.network.routeOf(from, to))})
+		}
+	}
 	s.dealt = append(s.dealt[:0], make([]int, len(s.paths))...)
 	return s.paths
 }
@@ -82,8 +88,7 @@ func (s *splitter) Fire() {
 		if t.demand = float64(rate); rate == sim.Unlimited {
 			t.demand = float64(sim.GB) // any figure will do, as all ask the same
 		}
-		n.route = n.topology.Route(n.route[:0], t.from, t.to)
-		t.addShare(n.route, 1)
+		t.addShare(n.routeOf(t.from, t.to), 1)
 		s.book(t, t.demand)
 	}
 	for _, t := range s.starting {
@@ -175,7 +180,7 @@ func (s *splitter) weight(link flow.Link) float64 {
 	load := &s.loads[link]
 	if load.weight == 0 {
 		load.weight = -1
-		if capacity := s.network.flows.Capacity(link); capacity != sim.Unlimited {
+		if capacity := s.network.flows.Capacity(s.network.base + link); capacity != sim.Unlimited {
 			load.weight = 1 / float64(capacity)
 		}
 	}

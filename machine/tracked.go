@@ -60,7 +60,10 @@ func (t *tracked) addShare(path []flow.Link, share float64) {
 
 func (t *tracked) launch(hops int) {
 	n := t.network
-	n.uses = append(append(n.uses[:0], t.others...), t.links...)
+	n.uses = append(n.uses[:0], t.others...)
+	for _, use := range t.links {
+		n.uses = append(n.uses, flow.Use{Link: n.base + use.Link, Share: use.Share})
+	}
 	n.startFlow(t.delay.Add(n.spec.HopLatency.Times(hops)), t.size, t)
 }
 

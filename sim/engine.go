@@ -30,6 +30,7 @@ var ErrTimeOverflow = errors.New("virtual time passed its limit of 106 days; che
 type Engine struct {
 	queue      queue
 	instantEnd []Event
+	joining    []func() error
 	processes  []*Process
 	kinds      []string // of the processes
 	ended      int      // processes
@@ -72,8 +73,22 @@ func (e *Engine) Fail(err error) {
 	}
 }
 
+// Join has Run call a function first, which may add work and call Run itself. That way several programs that each
+// expect an engine of their own share one: the innermost Run fires the events of all, and the others find nothing left.
+func (e *Engine) Join(program func() error) { e.joining = append(e.joining, program) }
+
+// Running returns the number of processes that have not ended.
+func (e *Engine) Running() int { return len(e.processes) - e.ended }
+
 // Run fires events until none is left, the run fails or ctx ends.
 func (e *Engine) Run(ctx context.Context) (err error) {
+	for len(e.joining) > 0 {
+		program := e.joining[0]
+		e.joining = e.joining[1:]
+		if err := program(); err != nil {
+			e.Fail(err)
+		}
+	}
 	defer func() {
 		e.unwind()
 		err = cmp.Or(e.hiddenPanic, e.err)

@@ -12,6 +12,15 @@ type Estimator interface {
 	Memory(p *platform.Platform) sim.Bytes
 }
 
+// MemoryOf estimates the memory of a workload that has been checked.
+func MemoryOf(w Workload, p *platform.Platform) sim.Bytes {
+	if estimator, ok := w.(Estimator); ok {
+		return estimator.Memory(p)
+	}
+	const usualRank = 4 * sim.KiB
+	return MemoryOfJob(p, usualRank)
+}
+
 // What the simulator's own objects take, measured on amd64.
 const (
 	// bareRank is a coroutine with the smallest stack, its state in the library, and a message.

@@ -56,6 +56,11 @@ func With(ctx context.Context, o Options) (context.Context, *Recorder) {
 	return context.WithValue(ctx, contextKey{}, r), r
 }
 
+// Without returns a context under which nothing is recorded.
+func Without(ctx context.Context) context.Context {
+	return context.WithValue(ctx, contextKey{}, (*Recorder)(nil))
+}
+
 // Claim returns the context's recorder, or nil if it has none that is still free.
 func Claim(ctx context.Context) *Recorder {
 	r, _ := ctx.Value(contextKey{}).(*Recorder)

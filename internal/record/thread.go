@@ -15,11 +15,11 @@ const (
 
 // A Thread is what is known of one process. Its exported methods do nothing on a nil one.
 type Thread struct {
-	recorder  *Recorder
-	path      *Path
-	track     *Track // nil unless it is chosen
-	blocked   bool
-	blockedAt int64
+	recorder       *Recorder
+	path           *Path
+	track          *Track // nil unless it is chosen
+	blocked, guest bool
+	blockedAt      int64
 }
 
 // Thread returns that of a process. Number stands for its kind.
@@ -49,7 +49,7 @@ func (r *Recorder) NewTrack(kind string, id int) *Track {
 
 // Feature gives a rank a timeline from now on, if one is to spare.
 func (t *Thread) Feature(rank int) {
-	if t != nil && t.track == nil && t.recorder.Spare > 0 {
+	if t != nil && !t.guest && t.track == nil && t.recorder.Spare > 0 {
 		t.recorder.Spare--
 		t.track = t.recorder.NewTrack("rank", rank)
 	}
@@ -99,13 +99,21 @@ func (t *Thread) Unblock(at int64, describe func() (name, kind string)) {
 
 // End offers the process's path as the critical one.
 func (t *Thread) End() {
-	t.Act()
-	t.recorder.Ended(t.path)
+	if t.Act(); !t.guest {
+		t.recorder.Ended(t.path)
+	}
+}
+
+// Guest says that the process belongs to another job than the one observed.
+func (t *Thread) Guest() {
+	if t != nil {
+		t.guest = true
+	}
 }
 
 // MarkEnd says that the timed part of the run lasts at least until here. Once any process has said so, nothing else ends it.
 func (t *Thread) MarkEnd() {
-	if t == nil {
+	if t == nil || t.guest {
 		return
 	}
 	t.Act()

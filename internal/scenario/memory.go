@@ -10,13 +10,7 @@ import (
 // processMemory is what the program takes before it runs anything.
 const processMemory = 20 * sim.MB
 
-func (p *Point) memory() sim.Bytes {
-	if estimator, ok := p.Workload.(workloads.Estimator); ok {
-		return processMemory + estimator.Memory(p.Platform)
-	}
-	const usualRank = 4 * sim.KiB
-	return processMemory + workloads.MemoryOfJob(p.Platform, usualRank)
-}
+func (p *Point) memory() sim.Bytes { return processMemory + workloads.MemoryOf(p.Workload, p.Platform) }
 
 // rejectIfLarger blames the key that most likely sets the size of the run.
 func (p *Point) rejectIfLarger(need, limit sim.Bytes) {

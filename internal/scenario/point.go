@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/together"
 	"hpcsim/machine/platform"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
@@ -58,8 +59,10 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	} else {
 		keys.Skip()
 	}
+	others := together.Read(root, p.Platform, kinds)
 	p.Expectations = readExpectations(root)
 	if root.RejectUnknown(); root.OK() {
+		p.Workload = others.Around(p.Kind.Name, p.Workload)
 		p.Workload.Check(keys, p.Platform)
 	}
 	return p, root.Err()

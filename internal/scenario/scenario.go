@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"hpcsim/internal/textfile"
+	"hpcsim/internal/together"
 	"hpcsim/machine/platform"
 	"hpcsim/scenarios"
 	"hpcsim/sim"
@@ -187,6 +188,7 @@ func (s *Scenario) Platform(point int) (*platform.Platform, error) {
 	p := platform.Read(root, 0)
 	root.Table("workload").Skip()
 	root.Table("expect").Skip()
+	root.Table(together.Key).Skip()
 	root.RejectUnknown()
 	return p, root.Err()
 }

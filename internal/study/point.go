@@ -41,6 +41,9 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 		return err
 	}
 	outcome.Metrics["nodes"], outcome.Metrics["ranks"] = float64(len(point.Platform.Job.Nodes())), float64(point.Platform.Job.Ranks())
+	if described := point.Platform.Faults.Describe(); described != nil {
+		workloads.SetDetail(outcome.Result, "faults", described)
+	}
 	return checkFinite(outcome.Result)
 }
 

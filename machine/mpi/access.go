@@ -33,7 +33,7 @@ func (w *Window) start(a *access, target int) {
 	w.started++
 	r.world.unfenced++
 	r.world.messages++
-	r.process.ChargeFor(record.Latency, r.world.config.SendOverhead)
+	r.spend(record.Latency, r.world.config.SendOverhead)
 	r.world.engine.At(r.process.Now(), a)
 }
 

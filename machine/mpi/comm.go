@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -82,11 +83,16 @@ func (c *Comm) Compute(d sim.Time) {
 	if speed := c.self.world.config.ComputeSpeed; speed != 0 && speed != 1 {
 		d = sim.Seconds(d.Seconds() / speed)
 	}
-	c.self.process.Sleep(d)
+	c.self.spend(record.Compute, d)
+	c.self.process.Sleep(0)
 }
 
 // BeginTiming tells an explanation or a timeline to leave out all that came before. All ranks should call it at one instant.
-func (c *Comm) BeginTiming() { c.self.world.engine.Recorder().Restart() }
+func (c *Comm) BeginTiming() {
+	if w := c.self.world; w.guestName == "" {
+		w.engine.Recorder().Restart()
+	}
+}
 
 // EndTiming tells it to leave out all that follows the last such call of any rank.
 func (c *Comm) EndTiming() { c.self.process.Thread().MarkEnd() }

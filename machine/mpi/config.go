@@ -19,6 +19,8 @@ type Config struct {
 	ReduceBandwidth sim.Rate
 	// ComputeSpeed divides the time of [Comm.Compute], unless it is zero.
 	ComputeSpeed float64
+	// Processor, if not nil, says how long a rank takes for some work that it begins now, and for how long more it is interrupted.
+	Processor func(rank, node int, now, work sim.Time) (busy, stolen sim.Time)
 	// DirectAlltoall keeps short alltoalls from going by Bruck's algorithm.
 	DirectAlltoall bool
 

@@ -53,6 +53,9 @@ func (c *call) enterHardware(u *runner) {
 		c.parked = make([]*runner, 0, c.group.size)
 	}
 	c.parked = append(c.parked, u)
+	if w.config.Processor != nil && c.algorithm == Hardware {
+		(*rank)(u).spend(record.Latency, 0) // a rank that is interrupted enters late
+	}
 	recorder := w.engine.Recorder()
 	if now := u.process.Now(); now >= c.lastReady {
 		if c.lastReady = now; recorder != nil {
@@ -65,6 +68,7 @@ func (c *call) enterHardware(u *runner) {
 	}
 	end := c.lastReady
 	if tree, spec := c.group.hardware, w.network.Spec(); c.group.size > 1 && c.algorithm == Hardware {
+		w.network.RequireConnected(c.group.size, func(i int) int { return w.job.NodeOf(c.group.worldRank(i)) })
 		oneWay := spec.MemoryLatency.Times(tree.memoryLevels).Add(spec.HopLatency.Add(w.config.CombineLatency).Times(tree.depth))
 		end = end.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.CollectiveBandwidth.TimeFor(c.size)).Add(w.config.ReceiveOverhead)
 	}

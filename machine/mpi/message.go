@@ -51,7 +51,7 @@ func (r *rank) newMessage(e envelope, to int, body content) *message {
 	m := w.spareMessages.Get()
 	m.world, m.envelope, m.content = w, e, body
 	m.from, m.fromNode, m.to, m.toNode = r, r.node, &w.ranks[to], int32(w.job.NodeOf(to))
-	r.process.ChargeFor(record.Latency, w.config.sendTime(body.size, m.fromNode == m.toNode))
+	r.spend(record.Latency, w.config.sendTime(body.size, m.fromNode == m.toNode))
 	if recorder := w.engine.Recorder(); recorder != nil {
 		m.path = recorder.For(int64(r.process.Now()), record.Latency)
 	}

@@ -22,5 +22,7 @@ func (m *message) noteDelivery() {
 	if arrived > m.world.engine.Now() {
 		m.to.process.Thread().CatchUp(m.path.Until(int64(arrived), record.Latency))
 	}
-	m.world.engine.Recorder().AddArrow(record.Arrow{From: m.from.id, To: m.to.id, Sent: m.path.End(), Arrived: int64(arrived)})
+	if m.world.guestName == "" {
+		m.world.engine.Recorder().AddArrow(record.Arrow{From: m.from.id, To: m.to.id, Sent: m.path.End(), Arrived: int64(arrived)})
+	}
 }

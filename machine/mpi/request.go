@@ -50,7 +50,10 @@ func (req *request) settle() {
 }
 
 func (r *rank) chargeReceive(notBefore sim.Time, local bool) {
-	r.process.ChargeFor(record.Latency, max(notBefore-r.process.Now(), 0).Add(r.world.config.receiveTime(local)))
+	if early := notBefore - r.process.Now(); early > 0 {
+		r.process.ChargeFor(record.Latency, early)
+	}
+	r.spend(record.Latency, r.world.config.receiveTime(local))
 }
 
 // await adds a request to those that the next wait covers.

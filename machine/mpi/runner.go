@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
 
@@ -194,6 +195,6 @@ func (u *runner) unpack(from int32, body content) {
 	defer u.process.Catch()
 	u.call.payload.unpack(int(u.index), u.action, int(from), body)
 	if u.action == combineWhole || u.action == combineHalf || u.action == combineRound {
-		u.process.Charge(u.world.config.ReduceBandwidth.TimeFor(body.size))
+		(*rank)(u).spend(record.Compute, u.world.config.ReduceBandwidth.TimeFor(body.size))
 	}
 }

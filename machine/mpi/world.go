@@ -3,7 +3,9 @@ package mpi
 import (
 	"context"
 	"fmt"
+	"strings"
 
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -11,12 +13,13 @@ import (
 
 // A World is one MPI job on a machine. It runs once.
 type World struct {
-	config  Config
-	engine  *sim.Engine
-	network *machine.Network
-	job     *machine.Job
-	storage *storage.System
-	seed    int64
+	config    Config
+	engine    *sim.Engine
+	network   *machine.Network
+	job       *machine.Job
+	storage   *storage.System
+	seed      int64
+	guestName string // empty for the scenario's own job
 
 	ranks         []rank
 	ready         readyRanks
@@ -64,6 +67,9 @@ func NewWorld(config Config, network *machine.Network, job *machine.Job, files *
 	}
 }
 
+// SetGuest names a job that runs beside the scenario's own, for messages.
+func (w *World) SetGuest(name string) { w.guestName = name }
+
 // Run runs body on every rank, until all have returned or the run fails.
 func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 	if w.ranks != nil {
@@ -74,15 +80,19 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 	everyone := w.newCommunicator(len(w.ranks), nil)
 	members, comms := make([]member, len(w.ranks)), make([]Comm, len(w.ranks))
 	run := func(p *sim.Process) {
+		if w.guestName != "" {
+			p.Thread().Guest()
+		}
 		body(&comms[p.ID()])
 		w.elapsed = max(w.elapsed, p.Now())
 	}
+	kind := strings.TrimSpace(w.guestName + " rank")
 	for id := range w.ranks {
 		r := &w.ranks[id]
 		*r = rank{world: w, id: id, node: int32(w.job.NodeOf(id))}
 		members[id] = member{self: r, group: everyone, index: id}
 		comms[id].member = &members[id]
-		w.engine.SpawnIn(&r.process, "rank", id, run)
+		w.engine.SpawnIn(&r.process, kind, id, run)
 	}
 	if err := w.engine.Run(ctx); err != nil {
 		return err
@@ -131,3 +141,14 @@ func (w *World) Job() *machine.Job { return w.job }
 func (w *World) Storage() *storage.System { return w.storage }
 
 func (r *rank) abort(format string, args ...any) { r.process.Abort(fmt.Errorf(format, args...)) }
+
+// spend occupies the rank's processor, which may be slow or interrupted.
+func (r *rank) spend(cause record.Cause, d sim.Time) {
+	if r.world.config.Processor == nil {
+		r.process.ChargeFor(cause, d)
+		return
+	}
+	busy, stolen := r.world.config.Processor(r.id, int(r.node), r.process.Now(), d)
+	r.process.ChargeFor(cause, busy)
+	r.process.ChargeFor(record.Waiting, stolen)
+}

@@ -5,6 +5,7 @@ package platform
 
 import (
 	"hpcsim/machine"
+	"hpcsim/machine/faults"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/storage"
@@ -26,8 +27,11 @@ type Platform struct {
 	Job        *machine.Job
 	// PIM is the DPUs of a machine of kind pim, which is one node with one rank. NodeDPUs is those of each node of a network. Either may be nil.
 	PIM, NodeDPUs *pim.Config
+	Faults        *faults.Plan
 	Tolerance     float64
 	Seed          int64
+
+	seat *seat // nil unless the job is to share its run
 }
 
 // IsPIM reports whether a scenario asks for a PIM server, and whether it names a valid kind of machine at all.
@@ -70,6 +74,7 @@ func Read(root *settings.Table, ranks int) *Platform {
 	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
 	if readTopology == nil {
 		keys.Skip()
+		faults.Read(root, nil, nil, nil, p.Seed)
 		return nil
 	}
 	p.Topology = readTopology(keys, job.nodes)
@@ -77,8 +82,11 @@ func Read(root *settings.Table, ranks int) *Platform {
 	if p.Topology != nil {
 		p.Job = job.place(p.Topology, machine.ComputeNodes(p.Topology))
 	}
-	if !root.OK() {
+	if p.Faults = faults.Read(root, p.Topology, p.Job, p.Storage, p.Seed); !root.OK() {
 		return nil
+	}
+	if p.MPI.Processor = p.Faults.Processor(); p.Faults.Any() && keys.Given("preset") {
+		p.Validation += "; no fault or noise was ever checked"
 	}
 	return p
 }
@@ -124,11 +132,21 @@ func (p *Platform) String() string {
 
 // NewNetwork starts an idle network on a new engine, for a run without MPI.
 func (p *Platform) NewNetwork() *machine.Network {
-	return machine.NewNetwork(new(sim.Engine), p.Topology, p.Spec, p.Tolerance, p.Seed)
+	if s := p.seat.take(); s != nil {
+		return s.network
+	}
+	network := machine.NewNetwork(new(sim.Engine), p.Topology, p.Spec, p.Tolerance, p.Seed)
+	p.Faults.ApplyToNetwork(network)
+	return network
 }
 
 // NewWorld starts an idle machine with empty storage, and prepares the job on it.
 func (p *Platform) NewWorld() *mpi.World {
-	network := p.NewNetwork()
-	return mpi.NewWorld(p.MPI, network, p.Job, storage.NewSystem(p.Storage, network, p.Job), p.Seed)
+	s := p.seat.take()
+	if s == nil {
+		s = p.newSeat()
+	}
+	world := mpi.NewWorld(p.MPI, s.network, p.Job, s.storage, p.Seed)
+	world.SetGuest(s.name)
+	return world
 }

@@ -71,8 +71,13 @@ func (s *System) Bound(direction Direction) (Bound, bool) {
 	if b := s.bridges; b != nil {
 		links, ioNodes := map[int]bool{}, map[int]bool{}
 		for _, node := range s.job.Nodes() {
-			bridge := b.of(node)
-			links[bridge], ioNodes[b.ioNode[bridge]] = true, true
+			// One that was lost on the way has still carried its part.
+			now, _ := s.bridgeFor(node)
+			for _, bridge := range []int{now, b.of(node)} {
+				if bridge == now || s.gatewayBytes[bridge] > 0 {
+					links[bridge], ioNodes[b.ioNode[bridge]] = true, true
+				}
+			}
 		}
 		stages = append(stages, Bound{IONode, len(ioNodes), b.ioNodeBandwidth(direction)}, Bound{IOLink, len(links), b.linkBandwidth})
 	}
@@ -125,7 +130,7 @@ func (s *System) Way(node int, direction Direction) (gateways []int, stages []St
 	}
 	stages = []Stage{{s.nodes[direction] + flow.Link(node), s.nodeBandwidth}}
 	if b := s.bridges; b != nil {
-		bridge := b.of(node)
+		bridge, _ := s.bridgeFor(node)
 		return b.nodes[bridge : bridge+1], append(stages,
 			Stage{s.gateways[direction] + flow.Link(bridge), b.linkBandwidth}, Stage{s.ioNodes[direction] + flow.Link(b.ioNode[bridge]), b.ioNodeBandwidth(direction)})
 	}

@@ -34,6 +34,8 @@ type System struct {
 	clients, osts, filesystem flow.Link
 	nodes, gateways, ioNodes  map[Direction]flow.Link // a gateway is a bridge's I/O link or an LNET router
 
+	lost map[server]bool // nil without faults
+
 	activity     Activity
 	gatewayBytes []sim.Bytes
 	clientsUsed  map[int]bool
@@ -43,11 +45,8 @@ type System struct {
 
 // NewSystem connects idle, empty storage to a network. Its clients are the ranks of the job.
 func NewSystem(config *Config, network *machine.Network, job *machine.Job) *System {
-	s := &System{
-		Config: config, network: network, job: job, files: map[string]*File{},
-		clientsUsed: map[int]bool{}, nodesUsed: map[int]bool{}, ostsUsed: map[int]bool{},
-	}
-	s.clients = network.AddResources(machine.Alike(ClientLimit, "client limit of rank %d", job.Ranks(), config.clientBandwidth))
+	s := &System{Config: config, network: network}
+	s.admit(job)
 	s.nodes = map[Direction]flow.Link{
 		Writing: network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeBandwidth)),
 		Reading: network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeReadBandwidth)),
@@ -70,6 +69,22 @@ func NewSystem(config *Config, network *machine.Network, job *machine.Job) *Syst
 	s.filesystem = network.AddResources(whole)
 	return s
 }
+
+func (s *System) admit(job *machine.Job) {
+	s.job, s.files, s.clientsUsed, s.nodesUsed, s.ostsUsed = job, map[string]*File{}, map[int]bool{}, map[int]bool{}, map[int]bool{}
+	s.clients = s.network.AddResources(machine.Alike(ClientLimit, "client limit of rank %d", job.Ranks(), s.clientBandwidth))
+}
+
+// ForJob returns the same storage as another job on the same network sees it, with files of its own.
+func (s *System) ForJob(job *machine.Job) *System {
+	other := *s
+	other.gatewayBytes = make([]sim.Bytes, len(s.gatewayBytes))
+	other.admit(job)
+	return &other
+}
+
+// ShareFilesystem makes the file system's own limit that of another system, whose network is beside this one's.
+func (s *System) ShareFilesystem(other *System) { s.filesystem = other.filesystem }
 
 func (s *System) addGateways(class, format string, nodes []int, bandwidth sim.Rate) {
 	gateways := machine.Alike(class, "", len(nodes), bandwidth)
@@ -96,11 +111,18 @@ func (s *System) transfer(r *request, p portion, done sim.Event) {
 	serverShare := func(rate sim.Rate) float64 { return 1 + fixed.Seconds()*float64(rate)/float64(p.size) }
 	gateway := -1
 	if b := s.bridges; b != nil {
-		gateway = b.of(node)
+		var found bool
+		if gateway, found = s.bridgeFor(node); !found {
+			s.failForWantOf(IONode)
+		}
 		t.To, t.FromRouter, t.Delay = b.nodes[gateway], false, t.Delay.Add(s.network.Spec().HopLatency)
 		cross(s.ioNodes[r.direction]+flow.Link(b.ioNode[gateway]), serverShare(b.ioNodeBandwidth(r.direction)))
 	}
 	if l := s.lustre; l != nil {
+		var found bool
+		if p.ost, found = s.standIn(p.ost); !found {
+			s.failForWantOf(OST)
+		}
 		s.ostsUsed[p.ost] = true
 		cross(s.osts+flow.Link(p.ost), serverShare(l.ostBandwidth))
 		if l.routerSets != nil {
@@ -115,7 +137,17 @@ func (s *System) transfer(r *request, p portion, done sim.Event) {
 	if t.Source = r.client.Buffer; r.direction == Reading {
 		t.From, t.To, t.FromRouter, t.ToRouter, t.Source, t.Destination = t.To, t.From, t.ToRouter, t.FromRouter, t.Destination, t.Source
 	}
+	if s.lost != nil {
+		t.Restart = s.restarter(r, p, done)
+	}
 	s.network.Start(t, done)
+}
+
+func (s *System) restarter(r *request, p portion, done sim.Event) func(left sim.Bytes) {
+	return func(left sim.Bytes) {
+		p.size = left
+		s.transfer(r, p, done)
+	}
 }
 
 func (s *System) leastUsed(gateways []int) int {

@@ -49,7 +49,10 @@ type Network struct {
 	scratch   []*crossing
 
 	active sim.Stopwatch
-	onEnd  func(done sim.Event, isBottleneck func(Link) bool)
+	// cut is nil until a link has been.
+	cut   map[*linkState]bool
+	onCut func(done sim.Event, left float64)
+	onEnd func(done sim.Event, isBottleneck func(Link) bool)
 
 	freshLinks sim.Pool[link]
 	transfers  sim.Pool[transfer]
@@ -122,6 +125,9 @@ func (t *transfer) Warm() {
 // Fire makes the transfer active.
 func (t *transfer) Fire() {
 	n, limited := t.network, t.uses[:0]
+	if n.cut != nil && t.turnedBack() {
+		return
+	}
 	for _, use := range t.uses {
 		if s := use.state; s.capacity != float64(sim.Unlimited) {
 			if s.round != n.round {

@@ -17,6 +17,7 @@ type link struct {
 	own           crossing
 
 	shares float64 // of the active flows
+	state  *linkState
 }
 
 // A crossing is all the flows of one group on one link.

@@ -67,7 +67,7 @@ func (n *Network) solverLink(s *linkState) *link {
 	if s.inSolver == nil {
 		l := n.freshLinks.Get()
 		l.capacity, l.slot, l.crossings = s.capacity, notQueued, l.firstCrossing[:0]
-		s.inSolver = l
+		s.inSolver, l.state = l, s
 	}
 	return s.inSolver
 }

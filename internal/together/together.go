@@ -1,0 +1,179 @@
+// Package together runs a scenario's job beside others on one machine, and each of them alone, to find how much they slow each other.
+package together
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"hpcsim/internal/record"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// Key is the list of tables that describes the other jobs.
+const Key = "other_job"
+
+type job struct {
+	name, kind string
+	workload   workloads.Workload
+	platform   *platform.Platform
+	keys       *settings.Table
+}
+
+// Jobs are the other jobs of a scenario.
+type Jobs []job
+
+// Read reads and places every [[other_job]]. The platform is nil if the scenario has a problem already.
+func Read(root *settings.Table, p *platform.Platform, kinds []workloads.Kind) (jobs Jobs) {
+	tables := root.List(Key)
+	if tables == nil {
+		return nil
+	}
+	kinds = append(slices.DeleteFunc(slices.Clone(kinds), func(k workloads.Kind) bool { return k.UsesDPUs }), Background())
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, kind.Name)
+	}
+	var placed []*platform.Platform
+	if p != nil && p.PIM != nil {
+		tables[0].Reject("nodes", "needs a machine with a network", "remove the other jobs")
+	} else if p != nil {
+		placed = []*platform.Platform{p}
+	}
+	for i, keys := range tables {
+		j, ranks := job{name: fmt.Sprint("other job ", i+1), keys: keys.Table("workload")}, 0
+		j.kind = settings.Choice("kind", "what this job runs", names...).Default(backgroundName).Read(j.keys)
+		kind := kinds[slices.Index(names, j.kind)]
+		if written, _ := j.keys.Peek("kind"); j.kind == backgroundName && j.keys.Given("kind") && written.String() != backgroundName {
+			j.keys.Skip() // the kind may be wrong, and its keys with it
+		}
+		if kind.Ranks != nil {
+			ranks = kind.Ranks(j.keys)
+		}
+		if j.workload, j.platform = kind.Read(j.keys), platform.ReadOther(root, keys, ranks, placed); j.platform != nil {
+			placed = append(placed, j.platform)
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs
+}
+
+// Around returns a workload that runs beside the jobs, or the workload itself if there are none.
+func (jobs Jobs) Around(kind string, w workloads.Workload) workloads.Workload {
+	if jobs == nil {
+		return w
+	}
+	return crowd(append(Jobs{{kind: kind, workload: w}}, jobs...))
+}
+
+// A crowd is the scenario's own job and then the others.
+type crowd Jobs
+
+func (c crowd) on(p *platform.Platform) crowd {
+	c = slices.Clone(c)
+	c[0].platform = p
+	return c
+}
+
+func (c crowd) Check(keys *settings.Table, p *platform.Platform) {
+	c[0].workload.Check(keys, p)
+	for _, j := range c[1:] {
+		j.workload.Check(j.keys, j.platform)
+	}
+}
+
+func (c crowd) Memory(p *platform.Platform) (total sim.Bytes) {
+	for _, j := range c.on(p) {
+		total += workloads.MemoryOf(j.workload, j.platform)
+	}
+	return total
+}
+
+func (j job) run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
+	result, err := j.workload.Run(ctx, p)
+	if err != nil && j.name != "" {
+		err = fmt.Errorf("%s: %w", j.name, err)
+	}
+	return result, err
+}
+
+// Run runs the jobs alone first. That also finds a deadlock, beside which background traffic would never end.
+func (c crowd) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
+	c = c.on(p)
+	alone, shared := make([]*workloads.Result, len(c)), make([]*workloads.Result, len(c))
+	var platforms []*platform.Platform
+	var names []string
+	for i, j := range c {
+		if platforms, names = append(platforms, j.platform), append(names, j.name); j.kind != backgroundName {
+			var err error
+			if alone[i], err = j.run(record.Without(ctx), j.platform); err != nil {
+				return nil, err
+			}
+		}
+	}
+	engine, seated := platform.Together(platforms, names)
+	for i := 1; i < len(c); i++ {
+		engine.Join(func() (err error) {
+			shared[i], err = c[i].run(ctx, seated[i])
+			return err
+		})
+	}
+	var err error
+	if shared[0], err = c[0].run(ctx, seated[0]); err != nil {
+		return nil, err
+	} else if slices.Contains(shared, nil) {
+		return nil, fmt.Errorf("the workload %s never ran the machine, so no other job could run beside it", c[0].kind)
+	}
+	return c.describe(alone, shared), nil
+}
+
+type jobResult struct {
+	Kind     string             `json:"kind"`
+	Nodes    int                `json:"nodes"`
+	Slowdown float64            `json:"slowdown,omitempty"`
+	Alone    float64            `json:"alone_s,omitempty"`
+	Metrics  map[string]float64 `json:"metrics"`
+}
+
+func slowdown(alone, shared *workloads.Result) float64 {
+	if alone.Seconds() == 0 {
+		return 1
+	}
+	return shared.Seconds() / alone.Seconds()
+}
+
+func (c crowd) describe(alone, shared []*workloads.Result) *workloads.Result {
+	const busiest = "busiest_resource"
+	result := shared[0]
+	m := result.Metrics
+	m["alone_s"], m["slowdown"] = alone[0].Seconds(), slowdown(alone[0], result)
+	var others []jobResult
+	for i, j := range c {
+		// The load of a resource is that of all the jobs over all their time, so it says nothing of one.
+		delete(shared[i].Metrics, busiest+"_share")
+		if delete(shared[i].Details, busiest); i == 0 {
+			continue
+		}
+		other := jobResult{Kind: j.kind, Nodes: len(j.platform.Job.Nodes()), Metrics: shared[i].Metrics}
+		if alone[i] != nil {
+			other.Slowdown, other.Alone = slowdown(alone[i], shared[i]), alone[i].Seconds()
+			m[fmt.Sprintf("%s_%d_slowdown", Key, i)], m["other_jobs_slowdown"] = other.Slowdown, max(m["other_jobs_slowdown"], other.Slowdown)
+			if shared[i].Seconds() < result.Seconds()/2 {
+				result.Notes = append(result.Notes, j.name+" ends before half of this one's time, and so can slow only its beginning")
+			}
+		}
+		others = append(others, other)
+	}
+	workloads.SetDetail(result, "other_jobs", others)
+	if result.NameLimit("other jobs", "other jobs"); workloads.Tied(alone[0].Seconds(), result.Seconds()) {
+		class, _ := workloads.Detail[string](alone[0], "limit_class")
+		name, _ := workloads.Detail[string](alone[0], "limit")
+		if result.NameLimit(class, name); alone[0].Metrics[busiest+"_share"] > 0 {
+			m[busiest+"_share"] = alone[0].Metrics[busiest+"_share"]
+		}
+	}
+	return result
+}

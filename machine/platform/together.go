@@ -1,0 +1,102 @@
+package platform
+
+import (
+	"fmt"
+	"slices"
+
+	"hpcsim/machine"
+	"hpcsim/machine/storage"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+// A seat is a job's place in a run. Only the first world or network that the job asks for gets it.
+type seat struct {
+	name    string
+	network *machine.Network
+	storage *storage.System
+	taken   bool
+}
+
+func (s *seat) take() *seat {
+	if s == nil || s.taken {
+		return nil
+	}
+	s.taken = true
+	return s
+}
+
+func (p *Platform) newSeat() *seat {
+	s := &seat{network: p.NewNetwork()}
+	s.storage = storage.NewSystem(p.Storage, s.network, p.Job)
+	p.Faults.ApplyToStorage(s.storage)
+	return s
+}
+
+// ReadOther places one more job on the machine of those placed so far, from a table with the keys of [job]. On a machine
+// with partitions it gets one of its own, and elsewhere nodes that are still free. It returns nil if there is a problem.
+// Without a placed job it only checks each key on its own.
+func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platform {
+	if placed == nil {
+		readJob(keys, machine.Spec{}, 0, ranks)
+		return nil
+	}
+	other, machineKeys := *placed[0], root.Table("machine")
+	other.Seed = sim.NewStream(other.Seed, "other job", len(placed)).Int64()
+	job := readJob(keys, other.Spec, other.Seed, ranks)
+	if job.nodes == 0 {
+		keys.Reject("nodes", "is missing", "give the size of this job, as in nodes = 64")
+		return nil
+	}
+	free := slices.Clone(machine.ComputeNodes(other.Topology))
+	if _, hasDims := machineKeys.Peek("dims"); !hasDims && len(machineKeys.Table("partitions").Tables()) > 0 {
+		_, kind := readKind(machineKeys)
+		whole, partition := kinds[kind](machineKeys, machine.MaxNodes), kinds[kind](machineKeys, job.nodes)
+		if partition == nil {
+			return nil
+		}
+		needed := partition.Nodes()
+		for _, p := range placed {
+			needed += p.Topology.Nodes()
+		}
+		if needed > whole.Nodes() && !machineKeys.Given("partition") {
+			keys.Reject("nodes", fmt.Sprintf("brings the jobs' partitions to %d nodes, and the machine has %d", needed, whole.Nodes()), "make the jobs smaller")
+		}
+		other.Topology, other.Storage, other.Faults = partition, storage.Read(machineKeys.Table("storage"), partition), other.Faults.NoiseOnly()
+		other.MPI.Processor, free = other.Faults.Processor(), machine.ComputeNodes(partition)
+	} else {
+		for _, p := range placed {
+			free = slices.DeleteFunc(free, func(node int) bool { _, taken := slices.BinarySearch(p.Job.Nodes(), node); return taken })
+		}
+		if job.nodes > len(free) {
+			keys.Reject(keys.FirstGiven("nodes", "ranks"), fmt.Sprintf("needs %d nodes, and the jobs before it leave %d", job.nodes, len(free)), "make this job smaller, or set a smaller job.nodes")
+			return nil
+		}
+	}
+	if other.Job = job.place(other.Topology, free); !root.OK() {
+		return nil
+	}
+	return &other
+}
+
+// Together returns copies of the platforms of several jobs, whose first runs are on one idle machine and one engine. Names are for messages.
+func Together(jobs []*Platform, names []string) (*sim.Engine, []*Platform) {
+	first := jobs[0].newSeat()
+	first.network.Share()
+	var seated []*Platform
+	for i, job := range jobs {
+		p := *job
+		switch p.seat = (&seat{name: names[i], network: first.network}); {
+		case i == 0:
+			p.seat = first
+		case p.Topology == jobs[0].Topology:
+			p.seat.storage = first.storage.ForJob(p.Job)
+		default:
+			p.seat.network = first.network.Beside(p.Topology, p.Seed)
+			p.seat.storage = storage.NewSystem(p.Storage, p.seat.network, p.Job)
+			p.seat.storage.ShareFilesystem(first.storage)
+		}
+		seated = append(seated, &p)
+	}
+	return first.network.Engine(), seated
+}
