@@ -33,12 +33,12 @@ func TestFaultsByHand(t *testing.T) {
 		neighbour + "fault.1.which=0>1":                   (14 + 11) / 2.0,
 		neighbour + "fault.1.which=2-3":                   11,
 		// 4,000 bytes have crossed. The rest go at half the rate, or the long way round.
-		neighbour + "fault.1.which=0>1 fault.1.at=5us fault.1.speed=0.5":                     (5 + 12 + 11) / 2.0,
-		neighbour + "fault.1.which=0>1 fault.1.at=5us":                                       (5 + 4 + 6 + 11) / 2.0,
-		neighbour + "fault.1.which=0>1 fault.1.at=0.5us":                                     (1 + 14 + 11) / 2.0,
-		twoOSTs + "fault.1.speed=0.25":                                                       40,
-		twoOSTs:                                                                              20,
-		twoOSTs + "fault.1.at=4us":                                                           4 + 12,
+		neighbour + "fault.1.which=0>1 fault.1.at=5us fault.1.speed=0.5": (5 + 12 + 11) / 2.0,
+		neighbour + "fault.1.which=0>1 fault.1.at=5us":                   (5 + 4 + 6 + 11) / 2.0,
+		neighbour + "fault.1.which=0>1 fault.1.at=0.5us":                 (1 + 14 + 11) / 2.0,
+		twoOSTs + "fault.1.speed=0.25":                                   40,
+		twoOSTs:                                                          20,
+		twoOSTs + "fault.1.at=4us":                                       4 + 12,
 		ring + "workload.kind=halo workload.size=0 workload.compute=6us fault.1.kind=node fault.1.count=1 fault.1.speed=0.5": 12 + 1,
 	} {
 		assert.InEpsilon(t, microseconds*1e-6, runs(t, arguments)[""].seconds(), 1e-3, arguments)
@@ -55,9 +55,9 @@ func TestALostIONodeLeavesItsWorkToAnother(t *testing.T) {
 
 func TestWhatCannotBeReachedIsAClearFailure(t *testing.T) {
 	for arguments, want := range map[string]string{
-		neighbour + "fault.1.which=[0-1,0-4]":                "node 0 cannot reach node 1",
-		neighbour + "fault.1.which=[0-1,0-4] fault.1.at=5us": "at virtual time 5 µs node 0 cannot reach",
-		twoOSTs + "fault.1.which=[0,1] fault.1.at=1us":       "every OST is lost",
+		neighbour + "fault.1.which=[0-1,0-4]":                                                                  "node 0 cannot reach node 1",
+		neighbour + "fault.1.which=[0-1,0-4] fault.1.at=5us":                                                   "at virtual time 5 µs node 0 cannot reach",
+		twoOSTs + "fault.1.which=[0,1] fault.1.at=1us":                                                         "every OST is lost",
 		"allreduce job.nodes=32 workload.size=8 workload.algorithm=hardware fault.1.kind=link fault.1.share=1": "cannot reach",
 	} {
 		status, output := attempt(t, arguments)

@@ -183,7 +183,9 @@ func curveFigure(all []*setting, x side, keys []string) chart.Figure {
 		gaps := slices.Repeat([]float64{math.NaN()}, len(x.Labels))
 		times, speeds, shares := slices.Clone(gaps), slices.Clone(gaps), gaps
 		at := func(s *setting) int { return x.index[s.Param(x.key)] }
-		base := slices.MinFunc(g.settings, func(a, b *setting) int { return at(a) - at(b) })
+		base := slices.MinFunc(g.settings, func(a, b *setting) int {
+			return cmp.Or(cmp.Compare(math.Ceil(min(b.Seconds(), 1)), math.Ceil(min(a.Seconds(), 1))), at(a)-at(b))
+		}) // the first that took any time
 		for _, s := range g.settings {
 			times[at(s)], speeds[at(s)] = s.Seconds()/axis.Unit, s.work()/base.work()*base.Seconds()/s.Seconds()
 			shares[at(s)] = 100 * speeds[at(s)] * x.numbers[at(base)] / x.numbers[at(s)]
@@ -230,11 +232,11 @@ func heatFigure(all []*setting, across, down side, hasOthers bool) chart.Figure 
 	rows, inRow := thin(down)
 	values := make([][]float64, len(rows.Labels))
 	for row := range values {
-		values[row] = make([]float64, len(columns.Labels))
+		values[row] = slices.Repeat([]float64{math.Inf(1)}, len(columns.Labels))
 	}
 	for _, s := range all {
 		cell := &values[down.index[s.Param(down.key)]/inRow][across.index[s.Param(across.key)]/inColumn]
-		*cell = min(cmp.Or(*cell, s.Seconds()), s.Seconds())
+		*cell = min(*cell, s.Seconds())
 	}
 	figure.Drawing = chart.Heat(columns, rows, values, func(v float64) string { return Quantity("time_s", v) })
 	return figure

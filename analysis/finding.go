@@ -102,7 +102,7 @@ func longer(slower, best *setting) string {
 
 func (c comparison) finding() string {
 	best, slowest, winners := c.settings[0], c.settings[len(c.settings)-1], c.winners()
-	name := func(s *setting) string { return "“" + s.describe(c.varying) + "”" }
+	name := func(s *setting) string { return "“" + cmp.Or(s.describe(c.varying), "the one setting") + "”" }
 	if winners == len(c.settings) {
 		return fmt.Sprintf("No setting wins: all %d tie. %s takes %s, and %s %s.%s", winners, name(best), best.timeText(), name(slowest), longer(slowest, best), leadText(best, slowest, name(slowest)))
 	}

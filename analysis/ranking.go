@@ -74,13 +74,31 @@ func compare(all []*setting) (comparisons []comparison) {
 	// Machines are ranked against each other only if nothing else is.
 	const machineKey = "machine.preset"
 	ranksMore := slices.ContainsFunc(all[0].Params, func(p workloads.Param) bool { return p.Key != machineKey && !changesWork(p.Key, all) })
-	for _, g := range groupSettings(all, func(key string) bool { return changesWork(key, all) || key == machineKey && ranksMore }) {
+	for _, g := range splitBySize(groupSettings(all, func(key string) bool { return changesWork(key, all) || key == machineKey && ranksMore })) {
 		c := comparison{group: g, inOrder: runsOf(g.settings)}
 		slices.SortStableFunc(c.settings, func(a, b *setting) int { return byTime(a.Run, b.Run) })
 		c.places, c.varying = places(c.settings), varyingKeys(c.inOrder)
 		comparisons = append(comparisons, c)
 	}
 	return comparisons
+}
+
+// splitBySize parts jobs whose size follows from another key, as when each takes the whole of a machine.
+func splitBySize(groups []group) (split []group) {
+	for _, g := range groups {
+		first, index := len(split), map[float64]int{}
+		for _, s := range g.settings {
+			ranks := s.Metrics["ranks"]
+			if _, seen := index[ranks]; !seen {
+				index[ranks], split = len(split), append(split, group{label: strings.TrimPrefix(g.label+", "+Count(int(ranks), "rank"), ", ")})
+			}
+			split[index[ranks]].settings = append(split[index[ranks]].settings, s)
+		}
+		if len(index) == 1 {
+			split[first].label = g.label
+		}
+	}
+	return split
 }
 
 func varyingKeys(runs []workloads.Run) (keys []string) {

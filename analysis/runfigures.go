@@ -73,7 +73,7 @@ func timeline(name, title string, tracks []record.Track, from, to int64, mostSli
 		}
 	}
 	if end < to {
-		figure.Caption += fmt.Sprintf("Only the part up to %v is shown. ", sim.Time(end))
+		figure.Title += fmt.Sprintf(", only up to %v", sim.Time(end))
 	}
 	figure.Caption += "Choose others with --ranks."
 	figure.Drawing = chart.Timeline(tracks, labels, from, end, picosecondAxis(end))

@@ -55,7 +55,13 @@ func (s *Study) settings() (all []*setting) {
 		return all
 	}
 	for _, group := range workloads.GroupBy(runs, func(key string) bool { return key != seedKey }) {
-		first := group.Runs[0]
+		// A point that is listed twice is still one sample.
+		first, seen := group.Runs[0], map[string]bool{}
+		group.Runs = slices.DeleteFunc(group.Runs, func(run workloads.Run) bool {
+			repeated := seen[run.Param(seedKey)]
+			seen[run.Param(seedKey)] = true
+			return repeated
+		})
 		mean := &workloads.Result{Check: first.Check, Metrics: map[string]float64{}, Details: commonDetails(group.Runs)}
 		one := &setting{workloads.Run{Params: slices.DeleteFunc(slices.Clone(first.Params), isSeed), Result: mean}, kinds[first.Result], group.Runs, map[string]spread{}}
 		for name := range first.Metrics {

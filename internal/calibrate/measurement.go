@@ -36,9 +36,10 @@ type reader struct {
 	*Data
 	path string
 	// given is the user's overrides, by key.
-	given    map[string]string
-	lines    []string
-	problems settings.Problems
+	given       map[string]string
+	lines       []string
+	implausible int
+	problems    settings.Problems
 }
 
 func (r *reader) origin(index int) settings.Origin {
@@ -63,6 +64,8 @@ func (r *reader) add(m Measurement) {
 	const largest = 1e18
 	if m.Value > 0 && m.Value < largest {
 		r.Measurements = append(r.Measurements, m)
+	} else if r.implausible++; r.implausible <= 3 && !slices.Contains(m.Overrides, "workload.kind=pim") { // PrIM prints 0 for phases that it lacks
+		r.note("line %d is skipped, since %g cannot have been measured", m.Origin.Line, m.Value)
 	}
 }
 

@@ -15,16 +15,16 @@ type Side struct {
 	Labels []string
 }
 
-// Heat draws values by row and column, darker where they are higher, on a logarithmic scale. Zero is a gap. The lowest is outlined.
+// Heat draws values by row and column, darker where they are higher, on a logarithmic scale. Infinity is a gap. The lowest is outlined.
 func Heat(across, down Side, values [][]float64, format func(float64) string) Drawing {
 	const tallest, usualRow = 420, 22
 	rowHeight := min(usualRow, tallest/vg.Length(len(down.Labels)))
 	return Drawing{rowHeight*vg.Length(len(down.Labels)) + 2*lineHeight + 4 + axisHeight, func(c draw.Canvas) {
-		least, most := math.Inf(1), 0.0
+		least, leastPositive, most := math.Inf(1), math.Inf(1), 0.0
 		for _, row := range values {
 			for _, v := range row {
-				if v > 0 {
-					least, most = min(least, v), max(most, v)
+				if least = min(least, v); v > 0 && !math.IsInf(v, 0) {
+					leastPositive, most = min(leastPositive, v), max(most, v)
 				}
 			}
 		}
@@ -53,10 +53,13 @@ func Heat(across, down Side, values [][]float64, format func(float64) string) Dr
 				write(c, right, left-6, y+rowHeight/2, fit(right, label, labelWidth+1))
 			}
 			for column, v := range values[row] {
-				if v <= 0 {
+				if math.IsInf(v, 0) {
 					continue
 				}
-				x, share, words := left+vg.Length(column)*columnWidth, math.Log(v/least)/max(math.Log(most/least), 0.01), centred
+				x, share, words := left+vg.Length(column)*columnWidth, 0.0, centred
+				if v > 0 {
+					share = math.Log(v/leastPositive) / max(math.Log(most/leastPositive), 0.01)
+				}
 				if box(c, shade(share), x, y, x+columnWidth-0.5, y+rowHeight-0.5); share > 0.55 {
 					words.Color = color.White
 				}

@@ -15,6 +15,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/calibrate"
+	"hpcsim/internal/scenario"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -69,6 +70,9 @@ func (o *calibrateOptions) run(command *cobra.Command, args []string) error {
 	}
 	if o.machine != "" {
 		o.Overrides = slices.Insert(o.Overrides, 0, "machine.preset="+settings.Value{}.WithText(o.machine).TOML())
+	}
+	if start, err := scenario.FromOverrides(o.Overrides...); err == nil && start.Reads(o.out, o.Kinds) {
+		return overwritesInput("--out " + o.out)
 	}
 	started, stderr := time.Now(), command.ErrOrStderr()
 	o.Report = reportEvaluations(stderr, started)

@@ -94,8 +94,8 @@ type program struct {
 	ownsProcess bool
 }
 
-// plan reads and checks the scenario of a command line.
-func (p program) plan(command *cobra.Command, args []string, flags *limitFlags) (*scenario.Plan, study.Options, error) {
+// plan reads and checks the scenario of a command line. AnySize is for a caller that will not run every point.
+func (p program) plan(command *cobra.Command, args []string, flags *limitFlags, anySize bool) (*scenario.Plan, study.Options, error) {
 	limits, err := flags.options(command.Flags())
 	if limits.OwnsProcess = p.ownsProcess; err != nil {
 		return nil, limits, err
@@ -104,7 +104,11 @@ func (p program) plan(command *cobra.Command, args []string, flags *limitFlags) 
 	if err != nil {
 		return nil, limits, err
 	}
-	plan, err := p.checked(command, opened, limits.Memory)
+	memory := limits.Memory
+	if anySize {
+		memory = 0
+	}
+	plan, err := p.checked(command, opened, memory)
 	return plan, limits, err
 }
 
@@ -117,6 +121,10 @@ func (p program) checked(command *cobra.Command, s *scenario.Scenario, memory si
 		fmt.Fprintln(command.ErrOrStderr(), "note:", settings.Printable(note))
 	}
 	return plan, nil
+}
+
+func overwritesInput(argument string) error {
+	return badArgument(argument, "the scenario reads that file, and it would be overwritten", "name another")
 }
 
 // needsArgument refuses a command line without its first argument.

@@ -36,7 +36,7 @@ func (o *runOptions) describe(w io.Writer, plan *scenario.Plan, part study.Part,
 		d.Largest, d.Together = need, d.Together+need
 	}
 	if limits.Memory > 0 {
-		d.Together = min(d.Together, limits.Memory)
+		d.Together = min(d.Together, max(limits.Memory, d.Largest))
 	}
 	if folder, err := results.Open(o.out); err == nil && o.out != "" {
 		if manifest, err := results.NewManifest(plan); err == nil {
@@ -51,7 +51,7 @@ func (o *runOptions) describe(w io.Writer, plan *scenario.Plan, part study.Part,
 		return failed(json.NewEncoder(w).Encode(d))
 	}
 	text := settings.Printable(plan.Name()) + "\n"
-	for _, dimension := range plan.Dimensions() {
+	for _, dimension := range plan.Axes() {
 		const mostShown = 12
 		var values []string
 		for _, value := range dimension.Values {
@@ -64,6 +64,9 @@ func (o *runOptions) describe(w io.Writer, plan *scenario.Plan, part study.Part,
 	}
 	if text += analysis.Count(d.Runs, "run"); o.out != "" {
 		text += fmt.Sprintf(", of which %s has %s", o.out, analysis.Count(d.Finished, ""))
+	}
+	if limits.Memory > 0 && d.Largest > limits.Memory {
+		text += ", not all of which fit this computer or --max-memory"
 	}
 	_, err := fmt.Fprintf(w, "%s. Estimated memory: %s for the largest, and up to %s with %s.\n", text,
 		analysis.Quantity("memory_bytes", float64(d.Largest)), analysis.Quantity("memory_bytes", float64(d.Together)), analysis.Count(limits.Workers, "worker"))

@@ -57,7 +57,7 @@ func (p program) onePoint(command *cobra.Command, s *scenario.Scenario, point in
 
 func (o *explainOptions) run(command *cobra.Command, args []string) error {
 	ctx, stderr := command.Context(), command.ErrOrStderr()
-	whole, limits, err := o.plan(command, args, &o.limits)
+	whole, limits, err := o.plan(command, args, &o.limits, command.Flags().Changed("run"))
 	plan := whole
 	if err == nil && command.Flags().Changed("run") {
 		plan, err = o.onePoint(command, whole.Scenario, o.point, limits)

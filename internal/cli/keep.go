@@ -32,10 +32,12 @@ func unwritable(path string, err error) error {
 }
 
 // openStudy makes a folder ready for a plan. The caller closes it.
-func openStudy(path string, plan *scenario.Plan, replace bool) (*results.Folder, *results.Manifest, error) {
+func openStudy(path string, plan *scenario.Plan, id string, replace bool) (*results.Folder, *results.Manifest, error) {
 	manifest, err := results.NewManifest(plan)
 	if err != nil {
 		return nil, nil, badArgument("--out "+path, "the results cannot be kept: "+err.Error(), "use plain, readable files as inputs")
+	} else if id != "" && manifest.ID != id {
+		return nil, nil, badArgument("--study "+id, "this is now the study "+manifest.ID+": an input file or a machine file has changed", "put the file back as it was, or run `hpcsim slurm` again")
 	}
 	folder, err := results.Create(path)
 	if err != nil {
@@ -48,7 +50,7 @@ func openStudy(path string, plan *scenario.Plan, replace bool) (*results.Folder,
 }
 
 func (o *runOptions) newKeeper(plan *scenario.Plan, part study.Part, shard *results.Shard, options *study.Options) (*keeper, error) {
-	folder, manifest, err := openStudy(o.out, plan, shard == nil)
+	folder, manifest, err := openStudy(o.out, plan, o.study, shard == nil)
 	if err != nil {
 		return nil, err
 	} else if shard != nil {

@@ -57,6 +57,8 @@ func (o *observeFlags) options(plan *scenario.Plan, anyway bool) (*record.Option
 		return options, err
 	} else if o.limit, err = sim.ParseBytes(o.traceLimit); err != nil || o.limit < sim.KB || o.limit > sim.GB {
 		return nil, badArgument("--trace-limit "+o.traceLimit, "this is not a size from 1 kB to 1 GB", "give it with its unit, as in --trace-limit 100MB")
+	} else if plan.Reads(o.trace) {
+		return nil, overwritesInput("--trace " + o.trace)
 	} else if !canHoldFile(o.trace) {
 		return nil, badArgument("--trace "+o.trace, "a file cannot be written there", "name a file in a folder that exists")
 	}

@@ -44,7 +44,7 @@ func (o *reportOptions) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return unreadable(args[0], err)
 	}
-	manifest, err := source.Latest()
+	manifest, published, err := source.Latest()
 	if err != nil {
 		return unreadable(args[0], err)
 	}
@@ -61,7 +61,11 @@ func (o *reportOptions) run(command *cobra.Command, args []string) error {
 	folder, err := results.Create(args[0])
 	if err == nil {
 		defer folder.Close(true)
-		err = folder.WriteAll(prefix, whole.Report())
+		if published || prefix != "" {
+			err = folder.WriteAll(prefix, whole.Report())
+		} else {
+			err = publish(stderr, folder, manifest, whole, true)
+		}
 	}
 	if err != nil {
 		return failed(fmt.Errorf("the report was not saved: %w", err))

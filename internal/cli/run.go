@@ -16,11 +16,11 @@ import (
 
 type runOptions struct {
 	program
-	output     outputFlags
-	limits     limitFlags
-	observing  observeFlags
-	out, shard string
-	dryRun     bool
+	output            outputFlags
+	limits            limitFlags
+	observing         observeFlags
+	out, shard, study string
+	dryRun            bool
 }
 
 func runCommand(p program) *cobra.Command {
@@ -39,6 +39,7 @@ func runCommand(p program) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&o.out, "out", "", "keep the results and a report in `DIR`; the same command then resumes")
 	flags.StringVar(&o.shard, "shard", "", "run only every N-th point, from the I-th on, given as `I/N`; needs --out")
+	flags.StringVar(&o.study, "study", "", "with --out, refuse to run unless the study has this `ID`")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "check the scenario, count its runs and estimate their memory, but run nothing")
 	o.output.declare(command)
 	o.observing.declare(flags, true)
@@ -48,7 +49,7 @@ func runCommand(p program) *cobra.Command {
 
 func (o *runOptions) run(command *cobra.Command, args []string) error {
 	started, stderr := time.Now(), command.ErrOrStderr()
-	plan, limits, err := o.plan(command, args, &o.limits)
+	plan, limits, err := o.plan(command, args, &o.limits, o.dryRun || o.shard != "")
 	if err != nil {
 		return err
 	}
@@ -59,6 +60,8 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 		return err
 	} else if o.dryRun {
 		return o.describe(command.OutOrStdout(), plan, part, limits)
+	} else if err := plan.RejectLarger(part.Points, limits.Memory); err != nil {
+		return err
 	}
 	var kept *keeper
 	if o.out != "" {

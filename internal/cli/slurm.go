@@ -96,7 +96,7 @@ func (o *slurmOptions) run(command *cobra.Command, args []string) error {
 	if o.Shards = min(o.Shards, plan.Len()); o.Shards == 0 {
 		o.Shards = min((plan.Len()+o.CPUs-1)/o.CPUs, usualShards)
 	}
-	folder, manifest, err := openStudy(o.out, plan, true)
+	folder, manifest, err := openStudy(o.out, plan, "", true)
 	if err != nil {
 		return err
 	}

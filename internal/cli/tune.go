@@ -63,12 +63,11 @@ func (o *tuneOptions) overrides(command *cobra.Command, args []string) (override
 		}
 		overrides = append(overrides, usual)
 	}
-	target, missing := os.Stat(o.out)
-	source, _ := os.Stat(args[0])
+	_, missing := os.Stat(o.out)
 	switch {
 	case !canHoldFile(o.out):
 		return nil, badArgument("--out "+o.out, "a scenario cannot be written there", "name a file in a folder that exists")
-	case missing == nil && (os.SameFile(source, target) || !command.Flags().Changed("out")):
+	case missing == nil && !command.Flags().Changed("out"):
 		return nil, badArgument("--out "+o.out, o.out+" exists already", "name another file with --out")
 	}
 	return append(overrides, args[1:]...), nil
@@ -85,6 +84,8 @@ func (o *tuneOptions) run(command *cobra.Command, args []string) error {
 	opened, err := scenario.Open(args[0], overrides)
 	if err != nil {
 		return err
+	} else if opened.Reads(o.out, o.kinds) {
+		return overwritesInput("--out " + o.out)
 	}
 	o.Kinds, o.OwnsProcess, o.Maximise = o.kinds, o.ownsProcess, o.Maximise || strings.HasSuffix(o.Metric, "_Bps") && !o.minimise
 	report, stop := showProgress(stderr)
@@ -92,6 +93,9 @@ func (o *tuneOptions) run(command *cobra.Command, args []string) error {
 	tuning, err := tune.Run(command.Context(), opened, o.Options)
 	if stop(); err != nil {
 		return err
+	}
+	for _, note := range tuning.Notes {
+		fmt.Fprintln(stderr, "note:", note)
 	}
 	write := tuning.WriteTable
 	if o.json {

@@ -104,6 +104,25 @@ func writeUpgrades(out io.Writer, o analysis.Outcome, upgrades []Upgrade) {
 	fmt.Fprintf(out, "The upgrade that helps most: %s.\n", advice(o, upgrades))
 }
 
+// pacemaker is the class of resource with the most time, or a cause that has more and that no resource accounts for.
+func pacemaker(r *record.Recording) string {
+	most, rest := record.Limit{}, 0.0
+	for _, name := range record.CauseNames {
+		rest += r.Causes[name]
+	}
+	for _, limit := range r.Limits {
+		if rest -= limit.Seconds; limit.Seconds > most.Seconds {
+			most = limit
+		}
+	}
+	for _, cause := range []record.Cause{record.Compute, record.Latency, record.Waiting} {
+		if name := record.CauseNames[cause]; min(r.Causes[name], rest) > most.Seconds {
+			most = record.Limit{Class: name, Seconds: r.Causes[name]}
+		}
+	}
+	return most.Class
+}
+
 func (e Explanation) writeSweep(out io.Writer) {
 	fmt.Fprintf(out, "\nrun\t\ttime\t%s\tpace set by\t%s\n", strings.Join(record.CauseNames[:], "\t"), map[bool]string{true: "best upgrade"}[len(e.Upgrades) > 0])
 	for id, o := range e.Outcomes {
@@ -115,9 +134,7 @@ func (e Explanation) writeSweep(out io.Writer) {
 		for _, name := range record.CauseNames {
 			fmt.Fprintf(out, "%s\t", percent(o.Recording.Causes[name], o.Seconds()))
 		}
-		if limits := o.Recording.Limits; len(limits) > 0 {
-			fmt.Fprint(out, settings.Printable(limits[0].Class))
-		}
+		fmt.Fprint(out, settings.Printable(pacemaker(o.Recording)))
 		if fmt.Fprint(out, "\t"); e.Upgrades[id] != nil {
 			fmt.Fprint(out, advice(o, e.Upgrades[id]))
 		}

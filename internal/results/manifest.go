@@ -94,12 +94,15 @@ const (
 	currentStudy = "study.json"
 )
 
-// Announce puts a study's manifest into the folder. Without replace, one of the same points stays.
+// Announce puts a study's manifest into the folder, as the one begun last. Without replace, it keeps the spelling
+// of one that has the same name, points and expectations, since a shard may know its files by other paths.
 func (f *Folder) Announce(m *Manifest, replace bool) error {
-	if _, err := f.manifest(studiesFolder + m.ID + ".json"); err == nil && !replace {
-		return nil
+	name := studiesFolder + m.ID + ".json"
+	if old, err := f.manifest(name); err == nil && !replace && old.Name == m.Name &&
+		slices.EqualFunc(old.Points, m.Points, func(a, b manifestPoint) bool { return slices.Equal(a.Expect, b.Expect) }) {
+		m = old
 	}
-	return f.WriteBytes(studiesFolder+m.ID+".json", encode(m))
+	return f.WriteBytes(name, encode(m))
 }
 
 var hexadecimal = regexp.MustCompile(`^[0-9a-f]+$`)
@@ -114,16 +117,14 @@ func (f *Folder) manifest(name string) (*Manifest, error) {
 	return m, nil
 }
 
-// Latest returns the study whose results are in the folder, or else the one that was begun last.
-func (f *Folder) Latest() (*Manifest, error) {
-	if m, err := f.manifest(currentStudy); !errors.Is(err, fs.ErrNotExist) {
-		return m, err
+// Latest returns the study that was begun last, and whether the folder's tables are of it.
+func (f *Folder) Latest() (m *Manifest, published bool, err error) {
+	if m, err = f.manifest(append(f.newestFirst(studiesFolder), currentStudy)[0]); errors.Is(err, fs.ErrNotExist) {
+		return nil, false, ErrNoResults
+	} else if err == nil {
+		_, published = f.compare(currentStudy, encode(m))
 	}
-	names := f.newestFirst(studiesFolder)
-	if names == nil {
-		return nil, ErrNoResults
-	}
-	return f.manifest(names[0])
+	return m, published, err
 }
 
 func (f *Folder) newestFirst(folder string) (names []string) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,7 +33,6 @@ type rendered struct {
 // Publish writes a study's tables, its runs' files and, if asked, its report. What another study
 // left there, or a user changed, first moves to a numbered folder, which it returns.
 func (f *Folder) Publish(m *Manifest, study *analysis.Study, withReport bool) (earlier string, err error) {
-	// The JSON is last, so that it is new only once the others are.
 	tables := []rendered{{currentStudy, encode(m)}, {"scenario.resolved.toml", []byte(m.Scenario)}}
 	for _, file := range append(study.Tables(), workloads.File{Name: resultsJSON, Write: study.WriteJSON}) {
 		var content bytes.Buffer
@@ -44,12 +44,18 @@ func (f *Folder) Publish(m *Manifest, study *analysis.Study, withReport bool) (e
 	lock := flock.New(f.at(".publishing"), flock.SetPermissions(0o666))
 	_ = lock.Lock() // without locks, two studies that end together may mix their tables, and a rerun repairs that
 	defer lock.Close()
-	if f.holdsOthers(tables) {
+	var known, fresh []string
+	for _, table := range tables {
+		fresh = append(fresh, checksumOf(table.content))
+	}
+	_ = readJSON(f.at(checksums), &known) // without them, whatever differs counts as an edit
+	if known = append(known, fresh...); f.holdsOthers(tables, known) {
 		if earlier, err = f.setAside(); err != nil {
 			return earlier, err
 		}
 	}
-	for _, table := range tables {
+	// Until every table is replaced, the old and the new are both its own.
+	for _, table := range slices.Concat([]rendered{{checksums, encode(known)}}, tables, []rendered{{checksums, encode(fresh)}}) {
 		if _, same := f.compare(table.name, table.content); !same {
 			if err := f.WriteBytes(table.name, table.content); err != nil {
 				return earlier, err
@@ -79,14 +85,18 @@ func (f *Folder) WriteAll(prefix string, files []workloads.File) error {
 	return cmp.Or(failures...)
 }
 
-func (f *Folder) holdsOthers(tables []rendered) bool {
+// checksums are those of the tables as hpcsim wrote them, by which it knows a user's edit.
+const checksums = "checksums.json"
+
+func checksumOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
+
+func (f *Folder) holdsOthers(tables []rendered, known []string) bool {
 	if _, sameStudy := f.compare(currentStudy, tables[0].content); !sameStudy {
 		return slices.ContainsFunc(published, func(name string) bool { _, err := os.Lstat(f.at(name)); return err == nil })
 	}
-	_, sameResults := f.compare(resultsJSON, tables[len(tables)-1].content)
-	return sameResults && slices.ContainsFunc(tables, func(table rendered) bool {
-		exists, same := f.compare(table.name, table.content)
-		return exists && !same
+	return slices.ContainsFunc(tables, func(table rendered) bool {
+		old, err := os.ReadFile(f.at(table.name))
+		return err == nil && !slices.Contains(known, checksumOf(old))
 	})
 }
 

@@ -62,17 +62,19 @@ func FindShards(folders []*Folder, id string) (*Merge, error) {
 	var notes []shardNote
 	votes, favourite := map[string]int{}, ""
 	for _, f := range folders {
-		for i, name := range f.newestFirst(shardsFolder) {
+		if m, _, err := f.Latest(); err == nil {
+			if votes[m.ID]++; votes[m.ID] > votes[favourite] {
+				favourite = m.ID
+			}
+		}
+		for _, name := range f.newestFirst(shardsFolder) {
 			note := shardNote{folder: f}
 			if err := readJSON(f.at(name), &note); err != nil {
 				return nil, err
 			} else if note.Count < 1 || !hexadecimal.MatchString(note.Study) {
 				return nil, fmt.Errorf("%s is damaged", f.at(name))
-			} else if notes = append(notes, note); i == 0 {
-				if votes[note.Study]++; votes[note.Study] > votes[favourite] {
-					favourite = note.Study
-				}
 			}
+			notes = append(notes, note)
 		}
 	}
 	merge, belongs := &Merge{fromOne: true}, map[*Folder]bool{}
@@ -82,7 +84,7 @@ func FindShards(folders []*Folder, id string) (*Merge, error) {
 		}
 	}
 	if merge.Manifest == nil && id == "" && favourite == "" {
-		return merge.ofUnsharded(folders[0])
+		return nil, ErrNoResults
 	} else if merge.Manifest == nil {
 		return nil, errors.New("no folder has the study " + cmp.Or(id, favourite))
 	}
@@ -96,12 +98,6 @@ func FindShards(folders []*Folder, id string) (*Merge, error) {
 	}
 	slices.Sort(merge.Foreign)
 	return merge, nil
-}
-
-func (m *Merge) ofUnsharded(f *Folder) (*Merge, error) {
-	var err error
-	m.Manifest, err = f.Latest()
-	return m, err
 }
 
 // DescribeMissing names the shards that hold some points, and gives their numbers as Slurm takes them.

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"hpcsim/analysis"
+	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
 // readExpectations reads every [[expect]], and returns those that apply to the point. It comes after all other keys have been declared.
-func readExpectations(root *settings.Table) (applying []analysis.Expectation) {
+func readExpectations(root *settings.Table, p *platform.Platform) (applying []analysis.Expectation) {
 	declared := slices.Clone(root.Declarations())
 	for _, keys := range root.List("expect") {
 		e := analysis.Expectation{
@@ -33,7 +34,7 @@ func readExpectations(root *settings.Table) (applying []analysis.Expectation) {
 		if (err != nil || !(e.Tolerance >= 0 && e.Tolerance <= 100) || !percent && e.Tolerance > 1) && keys.Given("tolerance") {
 			keys.Reject("tolerance", fmt.Sprintf("cannot be %q", tolerance), `write a share from 0 to 1, such as 0.05, or a percentage, such as "5%"`)
 		}
-		if applies(root, keys.Table("where"), declared) {
+		if applies(root, keys.Table("where"), declared, p) {
 			applying = append(applying, e)
 		}
 	}
@@ -41,7 +42,7 @@ func readExpectations(root *settings.Table) (applying []analysis.Expectation) {
 }
 
 // applies reports whether the point has every value that a `where` table names.
-func applies(root, where *settings.Table, declared []settings.Declaration) bool {
+func applies(root, where *settings.Table, declared []settings.Declaration, p *platform.Platform) bool {
 	all := true
 	for _, key := range where.GivenKeys() {
 		wanted, _ := where.Peek(key)
@@ -53,8 +54,12 @@ func applies(root, where *settings.Table, declared []settings.Declaration) bool 
 		actual := declared[i].Default
 		if written, ok := root.Peek(key); ok {
 			actual = written.String()
+		} else if p != nil && key == "job.nodes" {
+			actual = strconv.Itoa(len(p.Job.Nodes()))
+		} else if p != nil && key == "job.ranks" {
+			actual = strconv.Itoa(p.Job.Ranks())
 		}
-		if !sameSetting(actual, wanted.String()) {
+		if !matches(wanted.WithText(actual), wanted) {
 			all = false
 			where.Unused("on any run, since none has that value", key)
 		}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"hpcsim/sim/settings"
+	"hpcsim/workloads"
 )
 
 // hashSettings covers what a point sets, but not how it is named or judged, nor the order of its keys.
@@ -124,4 +125,23 @@ func (p *Plan) Fingerprint(point int, model string) (string, error) {
 		hash.Write(content)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:kept]), nil
+}
+
+// Reads reports whether a file is the scenario, or one that it names.
+func (s *Scenario) Reads(path string, kinds []workloads.Kind) bool {
+	target, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	point, _ := s.Prepare(0, kinds)
+	paths := append(point.keys.Inputs(), s.base.File())
+	for _, a := range s.axes {
+		for _, value := range a.values {
+			paths = append(paths, value.Path())
+		}
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && os.SameFile(info, target)
+	})
 }

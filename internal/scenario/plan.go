@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"hpcsim/analysis"
 	"hpcsim/machine/platform"
@@ -70,6 +71,21 @@ func (s *Scenario) Check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 	return plan, problems.Err()
 }
 
+// Reads is [Scenario.Reads].
+func (p *Plan) Reads(path string) bool { return p.Scenario.Reads(path, p.kinds) }
+
+// RejectLarger returns the problem of the first of some points that needs more memory than a limit.
+func (p *Plan) RejectLarger(points []int, limit sim.Bytes) error {
+	for _, i := range points {
+		if limit > 0 && p.Memory(i) > limit {
+			point, _ := p.Prepare(i, p.kinds)
+			point.rejectIfLarger(p.Memory(i), limit)
+			return point.keys.Err()
+		}
+	}
+	return nil
+}
+
 // Memory returns the estimate for a point, with the program itself.
 func (p *Plan) Memory(point int) sim.Bytes { return p.points[point].memory }
 
@@ -94,10 +110,13 @@ func (p *Plan) Point(i int) (*Point, error) {
 func (p *Plan) Resolved() string {
 	document := p.base.Clone()
 	resolve := func(key string, value settings.Value) settings.Value {
-		if absolute, err := filepath.Abs(value.Path()); err == nil && p.pathKeys[key] && (key != "machine.preset" || !slices.Contains(platform.Presets(), value.String())) {
-			return value.WithText(filepath.ToSlash(absolute))
+		if _, tested, isWhere := strings.Cut(key, ".where."); isWhere {
+			key = tested
 		}
-		return value
+		if !p.pathKeys[key] {
+			return value
+		}
+		return absolute(value, key == "machine.preset")
 	}
 	for key, value := range p.base.All() {
 		document.Set(key, resolve(key, value))
@@ -107,4 +126,17 @@ func (p *Plan) Resolved() string {
 	}
 	p.writeTo(document, resolve)
 	return document.TOML()
+}
+
+func absolute(value settings.Value, mayBePreset bool) settings.Value {
+	if items, isList := value.Items(); isList {
+		items = slices.Clone(items)
+		for i := range items {
+			items[i] = absolute(items[i], mayBePreset)
+		}
+		return value.WithItems(items)
+	} else if path, err := filepath.Abs(value.Path()); err == nil && (!mayBePreset || platform.NamesFile(value)) {
+		return value.WithText(filepath.ToSlash(path))
+	}
+	return value
 }

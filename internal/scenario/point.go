@@ -60,7 +60,7 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 		keys.Skip()
 	}
 	others := together.Read(root, p.Platform, kinds)
-	p.Expectations = readExpectations(root)
+	p.Expectations = readExpectations(root, p.Platform)
 	if root.RejectUnknown(); root.OK() {
 		p.Workload = others.Around(p.Kind.Name, p.Workload)
 		p.Workload.Check(keys, p.Platform)

@@ -213,7 +213,11 @@ func (s *Scenario) joinAxes() settings.Problems {
 }
 
 func matches(value, wanted settings.Value) bool {
-	choices, _ := wanted.Items()
+	choices, isList := wanted.Items()
+	if !isList {
+		choices = []settings.Value{wanted}
+	}
+	choices, _ = expandRanges("", choices)
 	return slices.ContainsFunc(append(slices.Clone(choices), wanted), func(choice settings.Value) bool { return sameSetting(value.String(), choice.String()) })
 }
 
@@ -298,6 +302,14 @@ func (s *sweep) Params(point int) []workloads.Param {
 type Dimension struct {
 	Key    string
 	Values []settings.Value
+}
+
+// Axes returns every swept key.
+func (s *sweep) Axes() (axes []Dimension) {
+	for _, a := range s.axes {
+		axes = append(axes, Dimension{a.key, a.values})
+	}
+	return axes
 }
 
 // Dimensions returns those of the grid.

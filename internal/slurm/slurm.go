@@ -32,7 +32,7 @@ func script(comment string, directives []string, body string) []byte {
 }
 
 // Write puts the scripts into the results folder, with the scenario and a copy of the program, so that no later
-// edit or rebuild can reach a job that is still queued. It returns the script that submits them.
+// edit of it or rebuild can reach a job that is still queued. A shard whose input files have changed refuses to run. It returns the script that submits them.
 func Write(f *results.Folder, m *results.Manifest, j Job) (submit string, err error) {
 	name := "slurm/" + m.ID + "/"
 	folder, err := filepath.Abs(filepath.Join(f.Path, name))
@@ -50,7 +50,7 @@ func Write(f *results.Folder, m *results.Manifest, j Job) (submit string, err er
 		"scenario.toml": []byte(m.Scenario),
 		"array.sh": script("One task for each shard. A task that is run again finishes what is left of its shard.",
 			slices.Concat([]string{"--job-name=hpcsim", array, fmt.Sprint("--cpus-per-task=", j.CPUs), "--output=shard-%A_%a.log"}, j.Directives),
-			fmt.Sprintf(`%sexec ./hpcsim run scenario.toml --out ../.. --shard "$SLURM_ARRAY_TASK_ID/%d" --workers "${SLURM_CPUS_PER_TASK:-1}"%s`, enter, j.Shards, flags)),
+			fmt.Sprintf(`%sexec ./hpcsim run scenario.toml --out ../.. --study %s --shard "$SLURM_ARRAY_TASK_ID/%d" --workers "${SLURM_CPUS_PER_TASK:-1}"%s`, enter, m.ID, j.Shards, flags)),
 		"merge.sh": script("Writes the tables and the report, or names the shards that are missing.",
 			append([]string{"--job-name=hpcsim-merge", "--output=merge-%j.log"}, j.Directives...),
 			enter+"exec ./hpcsim merge ../.. --study "+m.ID),

@@ -19,6 +19,7 @@ type Row struct {
 	line      int
 	separator rune
 	fields    []string
+	written   []string // the header
 	position  map[string]int
 	problems  settings.Problems
 }
@@ -73,6 +74,9 @@ func (r *Row) cell(column string) string {
 func (r *Row) Columns() []string {
 	return slices.SortedFunc(maps.Keys(r.position), func(a, b string) int { return r.position[a] - r.position[b] })
 }
+
+// Header returns a column's name as it is written.
+func (r *Row) Header(column string) string { return strings.TrimSpace(r.written[r.position[column]]) }
 
 // Text returns a cell as it is written.
 func (r *Row) Text(column string) string { return r.cell(column) }

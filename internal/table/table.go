@@ -42,7 +42,7 @@ func Read(path string, columns Columns, visit func(*Row)) error {
 // Parse is Read for a file whose text has been read.
 func Parse(path, text string, columns Columns, visit func(*Row)) error {
 	header, found := findHeader(text, columns)
-	row := &Row{path: path, line: header.line, fields: header.names, separator: header.separator}
+	row := &Row{path: path, line: header.line, fields: header.names, written: header.written, separator: header.separator}
 	if !found && columns.OneOf != nil {
 		row.Reject("the table has no header that names one of the columns "+strings.Join(columns.OneOf, ", "), "begin it with a line that names its columns")
 		return row.problems
@@ -104,6 +104,7 @@ type header struct {
 	separator rune
 	names     []string
 	rest      string
+	written   []string
 }
 
 // findHeader returns the first line that names all the required columns, or else the one that names most.
@@ -114,7 +115,7 @@ func findHeader(text string, columns Columns) (best header, found bool) {
 		line, text, _ = strings.Cut(text, "\n")
 		for _, separator := range ",;\t|" {
 			names, _ := newReader(strings.TrimPrefix(line, "#"), separator).Read()
-			named := 0
+			written, named := slices.Clone(names), 0
 			for i := range names {
 				names[i] = strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(names[i]), "-", " ")), "_")
 			}
@@ -124,11 +125,11 @@ func findHeader(text string, columns Columns) (best header, found bool) {
 				}
 			}
 			if named > mostNamed {
-				best, mostNamed = header{number, separator, names, text}, named
+				best, mostNamed = header{number, separator, names, text, written}, named
 			}
 			if columns.OneOf != nil {
 				if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(columns.OneOf, name) }) {
-					return header{number, separator, names, text}, true
+					return header{number, separator, names, text, written}, true
 				}
 			} else if named == len(columns.Required) {
 				return best, true

@@ -43,6 +43,8 @@ type Tuning struct {
 	Best   int
 	// Settings counts the whole grid, and Refused those of it that were drawn and are not valid.
 	Settings, Refused, Runs int
+	// Notes name the keys without effect, and the first setting that was refused.
+	Notes []string
 	// Winner is the text of the best scenario.
 	Winner string
 }
@@ -53,6 +55,7 @@ type tuner struct {
 	scenario *scenario.Scenario
 	// seeds is the seed's dimension, or -1. Each setting runs with all its values.
 	seeds, seedCount int
+	checked          int
 	refusal, fatal   error
 }
 
@@ -74,6 +77,9 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Tuning, error) 
 		return nil, settings.Problems{{Origin: settings.Origin{Argument: fmt.Sprint("--budget ", o.Budget)}, Message: fmt.Sprintf("one setting takes %d runs", t.seedCount), Remedy: "raise --budget"}}
 	}
 	Search(sides, o.Budget/t.seedCount, sim.NewStream(1, "tuning", 0), t.evaluate)
+	if t.refusal != nil {
+		t.Notes = append(t.Notes, "the first setting that was not valid: "+t.refusal.Error())
+	}
 	switch {
 	case t.fatal != nil:
 		return nil, t.fatal
@@ -109,6 +115,10 @@ func (t *tuner) plansAt(at []int) (plans study.List, first int) {
 		} else if plans = append(plans, plan); len(plans) == 1 {
 			first = point
 		}
+		if t.checked++; t.checked == 1 {
+			t.Notes = plan.Notes
+		}
+		t.Notes = slices.DeleteFunc(t.Notes, func(note string) bool { return !slices.Contains(plan.Notes, note) })
 	}
 	return plans, first
 }

@@ -15,14 +15,15 @@ import (
 // Presets returns the names of the machine presets.
 func Presets() []string { return scenarios.Presets.Names() }
 
-func namesFile(v settings.Value) bool {
+// NamesFile reports whether a value of machine.preset is a machine file.
+func NamesFile(v settings.Value) bool {
 	return strings.HasSuffix(strings.ToLower(v.String()), ".toml") || strings.ContainsAny(v.String(), `/\`)
 }
 
 // readPreset supplies the values of a preset or a machine file, and of those that it builds on.
 func readPreset(keys *settings.Table) (name string) {
 	const help = "a real machine, or a machine file that ends in .toml; any key of it can be overridden"
-	if value, _ := keys.Peek("preset"); !namesFile(value) {
+	if value, _ := keys.Peek("preset"); !NamesFile(value) {
 		if name = settings.Choice("preset", help, Presets()...).Read(keys); name != "" {
 			inheritPreset(keys, name)
 		}
@@ -70,9 +71,9 @@ func inheritFile(keys *settings.Table, path string, users []string) error {
 	case !builds && !hasKind:
 		return settings.Problems{{Origin: settings.Origin{File: path, Line: 1}, Message: "the machine file has neither `machine.preset` nor `machine.kind`", Remedy: `under [machine], add one, as in preset = "cluster"`}}
 	case !builds:
-	case namesFile(base) && len(users) == deepest:
+	case NamesFile(base) && len(users) == deepest:
 		return problem(base, "machine files build on each other in a circle", "let the last one name a preset or a kind")
-	case namesFile(base):
+	case NamesFile(base):
 		return inheritFile(keys, base.Path(), append(users, path))
 	case !slices.Contains(Presets(), strings.ToLower(base.String())):
 		return problem(base, fmt.Sprintf("there is no preset %q", base), "use one of "+strings.Join(Presets(), ", "))

@@ -27,11 +27,10 @@ type objectLock struct {
 // writeLocked moves a portion once it has its locks.
 func (f *File) writeLocked(r *request, p portion) {
 	s, client := f.system, f.system.lockClient(r.client.Rank)
-	engine := s.network.Engine()
 	write := func(done sim.Event) {
 		granted := f.lockObject(client, p)
 		r.lockedAt = max(r.lockedAt, granted)
-		engine.AtFor(record.Waiting, granted, sim.EventFunc(func() { s.transfer(r, p, done) }))
+		s.whenGranted(granted, sim.EventFunc(func() { s.transfer(r, p, done) }))
 	}
 	if !p.partial {
 		write(r)
@@ -59,7 +58,7 @@ func (s *System) acquire(lock *blockLock, client int, granted func()) {
 	engine := s.network.Engine()
 	if lock.holder == client && len(lock.turns) == 0 {
 		lock.active++
-		engine.AtFor(record.Waiting, max(engine.Now(), lock.usableAt), sim.EventFunc(granted))
+		s.whenGranted(max(engine.Now(), lock.usableAt), sim.EventFunc(granted))
 		return
 	}
 	if lock.waiting == nil {
@@ -86,7 +85,7 @@ func (s *System) handOver(lock *blockLock) {
 	}
 	for _, granted := range lock.waiting[lock.holder] {
 		lock.active++
-		engine.AtFor(record.Waiting, lock.usableAt, sim.EventFunc(granted))
+		s.whenGranted(lock.usableAt, sim.EventFunc(granted))
 	}
 	delete(lock.waiting, lock.holder)
 }
@@ -112,4 +111,12 @@ func (f *File) lockObject(client int, p portion) sim.Time {
 	start := max(now, lock.usableAt)
 	lock.flushedAt = max(start, lock.flushedAt).Add(s.lustre.ostBandwidth.TimeFor(p.size))
 	return start
+}
+
+func (s *System) whenGranted(at sim.Time, event sim.Event) {
+	engine := s.network.Engine()
+	if r := engine.Recorder(); r != nil {
+		r.Follow(r.Limited(r.For(int64(engine.Now()), record.Waiting), int64(at), record.Waiting, Locks))
+	}
+	engine.At(at, event)
 }

@@ -13,6 +13,9 @@ func ParseArgument(argument string) (key string, values []Value, err error) {
 	if key = strings.TrimSpace(key); !found || key == "" {
 		return "", nil, Problems{{origin, "an override needs the form KEY=VALUE", "write it like job.nodes=1024, or job.nodes=512,1024 for a sweep"}}
 	}
+	if strings.HasPrefix(strings.TrimLeft(text, " ["), "{") {
+		return "", nil, Problems{{origin, "an override cannot be a table", "give each key in full, as in exclude.job.nodes=4 or fault.1.count=2, and a range as 8..64:x2"}}
+	}
 	values, fault := parseValues(text, origin, 0)
 	if fault != "" {
 		return "", nil, Problems{{origin, "`" + key + "` has " + fault, "write values like 8,16 or [4,4],[8,8]"}}
