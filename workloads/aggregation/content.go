@@ -17,13 +17,15 @@ type content struct {
 	real bool
 	// sieved says that bytes may be written more than once, as part of a range that was read first.
 	sieved bool
+	// prefix tells the files from those of other runs on the same world.
+	prefix string
 }
 
 func newContent(l *layout, m method) content {
-	return content{l, l.total <= realBytesLimit, m == mpiIO}
+	return content{layout: l, real: l.total <= realBytesLimit, sieved: m == mpiIO}
 }
 
-func fileName(file int) string { return fmt.Sprint("data.", file) }
+func (c content) fileName(file int) string { return fmt.Sprint(c.prefix, "data.", file) }
 
 // of returns the data that belongs in a rank's chunk.
 func (c content) of(rank int, chunk Chunk) storage.Data {
@@ -54,7 +56,7 @@ func (c content) serial(file int, space *storage.Space) {
 
 func (c content) prefill(files *storage.System) {
 	for file := range c.files {
-		c.serial(file, &files.Open(fileName(file)).Content)
+		c.serial(file, &files.Open(c.fileName(file)).Content)
 	}
 }
 
@@ -62,7 +64,7 @@ func (c content) checkWritten(files *storage.System) error {
 	for i, due := range c.files {
 		var want storage.Space
 		c.serial(i, &want)
-		file := files.Open(fileName(i))
+		file := files.Open(c.fileName(i))
 		if file.Written() != due.size && !c.sieved {
 			return workloads.WrongAnswer("%d bytes were written to file %d, not %d", file.Written(), i, due.size)
 		}

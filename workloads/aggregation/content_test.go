@@ -33,7 +33,7 @@ func TestTheCheckCatchesAWrongFile(t *testing.T) {
 			require.NoError(t, world.Run(t.Context(), func(c *mpi.Comm) {
 				for _, w := range writes {
 					if c.Rank() == 0 {
-						mpi.OpenFile(c, fileName(0)).WriteAt(data.chunks(w[1])[0].Offset, data.of(w[0], data.chunks(w[0])[0]))
+						mpi.OpenFile(c, data.fileName(0)).WriteAt(data.chunks(w[1])[0].Offset, data.of(w[0], data.chunks(w[0])[0]))
 					}
 				}
 			}))

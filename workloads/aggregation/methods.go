@@ -32,7 +32,7 @@ func (r *run) open(world *mpi.Comm, file int, chunks []Chunk) access {
 	if r.method == mpiIO {
 		return r.openMPIIO(c, file, r.layout.files[file].calls-len(chunks))
 	}
-	f := Declare(c, fileName(file), r.direction, chunks, r.options)
+	f := Declare(c, r.content.fileName(file), r.direction, chunks, r.options)
 	if r.direction == storage.Reading {
 		return access{func(Chunk, storage.Data) storage.Data { return f.Read() }, f.Close}
 	}
@@ -41,7 +41,7 @@ func (r *run) open(world *mpi.Comm, file int, chunks []Chunk) access {
 
 // openMPIIO pads a rank's calls with empty ones, since all ranks must make as many.
 func (r *run) openMPIIO(c *mpi.Comm, file, emptyCalls int) access {
-	f := openCollective(c, fileName(file), r.direction, r.hints)
+	f := openCollective(c, r.content.fileName(file), r.direction, r.hints)
 	return access{f.access, func() Report {
 		for range emptyCalls {
 			f.access(Chunk{}, storage.Data{})
@@ -51,7 +51,7 @@ func (r *run) openMPIIO(c *mpi.Comm, file, emptyCalls int) access {
 }
 
 func (r *run) openIndependent(c *mpi.Comm, file int) access {
-	f := mpi.OpenFile(c, fileName(file))
+	f := mpi.OpenFile(c, r.content.fileName(file))
 	move := func(chunk Chunk, data storage.Data) storage.Data {
 		if r.direction == storage.Reading {
 			return f.ReadAt(chunk.Offset, chunk.Size)

@@ -16,6 +16,7 @@ type pattern struct {
 	name         string
 	file         string
 	bytesPerRank []sim.Bytes
+	bytesKey     string // the key that gave those
 	segments     int
 	particles    int
 	layout       string
@@ -41,10 +42,19 @@ func readPattern(keys *settings.Table) pattern {
 		segments:     settings.Int("segments", "how often the ranks' blocks repeat in ior").Default(1).AtLeast(1).AtMost(maxChunks).Read(keys),
 		particles:    settings.Int("particles_per_rank", "for hacc").Default(25000).AtLeast(0).Read(keys),
 		layout:       settings.Choice("layout", "for hacc: aos keeps a rank's data together, soa a variable's", "aos", "soa").Default("aos").Read(keys),
-		imbalance:    settings.Number("imbalance", "each rank's amount is drawn within plus or minus this share").Default(0).AtLeast(0).AtMost(1).Read(keys),
-		files:        settings.Choice("files", "one file, one for each pset (or 128 job nodes), or one for each rank", "shared", "per-pset", "per-rank").Default("shared").Read(keys),
+		imbalance:    readImbalance(keys),
+		files:        readFiles(keys),
+		bytesKey:     "bytes_per_rank",
 		offset:       settings.Size("file_offset", "where the data starts in each file").Default(0).Read(keys),
 	}
+}
+
+func readImbalance(keys *settings.Table) float64 {
+	return settings.Number("imbalance", "each rank's amount is drawn within plus or minus this share").Default(0).AtLeast(0).AtMost(1).Read(keys)
+}
+
+func readFiles(keys *settings.Table) string {
+	return settings.Choice("files", "one file, one for each pset (or 128 job nodes), or one for each rank", "shared", "per-pset", "per-rank").Default("shared").Read(keys)
 }
 
 // variables returns the bytes of each chunk for each unit of a rank's amount.
@@ -68,7 +78,7 @@ func (p pattern) sizeKey() string {
 	} else if p.name == "hacc" {
 		return "particles_per_rank"
 	}
-	return "bytes_per_rank"
+	return p.bytesKey
 }
 
 func (p pattern) check(keys *settings.Table, ranks int) {

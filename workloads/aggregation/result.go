@@ -19,7 +19,7 @@ func (r *run) result() *workloads.Result {
 	// The phases are those of the file that finished last. I/O is the time in which
 	// any of its requests was under way; aggregation is what that did not hide.
 	last := slices.IndexFunc(r.logs, func(log fileLog) bool { return log.end == elapsed })
-	log, io := r.logs[last], files.Open(fileName(last)).BusyTime()
+	log, io := r.logs[last], files.Open(r.content.fileName(last)).BusyTime()
 	result.Metrics["election_s"], result.Metrics["aggregation_s"], result.Metrics["io_s"] = log.ready.Seconds(), (elapsed - log.ready - io).Seconds(), io.Seconds()
 	result.Metrics["files"] = float64(len(r.logs))
 	if r.method == tapioca {
@@ -50,6 +50,11 @@ func (r *run) describeStorage(result *workloads.Result) {
 		result.Metrics["storage_bound_Bps"] = float64(bound.Rate())
 		workloads.SetDetail(result, "storage_bound", bound.String())
 	}
+	r.noteMisalignment(result)
+}
+
+func (r *run) noteMisalignment(result *workloads.Result) {
+	files := r.world.Storage()
 	block := files.BlockSize()
 	if r.method == tapioca && block > 0 && !files.Discards() && (r.options.BufferSize%block != 0 || r.options.Offset%block != 0) {
 		result.Notes = append(result.Notes, "some buffers do not line up with the file system's blocks or stripes, so they write parts of them")

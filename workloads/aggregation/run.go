@@ -35,22 +35,36 @@ type aggregator struct {
 }
 
 func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
-	r := &run{workload: w, content: newContent(w.layout, w.method), world: p.NewWorld()}
-	for i, file := range w.layout.files {
-		r.world.Storage().Open(fileName(i)) // in order, which decides their OSTs
-		r.groups, r.logs = append(r.groups, mpi.NewGroup(file.ranks)), append(r.logs, fileLog{ready: sim.Never})
-	}
-	if w.direction == storage.Reading {
-		r.content.prefill(r.world.Storage())
-	}
+	r := w.start(p.NewWorld(), newContent(w.layout, w.method))
 	err := r.world.Run(ctx, r.rank)
-	if err == nil && w.direction == storage.Writing {
-		err = r.content.checkWritten(r.world.Storage())
+	if err == nil {
+		err = r.verify()
 	}
 	if err != nil {
 		return nil, err
 	}
 	return r.result(), nil
+}
+
+// start creates the files, and fills those that are to be read.
+func (w *workload) start(world *mpi.World, data content) *run {
+	r := &run{workload: w, content: data, world: world}
+	for i, file := range w.layout.files {
+		world.Storage().Open(data.fileName(i)) // in order, which decides their OSTs
+		r.groups, r.logs = append(r.groups, mpi.NewGroup(file.ranks)), append(r.logs, fileLog{ready: sim.Never})
+	}
+	if w.direction == storage.Reading {
+		data.prefill(world.Storage())
+	}
+	return r
+}
+
+// verify checks the files once all ranks are done. Ranks that read have checked for themselves.
+func (r *run) verify() error {
+	if r.direction == storage.Reading {
+		return nil
+	}
+	return r.content.checkWritten(r.world.Storage())
 }
 
 // rank is the application: it opens its file, writes or reads each chunk, and closes it.

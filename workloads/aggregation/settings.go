@@ -17,7 +17,7 @@ func Kind(extra ...Strategy) workloads.Kind {
 	strategies := append(Strategies(), extra...)
 	return workloads.Kind{
 		Name: "aggregation", Summary: "a checkpoint written or read through TAPIOCA, collective MPI-IO or independent I/O",
-		Read: func(keys *settings.Table) workloads.Workload { return readWorkload(keys, strategies) },
+		Read: func(keys *settings.Table) workloads.Workload { return readWorkload(keys, strategies, readPattern) },
 		Columns: []workloads.Column{
 			{Header: "bandwidth", Name: "bandwidth_Bps"},
 			{Header: "election", Name: "election_s"}, {Header: "aggregation", Name: "aggregation_s"}, {Header: "I/O", Name: "io_s"},
@@ -45,7 +45,7 @@ const (
 	maxFences      = 1 << 31 // rounds × ranks
 )
 
-func readWorkload(keys *settings.Table, strategies []Strategy) *workload {
+func readWorkload(keys *settings.Table, strategies []Strategy, readPattern func(*settings.Table) pattern) *workload {
 	w := &workload{
 		method:    settings.Choice("method", "TAPIOCA, ROMIO-style collective buffering, or each rank by itself", tapioca, mpiIO, independent).Default(tapioca).Read(keys),
 		direction: settings.Choice("direction", "whether the files are written or read", storage.Writing, storage.Reading).Default(storage.Writing).Read(keys),

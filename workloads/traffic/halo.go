@@ -32,6 +32,7 @@ type halo struct {
 	periodic   bool
 	iterations int
 	size       sim.Bytes
+	sizes      []sim.Bytes // by dimension, in place of size
 	compute    sim.Time
 
 	domain         []int
@@ -146,6 +147,8 @@ func (h *halo) subdomain(rank int) (faces []face, compute sim.Time) {
 		size := h.size
 		if h.domain != nil {
 			size = h.bytesPerCell * sim.Bytes(cells/extent[d])
+		} else if h.sizes != nil {
+			size = h.sizes[d]
 		}
 		for up := range 2 {
 			next := at[d] + 2*up - 1

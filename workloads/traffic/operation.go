@@ -1,0 +1,155 @@
+package traffic
+
+import (
+	"fmt"
+	"slices"
+
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// An Operation is a collective with its settings, on made-up data whose result is checked.
+type Operation struct {
+	Op mpi.Collective
+	// Size is for each rank, or for each pair in an alltoall.
+	Size      sim.Bytes
+	algorithm mpi.Algorithm
+	realBytes sim.Bytes
+}
+
+// MaxOperationSize is the largest Size of an Operation.
+const MaxOperationSize = 256 * sim.GiB
+
+const defaultRealBytes = 4 * sim.MiB
+
+// Collectives returns those that an Operation can be.
+func Collectives() []mpi.Collective {
+	return []mpi.Collective{
+		mpi.OpBarrier, mpi.OpBcast, mpi.OpReduce, mpi.OpAllreduce, mpi.OpGather, mpi.OpScatter, mpi.OpAllgather, mpi.OpAlltoall, mpi.OpScan,
+	}
+}
+
+// ReadOperation reads the keys op, size and algorithm.
+func ReadOperation(keys *settings.Table, defaultOp mpi.Collective) Operation {
+	var algorithms []mpi.Algorithm
+	for _, op := range Collectives() {
+		algorithms = append(algorithms, op.Algorithms()...)
+	}
+	slices.Sort(algorithms)
+	algorithms = append([]mpi.Algorithm{mpi.Auto}, slices.Compact(algorithms)...)
+	return Operation{
+		Op:        settings.Choice("op", "the collective", Collectives()...).Default(defaultOp).Read(keys),
+		Size:      settings.Size("size", "for each rank; for each pair in an alltoall").Default(8).AtMost(MaxOperationSize).Read(keys),
+		algorithm: settings.Choice("algorithm", "how it runs; auto chooses by size", algorithms...).Default(mpi.Auto).Read(keys),
+		realBytes: defaultRealBytes,
+	}
+}
+
+// Check rejects an algorithm that the collective or the machine does not have.
+func (o Operation) Check(keys *settings.Table, p *platform.Platform) {
+	if o.Op == mpi.OpBarrier {
+		keys.Unused("on a barrier", "size")
+	}
+	switch offered := o.Op.Algorithms(); {
+	case o.algorithm != mpi.Auto && !slices.Contains(offered, o.algorithm):
+		list := string(mpi.Auto)
+		for _, algorithm := range offered {
+			list += ", " + string(algorithm)
+		}
+		keys.Reject("algorithm", fmt.Sprintf("cannot be %q for %s", o.algorithm, o.Op), "use one of "+list)
+	case o.algorithm == mpi.Hardware && !p.MPI.HardwareCollectives:
+		keys.Reject("algorithm", `cannot be "hardware": this machine has no hardware collectives`, `use "auto", or a preset such as "mira"`)
+	case o.algorithm == mpi.Hardware && !p.MPI.OffersHardware(p.Topology, p.Job):
+		keys.Reject("algorithm", `cannot be "hardware": the job's nodes do not fill a rectangular block`,
+			fmt.Sprintf(`use "auto", or all %d nodes`, p.Topology.Nodes()))
+	}
+}
+
+// Memory estimates that of a job that runs the operation.
+func (o Operation) Memory(p *platform.Platform) sim.Bytes {
+	const nearby, waitingMessage = 0.25, 300
+	ranks := float64(p.Job.Ranks())
+	flows, reach, perRank := ranks, nearby, sim.Bytes(0)
+	if o.Op == mpi.OpAlltoall {
+		if reach = 1; o.algorithm == mpi.Linear {
+			flows, perRank = ranks*ranks, waitingMessage*sim.Bytes(ranks)
+		}
+	}
+	if gathers := o.Op == mpi.OpAllgather || o.Op == mpi.OpGather || o.Op == mpi.OpScatter || o.Op == mpi.OpAlltoall; o.Size <= p.Spec.PacketSize && !gathers || o.algorithm == mpi.Hardware {
+		flows = 0
+	}
+	return workloads.MemoryOfJob(p, perRank) + workloads.MemoryOfFlows(p, flows, reach) + 4*max(o.realBytes-defaultRealBytes, 0)
+}
+
+// trial moves real data if that is at most realBytes, and says how it checks. It asks ranAs, after a call, which algorithm ran.
+func (o Operation) trial(ranks int, realBytes sim.Bytes, ranAs func(*mpi.Comm) mpi.Algorithm) (run trial, check string) {
+	values := float64(ranks)
+	if o.Op == mpi.OpAllgather || o.Op == mpi.OpAlltoall {
+		values *= float64(ranks)
+	}
+	const costOfAValue = 256
+	if values*float64(o.Size+costOfAValue) <= float64(realBytes) {
+		return realSamples(o.Size).trial(o.Op, ranks), "every byte of the result equals the serial answer"
+	}
+	if o.Op != mpi.OpAlltoall {
+		return sizedSamples(o.Size).trial(o.Op, ranks), "sizes only: a token from each rank gives the serial answer"
+	}
+	size := o.Size
+	return func(c *mpi.Comm) bool {
+		received, due := mpi.AlltoallSized(c, size), size*sim.Bytes(c.Size()-1)
+		// Bruck's algorithm also brings a rank the blocks that it passes on.
+		return received == due || received > due && ranAs(c) == mpi.Bruck
+	}, "sizes only: every rank received the bytes due to it"
+}
+
+func (o *Operation) wrongAnswer() error {
+	return workloads.WrongAnswer("%s did not give the serial answer", string(o.Op))
+}
+
+// Calls are the repeats of an Operation on one world, between which the ranks may do other things.
+type Calls struct {
+	operation Operation
+	run       trial
+	ranAs     mpi.Algorithm
+	// No rank is more than one barrier ahead of another, so two records take turns.
+	barriers [2]struct {
+		entered int
+		latest  sim.Time
+	}
+}
+
+// Repeat prepares count calls on a world of some ranks.
+func (o Operation) Repeat(ranks, count int) *Calls {
+	calls := &Calls{operation: o}
+	calls.run, _ = o.trial(ranks, o.realBytes/sim.Bytes(max(count, 1)), calls.noteAlgorithm)
+	return calls
+}
+
+// noteAlgorithm keeps what the first rank to return saw, since it may go on to a call by another algorithm.
+func (s *Calls) noteAlgorithm(c *mpi.Comm) mpi.Algorithm {
+	if s.ranAs == "" {
+		if s.ranAs = s.operation.algorithm; s.ranAs == mpi.Auto {
+			s.ranAs = c.World().Algorithm(s.operation.Op)
+		}
+	}
+	return s.ranAs
+}
+
+// Algorithm returns the one that ran, or "" before the first call.
+func (s *Calls) Algorithm() mpi.Algorithm { return s.ranAs }
+
+// Run makes a rank's call of that number, from 0. A wrong answer ends the run.
+func (s *Calls) Run(c *mpi.Comm, call int) {
+	record := &s.barriers[call%2]
+	record.entered, record.latest = record.entered+1, max(record.latest, c.Now())
+	right := s.run(c.Using(s.operation.algorithm))
+	if s.operation.Op == mpi.OpBarrier {
+		right = record.entered == (call/2+1)*c.Size() && c.Now() >= record.latest
+	}
+	if s.noteAlgorithm(c); !right {
+		c.Abort(s.operation.wrongAnswer())
+	}
+}
