@@ -1,0 +1,25 @@
+package skeleton
+
+import (
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads/aggregation"
+)
+
+type checkpoint struct {
+	*aggregation.Checkpoint
+	name string
+}
+
+func (k *checkpoint) check(keys *settings.Table, p *platform.Platform, s scaling) {
+	k.Size = scaleSize(keys, k.Size, s.share(), maxSize)
+	k.Check(keys, p)
+}
+
+func (k *checkpoint) memory(p *platform.Platform, calls int) sim.Bytes { return k.Memory(p, calls) }
+
+func (k *checkpoint) start(count int) performance {
+	all := k.Repeat(k.name, count)
+	return performance{all.Run, func(r *phaseReport) { r.Size, r.Data, r.notes = k.Size, k.Bytes(), all.Notes() }}
+}

@@ -1,0 +1,43 @@
+package skeleton
+
+import (
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads/traffic"
+)
+
+type collective struct {
+	traffic.Operation
+	scaled bool
+	ranks  int
+}
+
+func readCollective(keys *settings.Table, defaultOp mpi.Collective) *collective {
+	return &collective{
+		Operation: traffic.ReadOperation(keys, defaultOp),
+		scaled:    settings.Bool("scaled", "whether the data is a rank's part of the problem, and scales with it; otherwise the size is fixed").Default(false).Read(keys),
+	}
+}
+
+func (w *collective) check(keys *settings.Table, p *platform.Platform, s scaling) {
+	if w.ranks = s.ranks; w.Op == mpi.OpBarrier {
+		keys.Unused("on a barrier", "scaled")
+		w.Size = 0
+	} else if w.scaled {
+		factor := s.share()
+		if w.Op == mpi.OpAlltoall { // a rank's part is cut into a piece for each rank
+			factor *= float64(s.baseRanks) / float64(s.ranks)
+		}
+		w.Size = scaleSize(keys, w.Size, factor, traffic.MaxOperationSize)
+	}
+	w.Check(keys, p)
+}
+
+func (w *collective) memory(p *platform.Platform, _ int) sim.Bytes { return w.Memory(p) }
+
+func (w *collective) start(count int) performance {
+	calls := w.Repeat(w.ranks, count)
+	return performance{calls.Run, func(r *phaseReport) { r.Op, r.Algorithm, r.Size = w.Op, calls.Algorithm(), w.Size }}
+}

@@ -1,0 +1,49 @@
+package skeleton
+
+import (
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+type phaseKind string
+
+const (
+	serialKind     phaseKind = "serial"
+	parallelKind   phaseKind = "parallel"
+	haloKind       phaseKind = "halo"
+	collectiveKind phaseKind = "collective"
+	checkpointKind phaseKind = "checkpoint"
+)
+
+var phaseKinds = []phaseKind{serialKind, parallelKind, haloKind, collectiveKind, checkpointKind}
+
+func (k phaseKind) metric() string { return string(k) + "_s" }
+
+// A phase is one table of the loop.
+type phase struct {
+	activity
+	keys  *settings.Table
+	name  string // its number, in a list
+	kind  phaseKind
+	every int
+	calls int // in the whole run; Check sets it
+}
+
+// An activity is what a kind of phase does.
+type activity interface {
+	// check fits the settings to the job, and comes before the other methods.
+	check(keys *settings.Table, p *platform.Platform, s scaling)
+	// memory estimates that of a job with only this phase.
+	memory(p *platform.Platform, calls int) sim.Bytes
+	start(calls int) performance
+}
+
+// A performance is an activity on one world.
+type performance struct {
+	// run does a rank's part of the call of that number, from 0.
+	run func(c *mpi.Comm, call int)
+	// describe adds what is particular to the activity, once the run is over.
+	describe func(*phaseReport)
+}

@@ -1,0 +1,101 @@
+package skeleton
+
+import (
+	"slices"
+	"strings"
+
+	"hpcsim/machine/mpi"
+	"hpcsim/sim"
+	"hpcsim/workloads"
+)
+
+// A phaseReport is an entry of details.phases. Sizes are after scaling.
+type phaseReport struct {
+	Name    string    `json:"name"`
+	Kind    phaseKind `json:"kind"`
+	Calls   int       `json:"calls"`
+	Seconds float64   `json:"time_s"`
+	// Inside is the mean time of a rank in the phase, its waiting included.
+	Inside float64 `json:"mean_rank_s"`
+
+	HeaviestLoad float64        `json:"heaviest_load,omitempty"`
+	Grid         []int          `json:"grid,omitempty"`
+	Faces        []sim.Bytes    `json:"face_bytes,omitempty"`
+	Op           mpi.Collective `json:"op,omitempty"`
+	Algorithm    mpi.Algorithm  `json:"algorithm,omitempty"`
+	Size         sim.Bytes      `json:"size_bytes,omitempty"`
+	Data         sim.Bytes      `json:"data_bytes,omitempty"`
+
+	notes []string
+}
+
+func (r *run) result() *workloads.Result {
+	result := workloads.NewResult(r.world.Elapsed(), r.describeChecks())
+	reports, byKind := make([]phaseReport, len(r.phases)), map[phaseKind]sim.Time{}
+	for i, time := range r.phaseTimes() {
+		ph := r.phases[i]
+		reports[i] = phaseReport{Name: ph.name, Kind: ph.kind, Calls: ph.calls, Seconds: time.Seconds(), Inside: r.inside[i] / float64(r.scaling.ranks)}
+		r.performances[i].describe(&reports[i])
+		result.Notes = append(result.Notes, reports[i].notes...)
+		byKind[ph.kind] += time
+	}
+	for kind, time := range byKind {
+		result.Metrics[kind.metric()] = time.Seconds()
+	}
+	workloads.SetDetail(result, "phases", reports)
+	result.Metrics["messages"] = float64(r.world.Messages())
+	r.describeWork(result)
+	r.describeLimit(result, byKind[serialKind], byKind[parallelKind])
+	return result
+}
+
+func (r *run) describeChecks() string {
+	var checks []string
+	for _, kind := range phaseKinds {
+		check := map[phaseKind]string{
+			haloKind:       "every face came from the right neighbour",
+			collectiveKind: "every collective gave the serial answer",
+			checkpointKind: "every byte of every checkpoint is in its place",
+		}[kind]
+		if check != "" && slices.ContainsFunc(r.phases, func(ph *phase) bool { return ph.kind == kind && ph.calls > 0 }) {
+			checks = append(checks, check)
+		}
+	}
+	if checks == nil {
+		return "every rank finished; the phases move no data to compare"
+	}
+	return strings.Join(checks, ", and ")
+}
+
+// describeWork records what one rank would need to compute the whole problem, by which speed-ups go.
+func (r *run) describeWork(result *workloads.Result) {
+	var work, serial float64
+	for _, ph := range r.phases {
+		if c, ok := ph.activity.(*compute); ok {
+			seconds := c.work * float64(ph.calls) / c.speed
+			if work += seconds; !c.parallel {
+				serial += seconds
+			}
+		}
+	}
+	if result.Metrics["problem_size"] = r.scaling.problemSize(); work > 0 {
+		result.Metrics["work_s"], result.Metrics["serial_work_share"] = work, serial/work
+	}
+}
+
+func (r *run) describeLimit(result *workloads.Result, serial, parallel sim.Time) {
+	const busiest = "busiest_resource_share"
+	elapsed := r.world.Elapsed()
+	rest := elapsed - serial - parallel
+	// A resource is the limit if it was busy for much of the time that was not computing.
+	if result.SetLimit(r.world.Network(), rest); result.Metrics[busiest] > 0 {
+		result.Metrics[busiest] *= rest.Seconds() / elapsed.Seconds()
+	}
+	if serial+parallel > rest {
+		name := "parallel compute"
+		if serial > parallel {
+			name = "serial compute"
+		}
+		result.NameLimit("compute", name)
+	}
+}

@@ -1,0 +1,101 @@
+// Package skeleton runs an application that a scenario describes as a loop of
+// phases: computing, halo exchanges, collectives and checkpoints.
+package skeleton
+
+import (
+	"fmt"
+
+	"hpcsim/machine"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+	"hpcsim/workloads/aggregation"
+)
+
+// Kind returns the skeleton workload. Its checkpoints can name the given strategies beside the built-in ones.
+func Kind(extra ...aggregation.Strategy) workloads.Kind {
+	kind := workloads.Kind{
+		Name: "skeleton", Summary: "your own application, as a loop of compute, halo, collective and checkpoint phases",
+		Read: func(keys *settings.Table) workloads.Workload { return readSkeleton(keys, extra) },
+		Work: []string{"work_s", "problem_size"},
+		WorkKeys: []string{
+			"iterations", "scaling", "base_ranks",
+			"kind", "every", "time", "imbalance", "size", "dimensions", "periodic", "op", "scaled", "direction",
+		},
+		Summarise: summarise,
+	}
+	for _, k := range phaseKinds {
+		kind.Phases, kind.Columns = append(kind.Phases, k.metric()), append(kind.Columns, workloads.Column{Header: string(k), Name: k.metric()})
+	}
+	kind.Columns = append(kind.Columns, workloads.Column{Header: "limit", Name: "limit"})
+	return kind
+}
+
+type skeleton struct {
+	iterations int
+	scaling    scaling
+	phases     []*phase
+}
+
+const (
+	maxIterations = 1_000_000
+	maxSteps      = 1 << 24 // phases that a rank goes through
+	maxDays       = 100     // the clock ends at 106
+)
+
+func readSkeleton(keys *settings.Table, strategies []aggregation.Strategy) *skeleton {
+	return &skeleton{
+		iterations: settings.Int("iterations", "of the loop of phases").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys),
+		scaling: scaling{
+			strong:    settings.Choice("scaling", "strong shares one problem among the ranks; weak gives each rank as much", "strong", "weak").Default("strong").Read(keys) == "strong",
+			baseRanks: settings.Int("base_ranks", "the phases' times and sizes are those of each rank in a job of this many").Default(1).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
+		},
+		phases: readPhases(keys, strategies),
+	}
+}
+
+func (s *skeleton) Check(keys *settings.Table, p *platform.Platform) {
+	if len(s.phases) == 0 {
+		keys.Reject("phase", "is missing: a skeleton needs at least one phase",
+			`add three lines such as  [workload.phase.solve]  kind = "parallel"  time = "1 s";  `+"`hpcsim init amdahl` writes a whole example")
+		return
+	}
+	s.scaling.ranks = p.Job.Ranks()
+	var computing float64
+	for _, ph := range s.phases {
+		if ph.calls = s.iterations / ph.every; ph.calls == 0 {
+			ph.keys.Unused(fmt.Sprintf("except to switch the phase off, since the loop ends at iteration %d", s.iterations), "every")
+		}
+		ph.check(ph.keys, p, s.scaling)
+		if c, ok := ph.activity.(*compute); ok {
+			computing += c.longest() * float64(ph.calls)
+		}
+	}
+	if steps := s.steps(); steps > maxSteps {
+		keys.Reject("iterations", fmt.Sprintf("takes each rank through %d phases, and the limit is %d", steps, maxSteps), "use fewer iterations")
+	} else if days := computing / 86400; days > maxDays {
+		keys.Reject(keys.FirstGiven("iterations", "base_ranks"), fmt.Sprintf("makes a rank compute for %.0f days, and the limit is %d", days, maxDays),
+			"use fewer iterations, shorter phases or more ranks")
+	}
+}
+
+func (s *skeleton) steps() (total int) {
+	for _, ph := range s.phases {
+		total += ph.calls
+	}
+	return total
+}
+
+// Memory adds up what the phases need beyond the ranks themselves, since little of it is given back.
+func (s *skeleton) Memory(p *platform.Platform) sim.Bytes {
+	const deeperStack, perStep, most = 2048, 8, 1e18
+	ranks := workloads.MemoryOfJob(p, deeperStack)
+	total := float64(ranks) + perStep*float64(s.steps())
+	for _, ph := range s.phases {
+		if ph.calls > 0 {
+			total += float64(max(ph.memory(p, ph.calls)-ranks, 0))
+		}
+	}
+	return sim.Bytes(min(total, most))
+}
