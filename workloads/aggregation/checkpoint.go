@@ -20,7 +20,7 @@ type Checkpoint struct {
 
 // ReadCheckpoint reads the key size, and those of the aggregation workload that say how it is written.
 func ReadCheckpoint(keys *settings.Table, extra ...Strategy) *Checkpoint {
-	size := settings.Size("size", "of each rank's data").Default(sim.MiB).Read(keys)
+	size := settings.Size("size", "of each rank's data, before any scaling").Default(sim.MiB).Read(keys)
 	return &Checkpoint{size, readWorkload(keys, append(Strategies(), extra...), func(keys *settings.Table) pattern {
 		return pattern{name: "ior", bytesKey: "size", segments: 1, imbalance: readImbalance(keys), files: readFiles(keys)}
 	})}
@@ -37,7 +37,7 @@ func (k *Checkpoint) Bytes() sim.Bytes { return k.workload.layout.total }
 
 // Memory estimates that of a job that takes count checkpoints. The world keeps the communicators and files of each.
 func (k *Checkpoint) Memory(p *platform.Platform, count int) sim.Bytes {
-	const perRank, perFile, perAggregator, most = 16, 800, 300, 1e17
+	const perRank, perFile, perAggregator, most = 16, 2000, 300, 1e17
 	w, ranks := k.workload, p.Job.Ranks()
 	kept := perRank*ranks + perFile*len(w.layout.files) + perAggregator*min(ranks, len(w.layout.files)*w.options.Aggregators)
 	return w.Memory(p) + sim.Bytes(min(float64(kept)*float64(count), most))

@@ -24,6 +24,11 @@ func readPhases(keys *settings.Table, strategies []aggregation.Strategy) (phases
 	if !slices.ContainsFunc(names, isWord) {
 		slices.SortFunc(names, func(a, b string) int { return number(a) - number(b) })
 	}
+	for _, word := range kindWords() { // a heading with no keys below it is not among the tables
+		if !slices.Contains(names, word) && hasHeading(all, word) {
+			names = append(names, word)
+		}
+	}
 	for _, name := range names {
 		if table := all.Table(name); !table.Given("kind") {
 			table.Skip()
@@ -42,12 +47,16 @@ func number(name string) int {
 
 func isWord(name string) bool { return number(name) < 1 }
 
+// hasHeading compares a table's origin with that of one that cannot be there.
+func hasHeading(all *settings.Table, name string) bool {
+	return all.Table(name).Origin("kind") != all.Origin(".")
+}
+
 // rejectKindless tells a table that lacks its kind from a sweep or an override of a phase that is not there.
 func rejectKindless(all *settings.Table, name string) {
 	table := all.Table(name)
-	first, others := table.GivenKeys()[0], slices.DeleteFunc(all.Tables(), func(other string) bool { return !all.Table(other).Given("kind") })
-	// Without a heading of its own, a table has the origin of any other that is not there.
-	if hasHeading := table.Origin("kind") != all.Origin("."); hasHeading || len(others) == 0 {
+	given, others := table.GivenKeys(), slices.DeleteFunc(all.Tables(), func(other string) bool { return !all.Table(other).Given("kind") })
+	if hasHeading(all, name) || len(given) == 0 || len(others) == 0 {
 		remedy := `add kind = "parallel", or serial, halo, collective or checkpoint`
 		if guess, ok := settings.Nearest(name, kindWords()); ok && isWord(name) {
 			remedy = fmt.Sprintf("add kind = %q, or another kind of phase", guess)
@@ -55,11 +64,11 @@ func rejectKindless(all *settings.Table, name string) {
 		table.Reject("kind", "is missing", remedy)
 		return
 	}
-	remedy := "the phases are " + strings.Join(others, ", ") + "; a new one needs a `kind`"
+	remedy := "the phases go by " + strings.Join(others, ", ") + "; a new one needs a `kind`"
 	if nearest, ok := settings.Nearest(name, others); ok && isWord(name) && isWord(nearest) {
-		remedy = fmt.Sprintf("did you mean `workload.phase.%s.%s`?", nearest, first)
+		remedy = fmt.Sprintf("did you mean `workload.phase.%s.%s`?", nearest, given[0])
 	}
-	table.Reject(first, "belongs to no phase", remedy)
+	table.Reject(given[0], "belongs to no phase", remedy)
 }
 
 // kindWords are the kinds of phase, and the words that stand for them.
@@ -131,7 +140,7 @@ func rejectForeign(keys *settings.Table, kind phaseKind, declared []settings.Dec
 			remedy = "to name the phases, begin each with [workload.phase.NAME]"
 		} else if slices.Contains(own, synonyms[name]) {
 			remedy = fmt.Sprintf("did you mean `%s`?", synonyms[name])
-		} else if ok {
+		} else if ok && name != "size" && name != "time" { // which resemble each other by chance
 			remedy = fmt.Sprintf("did you mean `%s`? The keys are %s", nearest, strings.Join(own, ", "))
 		}
 		keys.Reject(name, fmt.Sprintf("is not a key of a %s phase", kind), remedy)

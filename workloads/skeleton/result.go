@@ -64,7 +64,7 @@ func (r *run) describeChecks() string {
 	if checks == nil {
 		return "every rank finished; the phases move no data to compare"
 	}
-	return strings.Join(checks, ", and ")
+	return strings.Join(checks, ", ")
 }
 
 // describeWork records what one rank would need to compute the whole problem, by which speed-ups go.
