@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hpcsim/internal/together"
 	"hpcsim/machine/platform"
 	"hpcsim/sim/settings"
 )
@@ -39,7 +40,7 @@ func keyReference(t *testing.T) string {
 	byKind := map[string][]settings.Declaration{}
 	for _, kind := range platform.Kinds() {
 		// A table whose name is the user's choice is declared only when there is one.
-		scenario := fmt.Sprintf("machine = {kind = %q, partitions.NAME.dims = [1], memory.NAME.capacity = 0}", kind)
+		scenario := fmt.Sprintf("machine = {kind = %q, partitions.NAME.dims = [1], memory.NAME.capacity = 0}\nfault = [{kind = 'link'}]", kind)
 		byKind[kind] = declared(t, scenario, func(root *settings.Table) { platform.Read(root, 0) })
 	}
 	isCommon := func(key settings.Declaration) bool {
@@ -54,8 +55,9 @@ func keyReference(t *testing.T) string {
 			text += keyTable(fmt.Sprintf("Machine `%s`", kind), own)
 		}
 	}
-	for _, kind := range (Extensions{}).kinds() {
-		text += keyTable(fmt.Sprintf("Workload `%s`", kind.Name), declared(t, "", func(root *settings.Table) { kind.Read(root.Table("workload")) }))
+	const phases = `workload.phase = {SERIAL.kind = "serial", PARALLEL.kind = "parallel", HALO.kind = "halo", COLLECTIVE.kind = "collective", CHECKPOINT.kind = "checkpoint"}`
+	for _, kind := range append((Extensions{}).kinds(), together.Background()) {
+		text += keyTable(fmt.Sprintf("Workload `%s`", kind.Name), declared(t, phases, func(root *settings.Table) { kind.Read(root.Table("workload")) }))
 	}
 	return text
 }

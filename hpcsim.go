@@ -14,6 +14,7 @@ import (
 	"hpcsim/workloads/aggregation"
 	"hpcsim/workloads/prim"
 	"hpcsim/workloads/reduction"
+	"hpcsim/workloads/skeleton"
 	"hpcsim/workloads/traffic"
 )
 
@@ -24,7 +25,7 @@ type Extensions struct {
 }
 
 func (e Extensions) kinds() []workloads.Kind {
-	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), traffic.PingPong(), reduction.Kind(), traffic.Stream()}
+	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), traffic.PingPong(), reduction.Kind(), skeleton.Kind(e.Strategies...), traffic.Stream()}
 	return append(builtIn, e.Workloads...)
 }
 

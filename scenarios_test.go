@@ -115,6 +115,16 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.InEpsilon(t, 1, all["240 GB/s"].Metrics["slowdown"], 1e-6)
 		assert.Greater(t, all["6 GB/s"].Metrics["slowdown"], 2.0)
 	},
+	"amdahl": func(t *testing.T, all map[string]run) {
+		assert.InEpsilon(t, 0.05+0.95/256, all["256 strong"].seconds(), 1e-9)
+		assert.InEpsilon(t, 0.05+0.95*256, all["256 weak"].Metrics["work_s"]/all["256 weak"].seconds(), 1e-9)
+	},
+	"stencil-checkpoint": func(t *testing.T, all map[string]run) {
+		few, many := all["8"].Metrics, all["128"].Metrics
+		assert.InEpsilon(t, 16, few["parallel_s"]/many["parallel_s"], 0.05)
+		assert.InEpsilon(t, few["checkpoint_s"], many["checkpoint_s"], 0.1)
+		assert.Greater(t, many["checkpoint_s"], 2*many["parallel_s"])
+	},
 	"pingpong": func(t *testing.T, all map[string]run) {
 		assert.InEpsilon(t, 2.38e-6, all["8 B"].seconds(), 0.01)
 		assert.InEpsilon(t, 1.8e9, all["1 MiB"].Metrics["bandwidth_Bps"], 0.01)
@@ -149,7 +159,7 @@ func TestEveryWorkloadRunsOnEveryPreset(t *testing.T) {
 			assert.Positive(t, runs(t, "testdata/empty.toml workload.kind=pim machine.preset="+preset)[""].seconds())
 			continue
 		}
-		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong", "profile-reduction", "stream"} {
+		for _, kind := range []string{"aggregation", "collective", "flows", "halo", "pingpong", "profile-reduction", "stream", "skeleton workload.phase.1.kind=halo"} {
 			all := runs(t, "testdata/empty.toml job.nodes=24 job.ranks_per_node=3 machine.preset="+preset+" workload.kind="+kind)
 			assert.Positive(t, all[""].seconds(), "%s on %s", kind, preset)
 		}

@@ -34,8 +34,26 @@ func hashSettings(document *settings.Document, point *Point) [32]byte {
 			lines = append(lines, fmt.Sprintf("%q=%q", key, text))
 		}
 	}
+	lines = append(lines, orderOfTables(document)...)
 	slices.Sort(lines)
 	return sha256.Sum256([]byte(strings.Join(lines, "\n")))
+}
+
+// orderOfTables has a line for each table whose tables the user names, such as phases and memory tiers, since their order counts.
+func orderOfTables(document *settings.Document) (lines []string) {
+	within := map[string][]string{}
+	for key := range document.All() {
+		parts := strings.Split(key, ".")
+		for depth := 2; depth < len(parts)-1 && parts[0] != "expect"; depth++ {
+			if parent := strings.Join(parts[:depth], "."); !slices.Contains(within[parent], parts[depth]) {
+				within[parent] = append(within[parent], parts[depth])
+			}
+		}
+	}
+	for parent, names := range within {
+		lines = append(lines, fmt.Sprintf("%q has %q", parent, names))
+	}
+	return lines
 }
 
 // An input is a file or folder that points read.

@@ -345,8 +345,8 @@ func (s *sweep) writeTo(document *settings.Document, resolve func(key string, v 
 		for i, value := range a.values {
 			values[i] = resolve(a.key, value)
 		}
-		// A table of a list must keep a key, or those after it would change their numbers.
-		if !strings.ContainsAny(a.key, "0123456789") {
+		// An inner table must keep a key, or it would lose its place among the others.
+		if strings.Count(a.key, ".") < 2 {
 			document.Delete(a.key)
 		}
 		document.Set(sweepPrefix+a.key, settings.Value{}.WithItems(values))

@@ -4,6 +4,7 @@ package traffic
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"hpcsim/internal/table"
@@ -89,27 +90,39 @@ func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 	}
 	network := p.NewNetwork()
 	engine, finishes := network.Engine(), make([]sim.Time, len(transfers))
+	ended := func() {}
+	if network.Shared() {
+		ended = holdOpen(engine, len(transfers))
+	}
 	for i, t := range transfers {
 		finishes[i] = -1
 		engine.At(t.start, sim.EventFunc(func() {
-			network.Start(machine.Transfer{From: t.from, To: t.to, Size: t.size}, sim.EventFunc(func() { finishes[i] = engine.Now() }))
+			network.Start(machine.Transfer{From: t.from, To: t.to, Size: t.size}, sim.EventFunc(func() { finishes[i] = engine.Now(); ended() }))
 		}))
 	}
 	if err := engine.Run(ctx); err != nil {
 		return nil, err
 	}
 
+	leastHops := math.MaxInt
+	if p.Faults.Any() {
+		leastHops = 1 // a detour can be shorter than a dragonfly's route
+	}
 	var last sim.Time
 	var bytes, durations float64
 	seconds := make([]float64, len(transfers))
 	for i, t := range transfers {
-		if finishes[i] < t.start.Add(network.Latency(t.from, t.to)) {
+		if finishes[i] < t.start.Add(p.Spec.HopLatency.Times(min(p.Topology.Hops(t.from, t.to), leastHops))) {
 			return nil, workloads.WrongAnswer("flow %d never ended, or ended before its latency was over", i)
 		}
 		last, seconds[i] = max(last, finishes[i]), finishes[i].Seconds()
 		bytes, durations = bytes+float64(t.size), durations+(finishes[i]-t.start).Seconds()
 	}
-	if busiest, ok := network.Busiest(); ok && busiest.Seconds() > last.Seconds()*(1+1e-9)+1e-12 {
+	allEnded := last
+	if network.Shared() {
+		allEnded = engine.Now()
+	}
+	if busiest, ok := network.Busiest(); ok && busiest.Seconds() > allEnded.Seconds()*(1+1e-9)+1e-12 {
 		return nil, workloads.WrongAnswer("%s carried more than its capacity", busiest.Name)
 	}
 	result := workloads.NewResult(last, "every flow ended, and no resource carried more than its capacity")
@@ -124,4 +137,22 @@ func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 		result.Notes = append(result.Notes, "the file names nodes of the machine that lie outside the job")
 	}
 	return result, nil
+}
+
+type flowWait struct{}
+
+func (flowWait) Describe() (class, detail string) { return "for its flows", "for its flows" }
+
+// holdOpen keeps a process running until ended has been called some times, so that other jobs see this one at work.
+func holdOpen(engine *sim.Engine, flows int) (ended func()) {
+	holder := engine.Spawn("job of flows", 0, func(p *sim.Process) {
+		if flows > 0 {
+			p.Block(flowWait{}, nil)
+		}
+	})
+	return func() {
+		if flows--; flows == 0 {
+			holder.Wake()
+		}
+	}
 }
