@@ -2,6 +2,7 @@ package pim
 
 import (
 	"fmt"
+	"slices"
 
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
@@ -39,6 +40,7 @@ type Config struct {
 	dma          dmaCosts
 	costs        arithmeticCosts
 	host         hostCosts
+	disabled     disabledDPUs
 }
 
 // ReadConfig reads a server from the [machine] table. The DPU defaults to the real one, and the host to one that costs nothing.
@@ -57,6 +59,7 @@ func ReadConfig(keys *settings.Table) *Config {
 		costs:        readArithmeticCosts(keys),
 		host:         readHostCosts(keys),
 	}
+	c.readDisabled(keys)
 	if c.host.ranksPerChannel%c.ranksPerDIMM != 0 {
 		keys.Reject(keys.FirstGiven("ranks_per_channel", "ranks_per_dimm"), fmt.Sprintf("puts %d ranks on a channel, in DIMMs of %d", c.host.ranksPerChannel, c.ranksPerDIMM),
 			"make ranks_per_channel a multiple of ranks_per_dimm")
@@ -64,17 +67,23 @@ func ReadConfig(keys *settings.Table) *Config {
 	return c
 }
 
-// DPUs returns the number of DPUs in the server.
-func (c *Config) DPUs() int { return c.Ranks * DPUsPerRank }
-
-// Energy returns the joules that the DIMMs of the first dpus DPUs draw in some time.
+// Energy returns the joules that the DIMMs of the first dpus DPUs draw in some time. With [AllDPUs] it counts every DIMM.
 func (c *Config) Energy(dpus int, elapsed sim.Time) float64 {
-	return float64(c.dimmPower) * float64(ceilDiv(dpus, DPUsPerRank*c.ranksPerDIMM)) * elapsed.Seconds()
+	dimms := ceilDiv(c.Ranks, c.ranksPerDIMM)
+	if dpus != AllDPUs {
+		ranks, _ := c.take(0, dpus)
+		dimms = len(slices.CompactFunc(ranks, func(a, b int) bool { return a/c.ranksPerDIMM == b/c.ranksPerDIMM }))
+	}
+	return float64(c.dimmPower) * float64(dimms) * elapsed.Seconds()
 }
 
 // String gives the size and the clock.
 func (c *Config) String() string {
-	return fmt.Sprintf("%d × %d DPUs at %v", c.Ranks, DPUsPerRank, c.Frequency)
+	text := fmt.Sprintf("%d × %d DPUs at %v", c.Ranks, DPUsPerRank, c.Frequency)
+	if disabled := c.Ranks*DPUsPerRank - c.DPUs(); disabled > 0 {
+		text += fmt.Sprintf(", %d of them disabled", disabled)
+	}
+	return text
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -6,6 +6,7 @@
 // compute and charge at once, such as [Mul], or a block at a time with
 // [Tasklet.Charge]. Go code between those calls is free. A host program gets a
 // [Host] from [Run], and allocates, loads, fills, launches and reads a [Set].
+// On a machine with a network, an MPI rank gets one from a [Cluster].
 //
 // DPUs run at once on the computer's cores, so a kernel must keep its state in
 // the DPU's memories and in its own local variables.

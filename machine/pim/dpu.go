@@ -5,17 +5,19 @@ import "context"
 // A dpu is one allocated processor with its memories.
 type dpu struct {
 	config *Config
-	// index counts from the start of the allocation.
-	index    int
-	rank     *rank
-	image    *image
-	mram     mram
-	wram     []byte
-	heapTop  int
-	prepared Buffer
-	log      []byte
-	counters Counters
+	// index counts from the start of the allocation, and place from that of the rank, disabled DPUs included.
+	index, place int
+	rank         *rank
+	image        *image
+	mram         mram
+	wram         []byte
+	heapTop      int
+	prepared     Buffer
+	log          []byte
+	counters     Counters
 }
+
+func (d *dpu) line() int { return d.place / dpusPerLine }
 
 // Counters describe the latest launch of a DPU.
 type Counters struct {

@@ -19,7 +19,7 @@ type Host struct {
 // Times says where a host's time went. Waiting in [Set.Sync] counts for the call that ends next.
 type Times struct{ Alloc, Load, Write, Kernel, Read, Free, Compute sim.Time }
 
-// Total returns the sum, which is the host's clock.
+// Total returns the sum, which under [Run] is the host's clock.
 func (t Times) Total() sim.Time {
 	return t.Alloc + t.Load + t.Write + t.Kernel + t.Read + t.Free + t.Compute
 }
@@ -71,6 +71,13 @@ func (h *Host) spend(d sim.Time, account *sim.Time) {
 	*account += d
 }
 
+// catchUp lets the engine reach a process that other libraries have charged, so that it sees the server as it is at its own time.
+func (h *Host) catchUp() {
+	if h.Now() > h.server.engine.Now() {
+		h.process.Sleep(0)
+	}
+}
+
 // drain waits until some ranks have nothing left to do, and returns their first failure.
 func (h *Host) drain(parts []part) (failure error) {
 	busy := 0
@@ -114,25 +121,33 @@ func (rankWait) Describe() (class, detail string) { return "for its DPUs", "for 
 // AllDPUs asks [Host.Alloc] for every rank that is free.
 const AllDPUs = -1
 
-// Alloc takes whole ranks until it has n DPUs. The rest of the last rank is unusable until the set is freed.
+// Alloc takes whole ranks until it has n DPUs, and skips those that are disabled. The rest of the last rank is unusable until the set is freed.
 func (h *Host) Alloc(n int) (Set, error) {
-	var free []*rank
-	for i := range h.server.ranks {
-		if r := &h.server.ranks[i]; !r.allocated {
-			free = append(free, r)
+	h.catchUp()
+	config, free := h.server.config, 0
+	for _, r := range h.server.ranks {
+		if !r.allocated {
+			free += config.usableIn(r.number)
 		}
 	}
 	if n == AllDPUs {
-		n = len(free) * DPUsPerRank
+		n = free
 	}
-	if n < 1 || n > len(free)*DPUsPerRank {
-		return Set{}, ErrAllocation.because("%d DPUs were asked for, and %d are free", n, len(free)*DPUsPerRank)
+	if n < 1 || n > free {
+		return Set{}, ErrAllocation.because("%d DPUs were asked for, and %d are free", n, free)
 	}
-	config, dpus := h.server.config, make([]*dpu, n)
-	for i := range dpus {
-		dpus[i] = &dpu{config: config, index: i, rank: free[i/DPUsPerRank]}
-		dpus[i].rank.allocated = true
+	set := Set{owner: &allocation{host: h, size: n}}
+	for i := 0; set.Len() < n; i++ {
+		r := &h.server.ranks[i]
+		if r.allocated {
+			continue
+		}
+		for place := 0; place < DPUsPerRank && set.Len() < n; place++ {
+			if !config.isDisabled(r.number, place) {
+				set.dpus, r.allocated = append(set.dpus, &dpu{config: config, index: set.Len(), place: place, rank: r}), true
+			}
+		}
 	}
-	h.spend(config.host.alloc.Add(config.host.allocRank.Times(ceilDiv(n, DPUsPerRank))), &h.times.Alloc)
-	return Set{owner: &allocation{host: h, size: n}, dpus: dpus}, nil
+	h.spend(config.host.alloc.Add(config.host.allocRank.Times(len(set.parts()))), &h.times.Alloc)
+	return set, nil
 }

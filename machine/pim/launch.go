@@ -8,7 +8,7 @@ import (
 
 // Load puts a program on the DPUs, and zeroes their WRAM. The MRAM keeps its contents.
 func (s Set) Load(program *Program) error {
-	if err := s.valid(); err != nil {
+	if err := s.enter(); err != nil {
 		return err
 	}
 	h := s.owner.host
@@ -32,7 +32,7 @@ func (s Set) Load(program *Program) error {
 // Launch runs the kernel on the DPUs. A fault in one is an [ErrFault] that names it.
 func (s Set) Launch(flags ...Flag) error {
 	async := slices.Contains(flags, Async)
-	if err := s.valid(); err != nil {
+	if err := s.enter(); err != nil {
 		return err
 	}
 	for _, one := range s.DPUs() {
@@ -56,7 +56,7 @@ func (s Set) Launch(flags ...Flag) error {
 
 // Sync waits for the asynchronous calls on the set's ranks, and returns their first failure.
 func (s Set) Sync() error {
-	if err := s.valid(); err != nil {
+	if err := s.enter(); err != nil {
 		return err
 	}
 	return s.owner.host.drain(s.parts())
@@ -64,19 +64,19 @@ func (s Set) Sync() error {
 
 // Free waits for the set that [Host.Alloc] returned, and releases its ranks.
 func (s Set) Free() error {
-	if err := s.valid(); err != nil {
+	if err := s.enter(); err != nil {
 		return err
 	} else if s.Len() != s.owner.size {
 		return ErrInvalidSet.because("only a whole allocation can be freed, and this is %d of its %d DPUs", s.Len(), s.owner.size)
 	}
 	h, parts, err := s.owner.host, s.parts(), s.Sync()
-	for _, p := range parts {
-		p.rank.allocated = false
-	}
 	for _, d := range s.dpus {
 		d.mram, d.wram, d.prepared = mram{}, nil, Buffer{}
 	}
 	s.owner.freed = true
 	h.spend(h.server.config.host.freeRank.Times(len(parts)), &h.times.Free)
+	for _, p := range parts {
+		p.rank.allocated = false
+	}
 	return err
 }

@@ -1,6 +1,8 @@
 package pim
 
 import (
+	"cmp"
+
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -11,15 +13,17 @@ type observer struct {
 	ranks    map[int]*record.Track
 	tasklets map[[2]int]*record.Track
 	// drawn is true of the one server whose timeline is kept.
-	drawn bool
+	drawn      bool
+	inCluster  bool
+	firstToRun *dpu
 }
 
 // observer returns nil unless the run is recorded.
 func (s *server) observer() *observer {
 	if r := s.engine.Recorder(); r != nil && s.watched == nil {
-		s.watched = &observer{r, map[int]*record.Track{}, map[[2]int]*record.Track{}, r.DPUs == nil}
+		s.watched = &observer{Recorder: r, ranks: map[int]*record.Track{}, tasklets: map[[2]int]*record.Track{}, drawn: r.DPUs == nil, inCluster: s.inCluster}
 		if s.watched.drawn {
-			r.DPUs = make([]int64, s.config.DPUs())
+			r.DPUs = make([]int64, s.config.Ranks*DPUsPerRank)
 		}
 	}
 	return s.watched
@@ -63,8 +67,17 @@ type taskletLog struct {
 	open      [MaxTasklets]record.Slice
 }
 
+// hasTimeline reports whether a DPU gets one. In a cluster the recorder's choice is of MPI ranks, and the first DPU to run gets one.
+func (o *observer) hasTimeline(d *dpu) bool {
+	if !o.inCluster {
+		return o.IsChosen(d.index)
+	}
+	o.firstToRun = cmp.Or(o.firstToRun, d)
+	return d.rank == o.firstToRun.rank && d.place == o.firstToRun.place
+}
+
 func (o *observer) logFor(d *dpu, now sim.Time) *taskletLog {
-	if o == nil || !o.drawn || !o.IsChosen(d.index) {
+	if o == nil || !o.drawn || !o.hasTimeline(d) {
 		return nil
 	}
 	log := &taskletLog{start: now, frequency: d.config.Frequency}
@@ -98,7 +111,7 @@ func (l *taskletLog) change(id int, cycle int64, name, kind string) {
 func (o *observer) noteLaunch(one start, slowest Counters, f sim.Frequency) {
 	for _, d := range one.dpus {
 		if o.drawn {
-			o.DPUs[d.rank.number*DPUsPerRank+d.index%DPUsPerRank] += int64(f.TimeFor(d.counters.Cycles))
+			o.DPUs[d.rank.number*DPUsPerRank+d.place] += int64(f.TimeFor(d.counters.Cycles))
 		}
 	}
 	after := func(cycles int64) int64 { return one.path.End() + int64(f.TimeFor(min(cycles, slowest.Cycles))) }

@@ -21,6 +21,7 @@ type server struct {
 	mramCopies, controlCopies sharedCPU
 	starting                  []start
 	watched                   *observer
+	inCluster                 bool
 }
 
 // A rank does what the host asks of it in order.

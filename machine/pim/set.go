@@ -3,6 +3,7 @@ package pim
 import (
 	"fmt"
 	"iter"
+	"sort"
 
 	"hpcsim/sim"
 )
@@ -54,16 +55,18 @@ func (s Set) Ranks() (ranks []Set) {
 
 func (s Set) parts() (parts []part) {
 	for rest := s.dpus; len(rest) > 0; {
-		n := min(len(rest), DPUsPerRank-rest[0].index%DPUsPerRank)
+		n := sort.Search(len(rest), func(i int) bool { return rest[i].rank != rest[0].rank })
 		parts, rest = append(parts, part{rest[0].rank, rest[:n]}), rest[n:]
 	}
 	return parts
 }
 
-func (s Set) valid() error {
+// enter begins each call that takes time.
+func (s Set) enter() error {
 	if s.owner == nil || s.owner.freed {
 		return ErrInvalidSet.because("the set was never allocated, or has been freed")
 	}
+	s.owner.host.catchUp()
 	return nil
 }
 

@@ -59,7 +59,7 @@ type transfer struct {
 }
 
 func (s Set) check(x transfer, async bool) (target placedSymbol, err error) {
-	if err := s.valid(); err != nil {
+	if err := s.enter(); err != nil {
 		return target, err
 	}
 	im, err := s.program()
@@ -122,7 +122,7 @@ func (s Set) transfer(x transfer, flags []Flag) error {
 			if b := bufferOf(d); b.size > 0 {
 				d.move(x.direction, target.inMRAM, target.address+x.offset, x.size, *b)
 				// A broadcast reads its one buffer once for a whole line.
-				if line := &lines[d.index%DPUsPerRank/dpusPerLine]; *line == 0 || !x.oneBuffer {
+				if line := &lines[d.line()]; *line == 0 || !x.oneBuffer {
 					*line++
 				}
 			}
@@ -156,8 +156,8 @@ func TransferTime(c *Config, dpus int, direction Direction, inMRAM bool, size in
 		push := h.transferCall(direction, inMRAM, false)
 		push.parts, push.work = set.parts(), func(p part, done func(error)) {
 			var lines lineCounts
-			for i := range p.dpus {
-				lines[i/dpusPerLine]++
+			for _, d := range p.dpus {
+				lines[d.line()]++
 			}
 			h.server.copy(p.rank, direction, inMRAM, lines, sim.Bytes(size), func() { done(nil) })
 		}

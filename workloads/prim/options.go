@@ -73,21 +73,29 @@ func (o *options) Check(keys *settings.Table, p *platform.Platform) {
 	o.noteUnused(keys)
 	o.seed, o.withLoad = p.Seed, o.withLoad || o.withAlloc
 	o.blockSize = cmp.Or(o.blockSize, o.benchmark.blockSize)
-	if o.dpus > p.PIM.DPUs() {
-		keys.Reject("dpus", fmt.Sprintf("cannot be %d: the machine has %d", o.dpus, p.PIM.DPUs()),
-			fmt.Sprintf("use at most %d, or set machine.dpu_ranks = %d", p.PIM.DPUs(), ceilDiv(o.dpus, pim.DPUsPerRank)))
-	}
-	if lower := o.blockSize; lower&(lower-1) != 0 {
-		for lower&(lower-1) != 0 {
-			lower &= lower - 1
+	if usable := p.PIM.DPUs(); o.dpus > usable {
+		has, disabled := fmt.Sprint(usable), p.PIM.Ranks*pim.DPUsPerRank-usable
+		if disabled > 0 {
+			has += fmt.Sprintf(", beside %d that are disabled", disabled)
 		}
-		keys.Reject("block_size", fmt.Sprintf("cannot be %d B: it is not a power of two", o.blockSize), fmt.Sprintf("use %d or %d", lower, 2*lower))
+		keys.Reject("dpus", fmt.Sprintf("cannot be %d: the machine has %s", o.dpus, has),
+			fmt.Sprintf("use at most %d, or set machine.dpu_ranks = %d", usable, ceilDiv(o.dpus+disabled, pim.DPUsPerRank)))
 	}
+	o.checkBlockSize(keys)
 	if keys.OK() && o.prepare != nil {
 		o.prepare(o, keys)
 	}
 	if o.elements = cmp.Or(o.elements, o.benchmark.elements); keys.OK() {
 		o.checkFit(keys, p.PIM)
+	}
+}
+
+func (o *options) checkBlockSize(keys *settings.Table) {
+	if lower := o.blockSize; lower&(lower-1) != 0 {
+		for lower&(lower-1) != 0 {
+			lower &= lower - 1
+		}
+		keys.Reject("block_size", fmt.Sprintf("cannot be %d B: it is not a power of two", o.blockSize), fmt.Sprintf("use %d or %d", lower, 2*lower))
 	}
 }
 

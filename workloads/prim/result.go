@@ -37,7 +37,7 @@ func (o *options) result(c *pim.Config, timed []repetition, whole pim.Times) *wo
 	}
 	cpu, cycles, m := c.HostTime(last.hostOperations), float64(last.counters.Cycles), result.Metrics
 	m["cpu_s"], m["whole_program_s"] = cpu.Seconds(), whole.Total().Seconds()
-	m["energy_J"], m["all_dimms_energy_J"] = c.Energy(o.dpus, elapsed), c.Energy(c.DPUs(), elapsed)
+	m["energy_J"], m["all_dimms_energy_J"] = c.Energy(o.dpus, elapsed), c.Energy(pim.AllDPUs, elapsed)
 	m["dpus"], m["elements"], m["launches"] = float64(o.dpus), float64(o.elements), float64(last.launches)
 	m["padding_share"], m["kernel_cycles"] = 1-float64(o.elements)/float64(last.padded), cycles
 	m["pipeline_share"], m["dma_share"] = float64(last.counters.Instructions)/cycles, float64(last.counters.DMACycles)/cycles
@@ -51,7 +51,7 @@ func (o *options) result(c *pim.Config, timed []repetition, whole pim.Times) *wo
 		last.describe(result)
 	}
 	if o.name == timeSeriesName {
-		result.Files = append(result.Files, workloads.File{Name: "ts.log", Write: func(w io.Writer) error { return o.writeLog(w, timed, cpu) }})
+		result.Files = append(result.Files, workloads.File{Name: "ts.log", Write: func(w io.Writer) error { return o.writeLog(w, timed, c.RanksFor(o.dpus), cpu) }})
 	}
 	return result
 }

@@ -5,12 +5,11 @@ import (
 	"io"
 	"strings"
 
-	"hpcsim/machine/pim"
 	"hpcsim/sim"
 )
 
 // writeLog writes a line for each timed repetition, in the format of the Osnabrück fork of PrIM, which dfatool reads.
-func (o *options) writeLog(w io.Writer, timed []repetition, cpu sim.Time) error {
+func (o *options) writeLog(w io.Writer, timed []repetition, ranks int, cpu sim.Time) error {
 	type span struct {
 		name string
 		time sim.Time
@@ -20,7 +19,7 @@ func (o *options) writeLog(w io.Writer, timed []repetition, cpu sim.Time) error 
 	var log strings.Builder
 	for _, r := range timed {
 		t := r.times
-		fmt.Fprintf(&log, "[::] TS UPMEM | n_dpus=%d n_ranks=%d n_tasklets=%d e_type=int32_t block_size_B=%d n_elements=%d", o.dpus, ceilDiv(o.dpus, pim.DPUsPerRank), o.tasklets, o.blockSize, r.padded)
+		fmt.Fprintf(&log, "[::] TS UPMEM | n_dpus=%d n_ranks=%d n_tasklets=%d e_type=int32_t block_size_B=%d n_elements=%d", o.dpus, ranks, o.tasklets, o.blockSize, r.padded)
 		fmt.Fprintf(&log, " b_with_alloc_overhead=%d b_with_load_overhead=%d b_with_free_overhead=%d |", flag[o.withAlloc], flag[o.withLoad], flag[o.withFree && o.withAlloc])
 		for _, s := range []span{{"alloc", t.Alloc}, {"load", t.Load}, {"write", t.Write}, {"kernel", t.Kernel}, {"read", t.Read}, {"free", t.Free}, {"cpu", cpu}} {
 			fmt.Fprintf(&log, " latency_%s_us=%f", s.name, micros(s.time))
