@@ -58,6 +58,10 @@ func (o *options) unsuited() string {
 func (o *options) checkFit(keys *settings.Table, c *pim.Config) {
 	fitsWRAM := func(trial *options) bool { return trial.unsuited() == "" && trial.wram(c).total() <= int(c.WRAM) }
 	fitsMRAM := func(trial *options) bool { return trial.mram(trial).total() <= int(c.MRAM) }
+	table, programKey := "machine.", "benchmark"
+	if o.hosts > 0 {
+		table, programKey = "machine.pim.", "kind"
+	}
 	if complaint := o.unsuited(); complaint != "" {
 		keys.Reject(keys.FirstGiven("block_size", "query_length", "query"), complaint, o.nearest(fitsWRAM, `change the query, or use variant = "corrected"`, knob{"block_size", 8}))
 	} else if !fitsWRAM(o) {
@@ -65,15 +69,15 @@ func (o *options) checkFit(keys *settings.Table, c *pim.Config) {
 		need := o.wram(c)
 		keys.Reject(keys.FirstGiven("tasklets", "block_size", "bins", "tile_length", "tile_rows", "tile_cols", "benchmark"),
 			fmt.Sprintf("does not fit the WRAM: %s needs %v, and a DPU has %d B", o.name, need, c.WRAM),
-			o.nearest(fitsWRAM, larger("wram", need.total(), pim.MaxWRAM), knobs...))
+			o.nearest(fitsWRAM, larger(table+"wram", need.total(), pim.MaxWRAM), knobs...))
 	} else if program, _ := o.program(o); program.CodeSize > c.IRAM {
-		keys.Reject("benchmark", fmt.Sprintf("does not fit the IRAM: %s has %d B of code, and a DPU %d B", o.name, program.CodeSize, c.IRAM), fmt.Sprintf("set machine.iram = %d", program.CodeSize))
+		keys.Reject(programKey, fmt.Sprintf("does not fit the IRAM: %s has %d B of code, and a DPU %d B", o.name, program.CodeSize, c.IRAM), fmt.Sprintf("set %siram = %d", table, program.CodeSize))
 	} else if !fitsMRAM(o) {
-		knobs := []knob{{"dpus", c.DPUs()}, {"elements", 1}, {"rows", 1}, {"cols", 1}, {"block_length", 1}}
+		knobs := []knob{{"dpus", c.DPUsEach(max(o.hostsPerNode, 1))}, {"elements", 1}, {"rows", 1}, {"cols", 1}, {"block_length", 1}}
 		need := o.mram(o)
 		keys.Reject(keys.FirstGiven("elements", "rows", "cols", "series", "matrix", "queries", "block_length", "dpus", "benchmark"),
 			fmt.Sprintf("does not fit the MRAM: a DPU of %s needs %v, and has %d B", o.name, need, c.MRAM),
-			o.nearest(fitsMRAM, larger("mram", need.total(), pim.MaxMRAM), knobs...))
+			o.nearest(fitsMRAM, larger(table+"mram", need.total(), pim.MaxMRAM), knobs...))
 	}
 }
 
@@ -82,7 +86,7 @@ func larger(key string, size int, most sim.Bytes) string {
 	if size > int(most) {
 		return "lower several keys together"
 	}
-	return fmt.Sprintf("machine.%s = %d", key, roundUp(size, 8))
+	return fmt.Sprintf("%s = %d", key, roundUp(size, 8))
 }
 
 // A knob is a key that may be turned as far as a bound to make a run fit.
@@ -107,7 +111,7 @@ func (o *options) nearest(fits func(*options) bool, otherwise string, knobs ...k
 }
 
 func (o *options) isValid() bool {
-	return o.blockSize&(o.blockSize-1) == 0 && o.tileLength%2 == 0 && o.blockLength%o.tileLength == 0
+	return o.blockSize&(o.blockSize-1) == 0 && o.tileLength%2 == 0 && o.blockLength%max(o.tileLength, 1) == 0
 }
 
 // turn sets a value to the first on the way to the bound that fits, and reports whether there is one.

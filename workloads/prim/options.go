@@ -29,6 +29,9 @@ type options struct {
 	matrix                                        *sparseMatrix
 	series                                        seriesOptions
 
+	// hosts is the MPI ranks of a hybrid search, each with dpus of its own, and hostsPerNode the most on a node. Both are 0 on a server.
+	hosts, hostsPerNode int
+
 	seed int64
 	// values, if not nil, replaces the input of SEL and UNI, which is too regular to test them well.
 	values func(i int) int64
@@ -46,7 +49,7 @@ func readOptions(keys *settings.Table) *options {
 	return &options{
 		benchmark:   all[max(slices.Index(names, settings.Choice("benchmark", "which of PrIM's programs to run", names...).Default("ts").Read(keys)), 0)],
 		dpus:        count("dpus", "DPUs to allocate", 1<<20).Default(pim.DPUsPerRank).Read(keys),
-		tasklets:    count("tasklets", "threads on each DPU", pim.MaxTasklets).Default(16).Read(keys),
+		tasklets:    readTasklets(keys),
 		blockSize:   int(settings.Size("block_size", "of one DMA transfer, a power of two; by default 256 B for ts, bs and spmv, and else 1 KiB").AtLeast(8).AtMost(pim.MaxDMA).Read(keys)),
 		elements:    count("elements", "of the main input, on all DPUs together; each benchmark has its default", maxElements).Read(keys),
 		withAlloc:   settings.Bool("with_alloc", "allocate the DPUs in each repetition and count it; implies `with_load`").Default(false).Read(keys),
@@ -67,6 +70,10 @@ func readOptions(keys *settings.Table) *options {
 		tileRows:    count("tile_rows", "trns: rows of a tile", 256).Default(16).Read(keys),
 		tileCols:    count("tile_cols", "trns: columns of a tile, and of the strip that a DPU gets", 256).Default(8).Read(keys),
 	}
+}
+
+func readTasklets(keys *settings.Table) int {
+	return settings.Int("tasklets", "threads on each DPU").Default(16).AtLeast(1).AtMost(pim.MaxTasklets).Read(keys)
 }
 
 func (o *options) Check(keys *settings.Table, p *platform.Platform) {
@@ -99,10 +106,17 @@ func (o *options) checkBlockSize(keys *settings.Table) {
 	}
 }
 
-// Memory counts each DPU's WRAM and first pages of MRAM, and whatever is not generated.
+const perValueFromFile = 40
+
+// memoryOfDPUs counts the WRAM and the first pages of MRAM.
+func memoryOfDPUs(c *pim.Config, dpus int) sim.Bytes {
+	const firstPages = 12 * sim.KiB
+	return sim.Bytes(dpus) * (c.WRAM + firstPages)
+}
+
+// Memory counts the DPUs, and whatever is not generated.
 func (o *options) Memory(p *platform.Platform) sim.Bytes {
-	const firstPages, perValueFromFile = 12 * sim.KiB, 40
-	need := sim.Bytes(o.dpus)*(p.PIM.WRAM+firstPages) + sim.Bytes(o.stored*o.elements+perValueFromFile*len(o.series.values))
+	need := memoryOfDPUs(p.PIM, o.dpus) + sim.Bytes(o.stored*o.elements+perValueFromFile*len(o.series.values))
 	switch o.name {
 	case "gemv", "mlp":
 		need += 16 * sim.Bytes(o.rows+o.cols)

@@ -1,6 +1,7 @@
 // Package prim holds the sixteen PrIM benchmarks for UPMEM DPUs (Gómez-Luna et
 // al., arXiv:2105.03814), written anew from their published behaviour. Each
 // has a kernel, a host program and a reference that checks the answer.
+// [SearchKind] runs one of them, TS, on the DPUs of a whole networked machine.
 //
 // Instruction counts are those of the benchmarks' binaries from SDK 2021.3 at
 // -O2, unless a comment says that they are estimated.

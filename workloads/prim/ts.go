@@ -49,6 +49,9 @@ type seriesLayout struct {
 
 func (o *options) seriesLayout() seriesLayout {
 	reach := roundUp(len(o.series.query), o.blockSize/4)
+	if o.hosts > 0 { // PrIM's padding is not kept: whole blocks for each tasklet are enough
+		return seriesLayout{roundUp(ceilDiv(o.elements, o.hosts), o.dpus*o.tasklets*o.blockSize/4) / o.dpus, reach}
+	}
 	return seriesLayout{roundUp(o.elements, o.dpus*o.tasklets*reach) / o.dpus, reach}
 }
 
@@ -87,12 +90,16 @@ type answer struct {
 	found    bool
 }
 
-func runTimeSeries(s *session) outcome {
-	l := s.seriesLayout()
-	p := s.newSearch(l)
-	for _, dpu := range s.set.DPUs() {
-		s.host.Must(dpu.CopyTo(argumentsSymbol, 0, argumentBuffer(p.arguments(s.dpus*l.slice, l.slice)...)))
+// better prefers the lower position among equal distances.
+func (a answer) better(other answer) answer {
+	if other.found && (!a.found || other.distance < a.distance || other.distance == a.distance && other.index < a.index) {
+		return other
 	}
+	return a
+}
+
+// searchOnDPUs runs the kernel, whose arguments have been sent. It returns each tasklet's match, and the best of them.
+func (s *session) searchOnDPUs(p *search, l seriesLayout) (found []match, best match) {
 	query := append(p.query[:len(p.query):len(p.query)], make([]int32, l.reach-len(p.query))...)
 	s.push(pim.ToDPU, pim.MRAMHeap, 0, 4*l.reach, func(int) pim.Buffer { return pim.Slice(query) })
 	for i, fill := range []func(first int, into []int32){p.fillValues, p.fillMeans, p.fillDeviations} {
@@ -102,7 +109,7 @@ func runTimeSeries(s *session) outcome {
 	}
 	s.launch()
 	records := gather[int32](s, resultsSymbol, 0, resultWords*s.tasklets)
-	found, best := make([]match, s.dpus*s.tasklets), noMatch
+	found, best = make([]match, s.dpus*s.tasklets), noMatch
 	for i := range found {
 		if found[i] = noMatch; records[resultWords*i] != noMatch.distance {
 			found[i] = match{records[resultWords*i], i/s.tasklets*l.slice + int(records[resultWords*i+1])}
@@ -110,15 +117,21 @@ func runTimeSeries(s *session) outcome {
 		best = best.better(found[i])
 	}
 	s.host.Compute(len(found))
+	return found, best
+}
 
+func runTimeSeries(s *session) outcome {
+	l := s.seriesLayout()
+	p := s.newSearch(l)
+	for _, dpu := range s.set.DPUs() {
+		s.host.Must(dpu.CopyTo(argumentsSymbol, 0, argumentBuffer(p.arguments(s.dpus*l.slice, l.slice)...)))
+	}
+	found, best := s.searchOnDPUs(p, l)
 	expectAll(s, "the tasklets' best matches", found, inSlicesOf(s.tasklets), func(i int) match {
 		first, end := l.windowsOf(i%s.tasklets, s.tasklets, p.variant)
 		return p.reference(s.ctx, i/s.tasklets*l.slice+first, end-first)
 	})
-	overlooked, answer := s.bestOverlooked(p, l), answer{best.index, p.plainDistance(best.distance), best != noMatch}
-	if exact := s.series.exact; exact != nil {
-		answer = exact.complete(s, answer)
-	}
+	overlooked, answer := s.bestOverlooked(p, l), s.series.exact.answerFor(p, best).better(s.examineOnHost())
 	return outcome{
 		check: "every tasklet's least distance and its position equal the host's", padded: s.dpus * l.slice, hostOperations: p.windows * len(p.query),
 		describe: func(r *workloads.Result) { s.describeMatch(r, p, answer, overlooked) },

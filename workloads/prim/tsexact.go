@@ -1,18 +1,24 @@
 package prim
 
-import "math"
+import (
+	"context"
+	"math"
+
+	"hpcsim/internal/cores"
+)
 
 // An exactSeries is a user's numbers as the files have them. One scale cannot suit a spike and
 // the calm beside it, so the host examines in floating point the windows that the integers would spoil.
 type exactSeries struct {
 	values, query []float64
+	scaling       scaling
 	onHost        []bool
 	hostWindows   []int
 }
 
 func newExactSeries(series *scaling, integers []int32, deviations, query []float64) *exactSeries {
 	const fewestLevels, finestShare = 64, 1.0 / (1 << 12)
-	e := &exactSeries{values: series.values, query: query, onHost: make([]bool, len(deviations))}
+	e := &exactSeries{values: series.values, query: query, scaling: *series, onHost: make([]bool, len(deviations))}
 	least := finestShare * series.widest
 	if series.step < series.exactSteps {
 		least = max(least, fewestLevels/series.factor())
@@ -70,19 +76,46 @@ func (e *exactSeries) at(window int) answer {
 	return answer{window, 2 * m * gap, !math.IsNaN(gap)}
 }
 
-// complete gives the DPUs' answer its true distance, and compares it with the windows that they skipped.
-func (e *exactSeries) complete(s *session, best answer) answer {
-	const operationsEach = 3
-	if best.found {
-		best = e.at(best.index)
+// answerFor gives a match its distance: the true one, or without an exactSeries that of the DPU.
+func (e *exactSeries) answerFor(p *search, m match) answer {
+	if e == nil || m == noMatch {
+		return answer{m.index, p.plainDistance(m.distance), m != noMatch}
 	}
-	others := make([]answer, len(e.hostWindows))
-	s.each(len(others), func(i int) { others[i] = e.at(e.hostWindows[i]) })
-	s.host.Compute(operationsEach * len(others) * len(e.query))
-	for _, other := range others {
-		if other.found && (!best.found || other.distance < best.distance || other.distance == best.distance && other.index < best.index) {
-			best = other
-		}
+	return e.at(m.index)
+}
+
+// bestOnHost returns the best of the windows that the DPUs skip. Without an exactSeries there are none.
+func (e *exactSeries) bestOnHost(ctx context.Context) (best answer) {
+	if e == nil {
+		return best
+	}
+	all := make([]answer, len(e.hostWindows))
+	cores.Each(ctx, len(all), func(i int) { all[i] = e.at(e.hostWindows[i]) })
+	for _, one := range all {
+		best = best.better(one)
 	}
 	return best
+}
+
+// examineOnHost is bestOnHost in the host's time.
+func (s *session) examineOnHost() answer {
+	const operationsEach = 3
+	e := s.series.exact
+	best := e.bestOnHost(s.ctx)
+	if s.host.Must(context.Cause(s.ctx)); e != nil {
+		s.host.Compute(operationsEach * len(e.hostWindows) * len(e.query))
+	}
+	return best
+}
+
+// part returns the exactSeries of some values that stand at first in the whole, and their integers.
+func (e *exactSeries) part(first int, values, query []float64) (*exactSeries, []int32) {
+	part := &exactSeries{values: values, query: query, scaling: e.scaling}
+	part.scaling.values = values
+	for window := range len(values) - len(query) + 1 {
+		if part.onHost = append(part.onHost, e.onHost[first+window]); part.onHost[window] {
+			part.hostWindows = append(part.hostWindows, window)
+		}
+	}
+	return part, part.scaling.apply()
 }

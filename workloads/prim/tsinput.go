@@ -32,15 +32,21 @@ type seriesOptions struct {
 	exact *exactSeries
 }
 
-func readSeriesOptions(keys *settings.Table) seriesOptions {
+// readSeriesInput reads the keys that say what is searched. Lead starts the help of each.
+func readSeriesInput(keys *settings.Table, lead string) seriesOptions {
 	return seriesOptions{
-		queryLength:  settings.Int("query_length", "ts: values in the generated query").Default(256).AtLeast(2).AtMost(longestQuery).Read(keys),
-		variant:      settings.Choice("variant", "ts: PrIM's arithmetic, or true statistics on every window; by default corrected with files, and else original", original, corrected).Read(keys),
-		seriesPath:   settings.Path("series", "ts: a file with one number a line, or a CSV file, in place of the generated series").Read(keys),
-		queryPath:    settings.Path("query", "ts: such a file for the query").Read(keys),
-		seriesColumn: settings.Text("series_column", "ts: the name or the number, from 1, of the column to read").Read(keys),
-		queryColumn:  settings.Text("query_column", "ts: the same for the query").Read(keys),
+		queryLength:  settings.Int("query_length", lead+"values in the generated query").Default(256).AtLeast(2).AtMost(longestQuery).Read(keys),
+		seriesPath:   settings.Path("series", lead+"a file with one number a line, or a CSV file, in place of the generated series").Read(keys),
+		queryPath:    settings.Path("query", lead+"such a file for the query").Read(keys),
+		seriesColumn: settings.Text("series_column", lead+"the name or the number, from 1, of the column to read").Read(keys),
+		queryColumn:  settings.Text("query_column", lead+"the same for the query").Read(keys),
 	}
+}
+
+func readSeriesOptions(keys *settings.Table) seriesOptions {
+	s := readSeriesInput(keys, "ts: ")
+	s.variant = settings.Choice("variant", "ts: PrIM's arithmetic, or true statistics on every window; by default corrected with files, and else original", original, corrected).Read(keys)
+	return s
 }
 
 func (o *options) prepareSeries(keys *settings.Table) {
