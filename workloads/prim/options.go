@@ -29,6 +29,9 @@ type options struct {
 	matrix                                        *sparseMatrix
 	series                                        seriesOptions
 
+	// hosts is the MPI ranks of a hybrid search, each with dpus of its own, and hostsPerNode the most on a node. Both are 0 on a server.
+	hosts, hostsPerNode int
+
 	seed int64
 	// values, if not nil, replaces the input of SEL and UNI, which is too regular to test them well.
 	values func(i int) int64
@@ -46,7 +49,7 @@ func readOptions(keys *settings.Table) *options {
 	return &options{
 		benchmark:   all[max(slices.Index(names, settings.Choice("benchmark", "which of PrIM's programs to run", names...).Default("ts").Read(keys)), 0)],
 		dpus:        count("dpus", "DPUs to allocate", 1<<20).Default(pim.DPUsPerRank).Read(keys),
-		tasklets:    count("tasklets", "threads on each DPU", pim.MaxTasklets).Default(16).Read(keys),
+		tasklets:    readTasklets(keys),
 		blockSize:   int(settings.Size("block_size", "of one DMA transfer, a power of two; by default 256 B for ts, bs and spmv, and else 1 KiB").AtLeast(8).AtMost(pim.MaxDMA).Read(keys)),
 		elements:    count("elements", "of the main input, on all DPUs together; each benchmark has its default", maxElements).Read(keys),
 		withAlloc:   settings.Bool("with_alloc", "allocate the DPUs in each repetition and count it; implies `with_load`").Default(false).Read(keys),
@@ -69,20 +72,23 @@ func readOptions(keys *settings.Table) *options {
 	}
 }
 
+func readTasklets(keys *settings.Table) int {
+	return settings.Int("tasklets", "threads on each DPU").Default(16).AtLeast(1).AtMost(pim.MaxTasklets).Read(keys)
+}
+
 func (o *options) Check(keys *settings.Table, p *platform.Platform) {
 	o.noteUnused(keys)
 	o.seed, o.withLoad = p.Seed, o.withLoad || o.withAlloc
 	o.blockSize = cmp.Or(o.blockSize, o.benchmark.blockSize)
-	if o.dpus > p.PIM.DPUs() {
-		keys.Reject("dpus", fmt.Sprintf("cannot be %d: the machine has %d", o.dpus, p.PIM.DPUs()),
-			fmt.Sprintf("use at most %d, or set machine.dpu_ranks = %d", p.PIM.DPUs(), ceilDiv(o.dpus, pim.DPUsPerRank)))
-	}
-	if lower := o.blockSize; lower&(lower-1) != 0 {
-		for lower&(lower-1) != 0 {
-			lower &= lower - 1
+	if usable := p.PIM.DPUs(); o.dpus > usable {
+		has, disabled := fmt.Sprint(usable), p.PIM.Ranks*pim.DPUsPerRank-usable
+		if disabled > 0 {
+			has += fmt.Sprintf(", beside %d that are disabled", disabled)
 		}
-		keys.Reject("block_size", fmt.Sprintf("cannot be %d B: it is not a power of two", o.blockSize), fmt.Sprintf("use %d or %d", lower, 2*lower))
+		keys.Reject("dpus", fmt.Sprintf("cannot be %d: the machine has %s", o.dpus, has),
+			fmt.Sprintf("use at most %d, or set machine.dpu_ranks = %d", usable, ceilDiv(o.dpus+disabled, pim.DPUsPerRank)))
 	}
+	o.checkBlockSize(keys)
 	if keys.OK() && o.prepare != nil {
 		o.prepare(o, keys)
 	}
@@ -91,10 +97,26 @@ func (o *options) Check(keys *settings.Table, p *platform.Platform) {
 	}
 }
 
-// Memory counts each DPU's WRAM and first pages of MRAM, and whatever is not generated.
+func (o *options) checkBlockSize(keys *settings.Table) {
+	if lower := o.blockSize; lower&(lower-1) != 0 {
+		for lower&(lower-1) != 0 {
+			lower &= lower - 1
+		}
+		keys.Reject("block_size", fmt.Sprintf("cannot be %d B: it is not a power of two", o.blockSize), fmt.Sprintf("use %d or %d", lower, 2*lower))
+	}
+}
+
+const perValueFromFile = 40
+
+// memoryOfDPUs counts the WRAM and the first pages of MRAM.
+func memoryOfDPUs(c *pim.Config, dpus int) sim.Bytes {
+	const firstPages = 12 * sim.KiB
+	return sim.Bytes(dpus) * (c.WRAM + firstPages)
+}
+
+// Memory counts the DPUs, and whatever is not generated.
 func (o *options) Memory(p *platform.Platform) sim.Bytes {
-	const firstPages, perValueFromFile = 12 * sim.KiB, 40
-	need := sim.Bytes(o.dpus)*(p.PIM.WRAM+firstPages) + sim.Bytes(o.stored*o.elements+perValueFromFile*len(o.series.values))
+	need := memoryOfDPUs(p.PIM, o.dpus) + sim.Bytes(o.stored*o.elements+perValueFromFile*len(o.series.values))
 	switch o.name {
 	case "gemv", "mlp":
 		need += 16 * sim.Bytes(o.rows+o.cols)
