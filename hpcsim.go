@@ -25,7 +25,10 @@ type Extensions struct {
 }
 
 func (e Extensions) kinds() []workloads.Kind {
-	builtIn := []workloads.Kind{aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), traffic.PingPong(), reduction.Kind(), skeleton.Kind(e.Strategies...), traffic.Stream()}
+	builtIn := []workloads.Kind{
+		aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), prim.SearchKind(e.Strategies...),
+		traffic.PingPong(), reduction.Kind(), skeleton.Kind(e.Strategies...), traffic.Stream(),
+	}
 	return append(builtIn, e.Workloads...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"hpcsim/analysis"
 	"hpcsim/internal/record"
@@ -86,7 +87,8 @@ func Upgrades(ctx context.Context, plan *scenario.Plan, index int, r *record.Rec
 	for _, u := range upgrades {
 		upgrade := Upgrade{Name: u.name}
 		for _, d := range point.Declarations() {
-			wanted := slices.ContainsFunc(u.keys, func(key string) bool { ok, _ := path.Match("machine."+key, d.Name); return ok })
+			name := strings.Replace(d.Name, "machine.pim.", "machine.", 1)
+			wanted := slices.ContainsFunc(u.keys, func(key string) bool { ok, _ := path.Match("machine."+key, name); return ok })
 			if onStorage, _ := path.Match("machine.storage.*", d.Name); !wanted || onStorage && r.Causes[record.CauseNames[record.Storage]] == 0 {
 				continue
 			} else if value, ok := improved(point, d.Name); ok {

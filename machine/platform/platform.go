@@ -70,7 +70,7 @@ func Read(root *settings.Table, ranks int) *Platform {
 	p.Tolerance = settings.Number("tolerance", "of the bandwidth solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(root.Table("model"))
 	readTopology := kinds[kind]
 	p.Preset, p.Spec, p.MPI = preset, machine.ReadSpec(keys), mpi.ReadConfig(keys)
-	p.NodeDPUs = readNodeDPUs(keys)
+	p.NodeDPUs = readNodeDPUs(keys).WithSeed(p.Seed)
 	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
 	if readTopology == nil {
 		keys.Skip()
@@ -93,7 +93,7 @@ func Read(root *settings.Table, ranks int) *Platform {
 
 // withDPUs makes p a server of one node.
 func (p *Platform) withDPUs(root *settings.Table, preset string) *Platform {
-	p.Preset, p.PIM, p.Storage = preset, pim.ReadConfig(root.Table("machine")), new(storage.Config)
+	p.Preset, p.PIM, p.Storage = preset, pim.ReadConfig(root.Table("machine")).WithSeed(p.Seed), new(storage.Config)
 	job := root.Table("job")
 	for _, key := range []string{"nodes", "ranks", "ranks_per_node", "mapping", "allocation"} {
 		if job.Given(key) {
@@ -123,6 +123,8 @@ func (p *Platform) String() string {
 	shape := p.Topology.String()
 	if p.PIM != nil {
 		shape = p.PIM.String()
+	} else if p.NodeDPUs != nil {
+		shape += "; in each node " + p.NodeDPUs.String()
 	}
 	if p.Preset == "" {
 		return shape
