@@ -124,6 +124,7 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.InEpsilon(t, 16, few["parallel_s"]/many["parallel_s"], 0.05)
 		assert.InEpsilon(t, few["checkpoint_s"], many["checkpoint_s"], 0.1)
 		assert.Greater(t, many["checkpoint_s"], 2*many["parallel_s"])
+	},
 	"pim-search": func(t *testing.T, all map[string]run) {
 		one, many := all["1"].Metrics, all["32"].Metrics
 		assert.Greater(t, one["kernel_s"], 10*one["input_s"])
