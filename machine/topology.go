@@ -17,7 +17,7 @@ const (
 )
 
 // A Topology is routers joined by links, with nodes attached to the routers.
-// All three are numbered from 0.
+// All three are numbered from 0. A router may have no node.
 type Topology interface {
 	// String describes the shape and the routing in a few words.
 	String() string
@@ -34,7 +34,8 @@ type Topology interface {
 	Hops(from, to int) int
 	// Summary works out the figures of the topology from its shape.
 	Summary() Summary
-	// InFirstHalf says on which side of the bisection a router lies.
+	// InFirstHalf says on which side of the bisection a router with nodes lies. The
+	// other routers lie wherever that makes the cut narrowest.
 	InFirstHalf(router int) bool
 }
 
@@ -49,7 +50,7 @@ type Link struct {
 // A Summary gives the figures by which topologies are compared.
 type Summary struct {
 	Diameter int
-	// MeanHops is over all ordered pairs of routers, each with itself included.
+	// MeanHops is over all ordered pairs of nodes, each with itself included.
 	MeanHops float64
 	// BisectionLinks and BisectionBandwidth count one direction.
 	BisectionLinks     int
@@ -93,6 +94,15 @@ func ComputeNodes(t Topology) []int {
 		nodes[i] = i
 	}
 	return nodes
+}
+
+// NodesByRouter returns how many nodes each router has.
+func NodesByRouter(t Topology) []int {
+	counts := make([]int, t.Routers())
+	for node := range t.Nodes() {
+		counts[t.RouterOf(node)]++
+	}
+	return counts
 }
 
 // A DistanceSummer adds up distances faster than by visiting every pair.

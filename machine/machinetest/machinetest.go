@@ -94,6 +94,7 @@ func checkSummary(t *testing.T, topology machine.Topology) {
 	require.Equal(t, diameter, claimed.Diameter, topology)
 	require.InDelta(t, float64(total)/float64(topology.Nodes()*topology.Nodes()), claimed.MeanHops, 1e-9, topology)
 	require.LessOrEqual(t, measured.Diameter, claimed.Diameter, topology)
+	require.LessOrEqual(t, measured.MeanHops, claimed.MeanHops+1e-9, topology)
 	require.Equal(t, measured.BisectionLinks, claimed.BisectionLinks, topology)
 	require.InDelta(t, float64(measured.BisectionBandwidth), float64(claimed.BisectionBandwidth), 1, topology)
 }
