@@ -6,6 +6,8 @@ import (
 
 	"hpcsim/machine"
 	"hpcsim/machine/dragonfly"
+	"hpcsim/machine/edgelist"
+	"hpcsim/machine/fattree"
 	"hpcsim/machine/torus"
 	"hpcsim/sim/settings"
 )
@@ -14,7 +16,7 @@ import (
 // after noting a problem. JobNodes is 0 if the size of the job is not given.
 type topologyReader func(keys *settings.Table, jobNodes int) machine.Topology
 
-var kinds = map[string]topologyReader{"torus": torus.Read, "dragonfly": dragonfly.Read}
+var kinds = map[string]topologyReader{"torus": torus.Read, "dragonfly": dragonfly.Read, "fattree": fattree.Read, "graph": edgelist.Read}
 
 // Kinds returns the names of the kinds of machine.
 func Kinds() []string { return append(slices.Sorted(maps.Keys(kinds)), pimKind) }
