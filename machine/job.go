@@ -71,6 +71,15 @@ func NewJob(t Topology, r JobRequest) (*Job, error) {
 	return job, nil
 }
 
+// NewListedJob places each rank on the node that a list gives it. The caller has checked that they fit.
+func NewListedJob(nodeOf []int, ranksPerNode int) *Job {
+	job := &Job{nodes: slices.Compact(slices.Sorted(slices.Values(nodeOf))), nodeOf: make([]int32, len(nodeOf)), ranksPerNode: ranksPerNode}
+	for rank, node := range nodeOf {
+		job.nodeOf[rank] = int32(node)
+	}
+	return job
+}
+
 func allocate(available []int, r JobRequest) []int {
 	if r.Scattered {
 		available = slices.Clone(available)

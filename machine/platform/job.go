@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hpcsim/machine"
+	"hpcsim/machine/ranklist"
 	"hpcsim/sim/settings"
 )
 
@@ -13,20 +14,26 @@ type jobSettings struct {
 	keys    *settings.Table
 	nodes   int
 	request machine.JobRequest
+	list    *ranklist.List // nil unless the ranks go where the user lists them
 }
 
 func readJob(keys *settings.Table, spec machine.Spec, seed int64, defaultRanks int) jobSettings {
 	nodes := settings.Int("nodes", "nodes of the job; by default the whole machine, or its default partition").AtLeast(1).AtMost(machine.MaxNodes).Read(keys)
+	list := ranklist.Read(keys)
 	request := machine.JobRequest{
 		Ranks:        settings.Int("ranks", "ranks of the job, instead of `nodes`").AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
 		RanksPerNode: settings.Int("ranks_per_node", "ranks on each node").Default(1).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
-		Mapping:      normaliseMapping(settings.Text("mapping", "order of the ranks: block, cyclic, random, or letters such as TABCDE, the last varying fastest").Default("block").Read(keys)),
+		Mapping:      normaliseMapping(settings.Text("mapping", "order of the ranks: block, cyclic, random, letters such as TABCDE, the last varying fastest, or listed, the default if there is a list").Default("block").Read(keys)),
 		Scattered:    settings.Choice("allocation", "which of the machine's nodes the job gets", "contiguous", "random").Default("contiguous").Read(keys) == "random",
 		Seed:         seed,
 	}
 	if nodes == 0 && request.Ranks == 0 {
 		request.Ranks = defaultRanks
 	}
+	if nodes == 0 && request.Ranks == 0 && list != nil {
+		request.Ranks = list.Ranks()
+	}
+	list = listInUse(keys, list, request.Mapping)
 	if threads := spec.HardwareThreads; threads > 0 && request.RanksPerNode > threads {
 		keys.Reject("ranks_per_node", fmt.Sprintf("cannot be %d: a node has %d hardware threads", request.RanksPerNode, threads),
 			fmt.Sprintf("use at most %d, on more nodes", threads))
@@ -38,12 +45,28 @@ func readJob(keys *settings.Table, spec machine.Spec, seed int64, defaultRanks i
 	if request.Ranks > 0 {
 		nodes = request.Nodes()
 	}
-	return jobSettings{keys, nodes, request}
+	return jobSettings{keys, nodes, request, list}
+}
+
+const listed machine.Mapping = "listed"
+
+// listInUse lets another mapping win over a list, so that a sweep can compare the two.
+func listInUse(keys *settings.Table, list *ranklist.List, mapping machine.Mapping) *ranklist.List {
+	switch {
+	case keys.Given("mapping") && mapping != listed:
+		keys.Unused(`unless job.mapping is "listed"`, "mapping_file", "rank_nodes")
+		return nil
+	case list != nil:
+		keys.Unused("where the nodes are listed", "allocation")
+	case mapping == listed && keys.OK():
+		keys.Reject("mapping", `is "listed", and there is no list`, "name a file in job.mapping_file, or give each rank's node, as in rank_nodes = [0, 2, 1, 3]")
+	}
+	return list
 }
 
 func normaliseMapping(text string) machine.Mapping {
 	switch word := machine.Mapping(strings.ToLower(strings.TrimSpace(text))); word {
-	case machine.Block, machine.Cyclic, machine.RandomMapping:
+	case machine.Block, machine.Cyclic, machine.RandomMapping, listed:
 		return word
 	}
 	return machine.Mapping(strings.ToUpper(strings.TrimSpace(text)))
@@ -61,6 +84,9 @@ func (j jobSettings) place(topology machine.Topology, free []int) *machine.Job {
 	} else {
 		j.request.Ranks = j.nodes * j.request.RanksPerNode
 	}
+	if j.list != nil {
+		return j.list.Place(topology, j.request)
+	}
 	if j.nodes > available {
 		j.keys.Reject(sizeKey, fmt.Sprintf("needs %d nodes, and the machine or its partition has %d", j.nodes, available),
 			fmt.Sprintf("use at most %d nodes, which hold %d ranks at %d a node; or more ranks_per_node, or a larger machine", available, available*j.request.RanksPerNode, j.request.RanksPerNode))
@@ -72,7 +98,7 @@ func (j jobSettings) place(topology machine.Topology, free []int) *machine.Job {
 	}
 	job, err := machine.NewJob(topology, j.request)
 	if err != nil {
-		j.keys.Reject("mapping", fmt.Sprintf("cannot be %q: %v", j.request.Mapping, err), "use block, cyclic or random, or on a torus each dimension's letter and T once")
+		j.keys.Reject("mapping", fmt.Sprintf("cannot be %q: %v", j.request.Mapping, err), "use block, cyclic or random, or on a torus each dimension's letter and T once; a file goes in job.mapping_file")
 	}
 	return job
 }
