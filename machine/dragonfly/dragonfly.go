@@ -4,6 +4,8 @@
 // links join the routers in one slot of all the chassis of a group, and blue
 // links join every two groups. Nodes are numbered by group, then chassis, then
 // slot, then position on the router.
+//
+// With one chassis a group is all-to-all, as in Slingshot, and a minimal route has at most three hops.
 package dragonfly
 
 import (
@@ -89,6 +91,9 @@ func New(c Config) (*Dragonfly, error) {
 
 func (d *Dragonfly) String() string {
 	c := d.config
+	if c.Chassis == 1 && c.Routers > 1 {
+		return fmt.Sprintf("dragonfly of %d all-to-all groups x %d routers x %d nodes, %s routing", c.Groups, c.Routers, c.NodesPerRouter, c.Routing)
+	}
 	return fmt.Sprintf("dragonfly of %d groups x %d chassis x %d routers x %d nodes, %s routing", c.Groups, c.Chassis, c.Routers, c.NodesPerRouter, c.Routing)
 }
 

@@ -142,3 +142,34 @@ func TestJobsAvoidServiceNodes(t *testing.T) {
 	}
 	assert.Len(t, theta(t, "groups = 1").Job.Nodes(), 356, "a preset can be made smaller")
 }
+
+// The balanced dragonfly has a routers in a group, h global ports on each, and a × h + 1 groups with one link a pair.
+func TestAllToAllGroupsMakeTheBalancedDragonfly(t *testing.T) {
+	const a, h = 4, 2
+	d := build(t, dragonfly.Config{Groups: a*h + 1, Chassis: 1, Routers: a, NodesPerRouter: h, Routing: dragonfly.Adaptive})
+	machinetest.Check(t, d, 1)
+	assert.Equal(t, 3, d.Summary().Diameter)
+	wiring := machine.Graph(d)
+	for router := range d.Routers() {
+		assert.Equal(t, a-1+h, wiring.From(int64(router)).Len())
+		for other := router - router%a; other < router; other++ {
+			assert.True(t, wiring.HasEdgeFromTo(int64(router), int64(other)))
+		}
+	}
+}
+
+func TestFrontierFitsSwitchesOf64Ports(t *testing.T) {
+	p, err := platform.Parse("machine.preset = 'frontier'")
+	require.NoError(t, err)
+	assert.Equal(t, 9856, p.Job.Ranks())
+	const interfaces = 4
+	ports := machine.NodesByRouter(p.Topology)
+	for router := range ports {
+		ports[router] *= interfaces
+	}
+	for _, link := range machine.AllLinks(p.Topology) {
+		ports[link.From] += link.Cables
+	}
+	assert.LessOrEqual(t, slices.Max(ports), 64)
+	assert.Equal(t, 3, p.Topology.Summary().Diameter)
+}

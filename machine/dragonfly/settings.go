@@ -16,7 +16,7 @@ func Read(keys *settings.Table, _ int) machine.Topology {
 	}
 	config := Config{
 		Groups:         count("groups", "groups in the machine"),
-		Chassis:        count("chassis", "chassis in a group"),
+		Chassis:        count("chassis", "chassis in a group; with 1, its routers are joined all-to-all"),
 		Routers:        count("routers", "routers in a chassis"),
 		NodesPerRouter: count("nodes_per_router", "nodes on a router"),
 		Routing:        settings.Choice("routing", "how routes are chosen", routings...).Default(Minimal).Read(keys),
