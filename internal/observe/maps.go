@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -44,6 +45,7 @@ func tile(m *record.Map, places []place, pitch float64) {
 }
 
 func routerPlaces(t machine.Topology) (places []place, layout string) {
+	const groupWidth = 8 // if it is one chassis
 	places = make([]place, t.Routers())
 	side := int(math.Ceil(math.Sqrt(2 * float64(len(places)))))
 	for router := range places {
@@ -65,33 +67,128 @@ func routerPlaces(t machine.Topology) (places []place, layout string) {
 			at := shape.Address(nil, node)
 			places[t.RouterOf(node)] = place{fmt.Sprint("group ", at[0]), at[len(at)-1], at[len(at)/2] * (len(at) % 2)}
 		}
+		if !slices.ContainsFunc(places, func(p place) bool { return p.y > 0 }) {
+			for i, p := range places {
+				places[i].x, places[i].y = p.x%groupWidth, p.x/groupWidth
+			}
+			return places, "Each group has its routers in rows."
+		}
 		return places, "Each group has its routers across and its chassis down."
 	}
 	return places, "The routers are in the order of their numbers."
 }
 
-func networkMap(p *platform.Platform, loads *record.Loads, aggregators []int) record.Map {
-	// Past these sizes, lines would hide the routers, and the load of each interval would swell the file.
-	const mostWithLines, mostWithIntervals = 1024, 4096
-	t := p.Topology
-	places, layout := routerPlaces(t)
-	m := record.Map{Name: "machine", Title: p.String(), Caption: "A square is a router, shaded by its busiest outgoing link. " + layout}
-	_, withLines := t.(machine.Grid)
-	if withLines = withLines && len(places) <= mostWithLines; withLines {
-		m.Caption += " Lines are the links within a slice, without those that wrap round."
-		tile(&m, places, 1.7)
-	} else {
-		tile(&m, places, 1)
+// A drawing has the cells of a map in place. Joined says which links get a line.
+type drawing struct {
+	record.Map
+	cellOf []int // by router
+	joined func(from, to int) bool
+}
+
+func drawRouters(t machine.Topology) drawing {
+	// Past these sizes, lines would hide the routers.
+	const mostWithLines, mostInRing = 1024, 64
+	_, isGrid := t.(machine.Grid)
+	_, isHierarchy := t.(machine.Hierarchy)
+	if levels := routerLevels(t); len(levels) > 1 {
+		return drawLevels(t, levels)
+	} else if !isGrid && !isHierarchy && t.Routers() <= mostInRing {
+		return drawRing(t.Routers())
 	}
+	places, layout := routerPlaces(t)
+	d := drawing{Map: record.Map{Caption: layout}, cellOf: upTo(len(places)), joined: func(int, int) bool { return false }}
+	if !isGrid || len(places) > mostWithLines {
+		tile(&d.Map, places, 1)
+		return d
+	}
+	d.Caption += " Lines are the links within a slice, without those that wrap round."
+	d.joined = func(a, b int) bool {
+		from, to := places[a], places[b]
+		return from.panel == to.panel && math.Abs(float64(from.x-to.x+from.y-to.y)) == 1
+	}
+	tile(&d.Map, places, 1.7)
+	return d
+}
+
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+// routerLevels sorts the routers by their hops from the nearest one with nodes.
+func routerLevels(t machine.Topology) (levels [][]int) {
+	levelOf, level := slices.Repeat([]int{-1}, t.Routers()), []int(nil)
+	for router, nodes := range machine.NodesByRouter(t) {
+		if nodes > 0 {
+			levelOf[router], level = 0, append(level, router)
+		}
+	}
+	for left := t.Routers(); level != nil; {
+		slices.Sort(level)
+		if levels, left, level = append(levels, level), left-len(level), nil; left == 0 {
+			break
+		}
+		for _, link := range machine.AllLinks(t) {
+			if levelOf[link.From] == len(levels)-1 && levelOf[link.To] < 0 {
+				levelOf[link.To], level = len(levels), append(level, link.To)
+			}
+		}
+	}
+	return levels
+}
+
+// drawLevels draws a row for each level. In a wide one, a cell stands for several neighbours.
+func drawLevels(t machine.Topology, levels [][]int) drawing {
+	const mostAcross, leastAcross = 64, 20
+	d := drawing{cellOf: make([]int, t.Routers()), joined: func(int, int) bool { return true }}
+	d.Caption = "The routers with nodes are at the bottom, and lines are links. In a wide level a square is the busiest of several."
+	widest := len(slices.MaxFunc(levels, func(a, b []int) int { return len(a) - len(b) }))
+	width := 1.3 * float64(min(max(widest, leastAcross), mostAcross))
+	for i, level := range levels {
+		first, across, y := len(d.Cells), min(len(level), mostAcross), width/6*float64(len(levels)-1-i)
+		d.Labels = append(d.Labels, record.Label{Y: y, Text: fmt.Sprintf("level %d: %d", i+1, len(level))})
+		for column := range across {
+			d.Cells = append(d.Cells, record.Cell{X: width/8 + (float64(column)+0.5)*width/float64(across), Y: y})
+		}
+		for place, router := range level {
+			d.cellOf[router] = first + place*across/len(level)
+		}
+	}
+	return d
+}
+
+func drawRing(routers int) drawing {
+	d := drawing{cellOf: upTo(routers), joined: func(int, int) bool { return true }}
+	d.Caption = "The routers go clockwise from the top, and lines are links."
+	radius := max(float64(routers)/3, 4)
+	for router := range routers {
+		sin, cos := math.Sincos(2 * math.Pi * float64(router) / float64(routers))
+		d.Cells = append(d.Cells, record.Cell{X: radius * (1 + sin), Y: radius * (1 - cos)})
+	}
+	return d
+}
+
+func networkMap(p *platform.Platform, loads *record.Loads, aggregators []int) record.Map {
+	// Past this size, the load of each interval would swell the file.
+	const mostWithIntervals = 4096
+	t := p.Topology
+	d := drawRouters(t)
+	m := d.Map
+	m.Name, m.Title, m.Caption = "machine", p.String(), "A square is a router, shaded by its busiest outgoing link. "+m.Caption
+	cellOf := func(node int) *record.Cell { return &m.Cells[d.cellOf[t.RouterOf(node)]] }
 	edges := map[[2]int]int{}
 	for id, link := range machine.AllLinks(t) {
 		busy, load := loads.Busy(int(id)), []byte(nil)
-		if busy > 0 && len(places) <= mostWithIntervals {
+		if busy > 0 && len(m.Cells) <= mostWithIntervals {
 			load = loads.Load(int(id))
 		}
-		cell, from, to := &m.Cells[link.From], places[link.From], places[link.To]
+		from, to := d.cellOf[link.From], d.cellOf[link.To]
+		cell := &m.Cells[from]
 		cell.Busy, cell.Load = max(cell.Busy, busy), greater(cell.Load, load)
-		if ends := [2]int{min(link.From, link.To), max(link.From, link.To)}; withLines && from.panel == to.panel && math.Abs(float64(from.x-to.x+from.y-to.y)) == 1 {
+		if ends := [2]int{min(from, to), max(from, to)}; from != to && d.joined(link.From, link.To) {
 			if _, drawn := edges[ends]; !drawn {
 				edges[ends], m.Edges = len(m.Edges), append(m.Edges, record.Edge{From: ends[0], To: ends[1]})
 			}
@@ -99,17 +196,19 @@ func networkMap(p *platform.Platform, loads *record.Loads, aggregators []int) re
 			edge.Busy, edge.Load = max(edge.Busy, busy), greater(edge.Load, load)
 		}
 	}
+	// Where lines cross, the busier is on top.
+	slices.SortStableFunc(m.Edges, func(a, b record.Edge) int { return cmp.Compare(a.Busy, b.Busy) })
 	for i := range m.Cells {
 		m.Cells[i].Unused = m.Cells[i].Busy == 0
 	}
 	for _, node := range p.Job.Nodes() {
-		m.Cells[t.RouterOf(node)].Unused = false
+		cellOf(node).Unused = false
 	}
 	for _, rank := range aggregators {
-		m.Cells[t.RouterOf(p.Job.NodeOf(rank))].Aggregator = true
+		cellOf(p.Job.NodeOf(rank)).Aggregator = true
 	}
 	for _, node := range p.Storage.Gateways() {
-		m.Cells[t.RouterOf(node)].Gateway = aggregators != nil
+		cellOf(node).Gateway = aggregators != nil
 	}
 	return m
 }
