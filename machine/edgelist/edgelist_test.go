@@ -2,6 +2,7 @@ package edgelist_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,12 +48,29 @@ func TestRandomGraphsConformWhateverTheOrderOfTheirEdges(t *testing.T) {
 		keys := fmt.Sprintf("switches_from = %d\nnodes_per_router = %d\nrouting = %q", 1+random.IntN(vertices), 1+i%3, []string{"deterministic", "adaptive"}[i%2])
 		g, same := inline(t, edges, keys), inline(t, turned, keys)
 		machinetest.Check(t, g, 0)
+		require.Equal(t, narrowestCut(g), g.Summary().BisectionBandwidth)
 		for from := range g.Nodes() {
 			for to := range g.Nodes() {
 				require.Equal(t, g.Route(nil, from, to), same.Route(nil, from, to))
 			}
 		}
 	}
+}
+
+// narrowestCut tries every way to put the switches on the two sides.
+func narrowestCut(g machine.Topology) sim.Rate {
+	hosts, least := g.RouterOf(g.Nodes()-1)+1, sim.Rate(math.Inf(1))
+	for sides := range 1 << (g.Routers() - hosts) {
+		isFirst := func(router int) bool { return router < hosts/2 || router >= hosts && sides>>(router-hosts)&1 == 1 }
+		var cut sim.Rate
+		for _, link := range machine.AllLinks(g) {
+			if isFirst(link.From) && !isFirst(link.To) {
+				cut += link.Bandwidth
+			}
+		}
+		least = min(least, cut)
+	}
+	return least
 }
 
 func TestAHypercubeHasItsKnownFigures(t *testing.T) {

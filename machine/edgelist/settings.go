@@ -1,11 +1,12 @@
 package edgelist
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"hpcsim/internal/table"
 	"hpcsim/machine"
@@ -91,16 +92,13 @@ func (l *list) readFile(path string, usual sim.Rate) error {
 		if header != nil {
 			return
 		}
-		cables := 1
-		if row.Has("cables") {
-			if cables, _ = strconv.Atoi(strings.TrimSuffix(row.Text("cables"), ".0")); cables < 1 || cables > mostCables {
-				row.Reject(fmt.Sprintf("`cables` cannot be %q", row.Text("cables")), fmt.Sprintf("use a whole number from 1 to %d", mostCables))
-			}
-		}
-		if hasBandwidth && !row.Has("bandwidth") && usual == sim.Unlimited {
-			row.Reject("the edge has no bandwidth", `fill it in, if need be with "unlimited", or set machine.link_bandwidth for such edges`)
-		} else if bad := l.add(row.Line(), row.Text(src), row.Text(dst), row.Text("bandwidth"), usual, cables); bad != nil {
+		cables, err := strconv.ParseFloat(cmp.Or(row.Text("cables"), "1"), 64)
+		if err != nil || cables != math.Trunc(cables) || cables < 1 || cables > mostCables {
+			row.Reject(fmt.Sprintf("`cables` cannot be %q", row.Text("cables")), fmt.Sprintf("use a whole number from 1 to %d", mostCables))
+		} else if bad := l.add(row.Line(), row.Text(src), row.Text(dst), row.Text("bandwidth"), usual, int(cables)); bad != nil {
 			row.Reject(bad.message, bad.remedy)
+		} else if hasBandwidth && !row.Has("bandwidth") && usual == sim.Unlimited {
+			row.Reject("the edge has no bandwidth", `fill it in, if need be with "unlimited", or set machine.link_bandwidth for such edges`)
 		}
 	})
 	if header != nil {
