@@ -1,0 +1,149 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hpcsim/machine"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+// A simGridParser reads time-independent traces, whose lines are "RANK ACTION ARGUMENT…".
+type simGridParser struct {
+	cursor
+	trace       *trace
+	derivedSize sim.Bytes
+	// defaultTypes holds each rank's size of an element whose type is not given.
+	defaultTypes []sim.Bytes
+	// waits holds each rank's waits and tests, until they are bound to their requests.
+	waits [][]namedWait
+
+	// Of the present line.
+	rank   int32
+	name   string
+	action action
+}
+
+func parseSimGrid(sources []*source, derivedSize sim.Bytes) (*trace, error) {
+	programs, err := findRanks(sources)
+	if err != nil {
+		return nil, err
+	}
+	p := &simGridParser{
+		trace: &trace{format: simGridFormat, programs: programs}, derivedSize: derivedSize,
+		defaultTypes: slices.Repeat([]sim.Bytes{1}, len(programs)), waits: make([][]namedWait, len(programs)),
+	}
+	var words []string
+	for _, p.source = range sources {
+		for number, line := range p.source.statements() {
+			line, _, _ = strings.Cut(line, "#")
+			words = slices.AppendSeq(words[:0], strings.FieldsSeq(line))
+			p.line, p.words = number, words
+			if p.statement(); p.err != nil {
+				return nil, p.err
+			}
+		}
+	}
+	for rank := range programs {
+		if err := programs[rank].bindWaits(int32(rank), p.waits[rank]); err != nil {
+			return nil, err
+		}
+	}
+	return p.trace, nil
+}
+
+// findRanks is a pass of its own, since the lists in a line cannot be read without the number of ranks.
+func findRanks(sources []*source) ([]program, error) {
+	type part struct {
+		source      *source
+		first, size int32
+	}
+	parts, highest := map[int]*part{}, 0
+	for _, s := range sources {
+		for number, line := range s.statements() {
+			var word string
+			for word = range strings.FieldsSeq(line) {
+				break
+			}
+			rank, err := strconv.Atoi(word)
+			if err != nil || rank < 0 || rank >= machine.MaxRanks {
+				return nil, s.fault(number, quoted(word)+" is not a rank", "begin each line with a rank from 0 and an action, as in `0 compute 1e6`")
+			}
+			found := parts[rank]
+			if found == nil {
+				found = &part{source: s, first: number}
+				parts[rank], highest = found, max(highest, rank)
+			} else if found.source != s {
+				return nil, s.fault(number, fmt.Sprintf("rank %d has actions in %s too", rank, found.source.name),
+					"keep each rank in one file; if a folder holds several recordings, name the index of one")
+			}
+			found.size++
+		}
+	}
+	programs := make([]program, 0, len(parts))
+	for rank := range highest + 1 {
+		found := parts[rank]
+		if last := parts[highest]; found == nil {
+			return nil, last.source.fault(last.first, fmt.Sprintf("the trace has a rank %d, and no line for rank %d", highest, rank),
+				fmt.Sprintf("name the index or the folder of a recording, not one of its files; or add `%d init`", rank))
+		}
+		programs = append(programs, program{source: found.source, ops: make([]op, 0, found.size)})
+	}
+	return programs, nil
+}
+
+func (p *simGridParser) statement() {
+	rank, _ := strconv.Atoi(p.next())
+	p.rank, p.name = int32(rank), p.next()
+	var known bool
+	if p.action, known = actions[p.name]; known {
+		p.action.read(p)
+	} else if blocking, ok := actions[strings.TrimPrefix(p.name, "i")]; ok && blocking.collective {
+		p.note("non-blocking collectives, such as " + p.name + ", ran as blocking ones")
+		p.action = blocking
+		p.action.read(p)
+	} else {
+		p.unknown()
+	}
+}
+
+func (p *simGridParser) unknown() {
+	names := make([]string, 0, len(actions))
+	for name := range actions {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	remedy := "the actions are " + strings.Join(names, ", ")
+	switch nearest, ok := settings.Nearest(p.name, names); {
+	case p.name == "":
+		p.failToRead("", "an action", remedy)
+	case p.name == "Start" || p.name == "Startall":
+		remedy = "SimGrid does not record what a persistent request does; use MPI_Isend and MPI_Irecv in the program, and record it again"
+	case ok && strings.EqualFold(nearest, p.name):
+		remedy = fmt.Sprintf("write `%s`. Old versions of SimGrid spelt it this way, and their messages have no tags, so record such a trace again", nearest)
+	case ok:
+		remedy = fmt.Sprintf("did you mean `%s`?", nearest)
+	}
+	p.fail("unknown action "+quoted(p.name), remedy)
+}
+
+// note keeps one note of a kind, which its first word tells.
+func (p *simGridParser) note(text string) {
+	kind, _, _ := strings.Cut(text, " ")
+	if !slices.ContainsFunc(p.trace.notes, func(note string) bool { return strings.HasPrefix(note, kind) }) {
+		p.trace.notes = append(p.trace.notes, text)
+	}
+}
+
+func (p *simGridParser) ranks() int { return len(p.trace.programs) }
+
+// add appends an operation to the rank's program, and returns its place there.
+func (p *simGridParser) add(o op) int32 {
+	program := &p.trace.programs[p.rank]
+	o.line = p.line
+	program.ops = append(program.ops, o)
+	return int32(len(program.ops) - 1)
+}
