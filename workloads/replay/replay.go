@@ -100,16 +100,13 @@ func (w *workload) load(keys *settings.Table) {
 	}
 }
 
-// inlineSource numbers the lines as the scenario does, if they are lines there too.
+// inlineSource numbers the lines as the scenario does, if they are lines there too. The origin of such a text is its last line.
 func inlineSource(text string, origin settings.Origin) *source {
-	s := &source{name: "workload.text", text: text}
-	if opening := strings.TrimSpace(origin.Text); strings.Count(opening, `"""`)+strings.Count(opening, "'''") == 1 {
-		s.name, s.linesBefore = origin.File, int32(origin.Line)
-		if !strings.HasSuffix(opening, `"""`) && !strings.HasSuffix(opening, "'''") {
-			s.linesBefore--
-		}
+	before := origin.Line - strings.Count(text, "\n") - 1
+	if quotes := strings.Count(origin.Text, `"""`) + strings.Count(origin.Text, "'''"); quotes == 1 && before >= 0 {
+		return &source{name: origin.File, text: text, linesBefore: int32(before)}
 	}
-	return s
+	return &source{name: "workload.text", text: text}
 }
 
 func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
@@ -122,7 +119,7 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 		keys.Unused("on a GOAL schedule", "derived_size")
 	}
 	if ranks := len(w.trace.programs); ranks != p.Job.Ranks() {
-		keys.Reject(keys.FirstGiven("file", "text"), fmt.Sprintf("has %d ranks, and the job has %d", ranks, p.Job.Ranks()),
+		keys.Reject(keys.FirstGiven("file", "text"), fmt.Sprintf("has ranks 0 to %d, and the job has %d ranks", ranks-1, p.Job.Ranks()),
 			"leave out job.nodes and job.ranks; job.ranks_per_node, job.mapping and job.allocation say where the ranks go")
 	}
 }

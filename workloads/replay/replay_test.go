@@ -1,0 +1,204 @@
+package replay
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hpcsim/internal/testrun"
+	"hpcsim/workloads"
+)
+
+// On ring, a message of n bytes to a neighbour takes 1 µs + n ns, and a flop 1 ns.
+const ring = "[machine]\nkind = 'torus'\ndims = [4]\nlink_bandwidth = '1 GB/s'\nhop_latency = '1 us'\n"
+
+// inline makes a scenario of a trace, in which ";" also ends a line. The trace's first line is the scenario's eighth.
+func inline(trace string) string {
+	return ring + "[workload]\ntext = '''\n" + strings.ReplaceAll(trace, ";", "\n") + "\n'''\n"
+}
+
+func play(t *testing.T, trace string, overrides ...string) *workloads.Result {
+	t.Helper()
+	return testrun.Run(t, Kind(), inline(trace), overrides...)
+}
+
+func microseconds(r *workloads.Result) float64 { return r.Seconds() * 1e6 }
+
+func TestTimesByHand(t *testing.T) {
+	const rendezvous = "machine.eager_limit=100"
+	for _, c := range []struct {
+		name, trace string
+		want        float64 // µs
+		overrides   string
+	}{
+		{"flops", "0 compute 3e3;0 compute 1000.0", 2, "workload.flops=2e9"},
+		{"compute speed", "0 compute 4000;0 sleep 1e-6", 3, "machine.compute_speed=2"},
+		{"message", "0 compute 2000;0 send 1 7 500 0;1 recv 0 7 500 0;1 compute 1000", 2 + 1 + 4 + 1, ""},
+		{"default type", "0 init 1;1 init 1;0 send 1 0 1e3;1 recv 0 0 -1", 1 + 8, ""},
+		{"derived type", "0 send 1 0 10 -1;1 recv 0 0 10 -1", 1 + 3, "workload.derived_size=300"},
+		{"a small send is detached", "0 send 1 0 5000;0 compute 9000;1 recv 0 0 5000", 9, ""},
+		{"unless that is off", "0 send 1 0 5000;0 compute 9000;1 recv 0 0 5000", 6 + 9, "workload.detach_below=0"},
+		{"or it is synchronous", "0 Ssend 1 0 5000;0 compute 9000;1 recv 0 0 5000", 6 + 9, ""},
+		{"a large one is not", "0 send 1 0 1e5;0 compute 9000;1 recv 0 0 1e5", 101 + 9, ""},
+		{"both send first", "0 send 1 0 5000;0 recv 1 0 5000;1 send 0 0 5000;1 recv 0 0 5000", 2 + 6, rendezvous},
+		{"overlap", "0 isend 1 0 1e5;0 compute 5e4;0 wait 0 1 0;0 compute 1000;1 irecv 0 0 1e5", 101 + 1, ""},
+		{"wait takes the oldest", "0 send 1 0 0;0 compute 9000;0 send 1 0 0;1 irecv 0 0 0;1 irecv 0 0 0;1 wait 0 1 0;1 compute 20000;1 wait 0 1 0", 1 + 20, ""},
+		{"test does not block", "0 compute 5000;0 send 1 0 0;1 irecv 0 0 0;1 test 0 1 0;1 compute 7000", 7, ""},
+		{"a tested request needs no wait", "0 send 1 0 0;0 compute 9000;0 send 1 0 0;1 irecv 0 0 0;1 test 0 1 0;1 irecv 0 0 0;1 wait 0 1 0;1 compute 1000", 9 + 1 + 1, ""},
+		{"waitall", "0 send 1 0 1000;2 send 1 0 3000;1 irecv 0 0 1000;1 irecv 2 0 3000;1 waitall;1 compute 1000", 4 + 1, ""},
+		{"waitAny", "0 send 1 0 3000;2 send 1 0 1000;1 irecv 0 0 3000;1 irecv 2 0 1000;1 waitAny 2;1 compute 5000;1 waitAny 2", 2 + 5, ""},
+		{"sendRecv", "0 sendRecv 1000 1 2000 1 6 6;0 compute 1000;1 sendRecv 2000 0 1000 0 6 6", 3 + 1, ""},
+		{"any source", "0 send 1 5 1000;1 irecv -333 -444 9000;1 wait -333 1 -444;1 compute 1000", 2 + 1, ""},
+		{"no source", "0 isend -333 6 9 1;0 irecv -333 6 9 1;0 wait -333 0 6;0 wait 0 -333 6;0 compute 1000", 1, ""},
+		{"flops after a reduction", "0 allreduce 1000 5000;1 allreduce 1000 0", 2 + 5, ""},
+
+		{"calcs take turns", "num_ranks 1;rank 0 {;calc 1000;calc 2000;}", 3, ""},
+		{"unless on two cpus", "num_ranks 1;rank 0 {;calc 1000;calc 2000 cpu 1;calc 500;}", 2, ""},
+		{"cpus have the machine's speed", "num_ranks 1;rank 0 {;a: calc 2000;b: calc 4000 cpu 1;b requires a;}", 3, "machine.compute_speed=2"},
+		{"requires", "num_ranks 2;rank 0 {;s: send 4000b to 1;w: calc 2000;s requires w;};rank 1 {;r: recv 4000 b from 0;w: calc 1000;w requires r;}", 2 + 5 + 1, ""},
+		{"irequires", "num_ranks 2;rank 0 {;send 4000b to 1;};rank 1 {;r: recv 4000b from -1 tag -1;w: calc 3000;w irequires r;}", 5, ""},
+		{"a send overlaps the calc that it irequires", "num_ranks 2;rank 0 {;w: calc 9000;s: send 4000b to 1;s irequires w;};rank 1 {;recv 4000b from 0;}", 9, ""},
+		{"lines do not order", "num_ranks 2;rank 0 {;recv 0b from 1;send 0b to 1;};rank 1 {;recv 0b from 0;send 0b to 0;}", 1, ""},
+		{"overheads", "num_ranks 2;rank 0 {;send 0b to 1;send 0b to 1;};rank 1 {;recv 0b from 0;recv 0b from 0;}", 2 + 1 + 3 + 3,
+			"machine.send_overhead=2us machine.receive_overhead=3us"},
+		{"a receive's overhead waits for the calc", "num_ranks 2;rank 0 {;send 0b to 1;};rank 1 {;recv 0b from 0;calc 5000;}", 5 + 3, "machine.receive_overhead=3us"},
+		{"comments", "// a;/* b;c */ num_ranks 1;rank 0{ // d;a:calc 1000 /* e */ cpu 0;}", 1, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			assert.InDelta(t, c.want, microseconds(play(t, c.trace, strings.Fields(c.overrides)...)), 1e-6)
+		})
+	}
+}
+
+func TestMetrics(t *testing.T) {
+	r := play(t, "num_ranks 2;rank 0 {;send 0b to 1;};rank 1 {;recv 0b from 0;calc 5000;}", "machine.receive_overhead=3us")
+	assert.InDelta(t, 5e-6, r.Metrics["compute_s"], 1e-12)
+	assert.InDelta(t, 3e-6, r.Metrics["communication_s"], 1e-12)
+	assert.Equal(t, []float64{3, 1}, []float64{r.Metrics["operations"], r.Metrics["messages"]})
+	assert.Equal(t, "GOAL", testrun.Detail[string](t, r, "format"))
+}
+
+// The lines are as SimGrid 3.32 records them. Between two ranks, a collective is one or two messages.
+func TestCollectivesMoveTheirBytes(t *testing.T) {
+	for _, c := range []struct {
+		first, second string
+		want          float64
+	}{
+		{"barrier", "", 1},
+		{"ibarrier;0 wait -333 -333 -779", "ibarrier;1 wait 0 0 -779", 1},
+		{"bcast 250 1 0", "", 1 + 2},
+		{"reduce 250 0 1 1", "", 1 + 1},
+		{"allreduce 125 0 32", "", 1 + 2},
+		{"scan 500 0 1", "", 1 + 2},
+		{"exscan 500 0 1", "", 1 + 2},
+		{"reducescatter 100 250 0 1", "", (1 + 1.4) + (1 + 1)},
+		{"reducescatter 0 0 0 0 0 0", "", (1 + 0.08) + (1 + 0.04)},
+		{"gather 500 500 1 1 1", "", 1 + 2},
+		{"gather 500 1 1 1", "gather 0 500 1 1 1", 1 + 2},
+		{"gather 1 1 0 0", "gather 1 1 1 0 0", 1 + 0.008},
+		{"gather 0 1 20 20", "", 1},
+		{"gather 500 500 1 1", "", 1 + 2},
+		{"scatter 0 500 1 1 1", "scatter 500 1 1 1", 1 + 2},
+		{"allgather 500 500 1 1", "", 1 + 2},
+		{"alltoall 500 500 0 0", "", 1 + 4},
+		{"alltoall 0 1 1", "", 1},
+		{"gatherv 250 0 0 1 1 1", "gatherv 9000 250 9000 1 1 1", 1 + 1},
+		{"scatterv 0 0 250 1 1 1", "scatterv 250 9000 9000 1 1 1", 1 + 1},
+		{"allgatherv 250 250 750 1 1", "allgatherv 750 250 750 1 1", 1 + 3},
+		{"alltoallv 9250 9000 250 9750 9000 750 1 1", "alltoallv 750 750 0 250 250 0 1 1", 1 + 3},
+	} {
+		if c.second == "" {
+			c.second = c.first
+		}
+		assert.InDelta(t, c.want, microseconds(play(t, "0 "+c.first+";1 "+c.second)), 1e-6, c.first)
+	}
+}
+
+// With a cpu for each calc and no limit on bandwidth, a schedule takes as long as its longest path.
+func TestRandomSchedulesTakeTheirLongestPath(t *testing.T) {
+	const latency = 1000
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var lines [2][]string
+		var starts, ends [2][]int
+		longest := 0
+		add := func(rank int, statement string, end func(start int) int) (start int) {
+			index := len(ends[rank])
+			lines[rank] = append(lines[rank], fmt.Sprintf("l%d: %s", index, statement))
+			for range min(index, random.IntN(3)) {
+				on, word, times := random.IntN(index), "requires", ends
+				if random.IntN(3) == 0 {
+					word, times = "irequires", starts
+				}
+				lines[rank], start = append(lines[rank], fmt.Sprintf("l%d %s l%d", index, word, on)), max(start, times[rank][on])
+			}
+			starts[rank], ends[rank], longest = append(starts[rank], start), append(ends[rank], end(start)), max(longest, end(start))
+			return start
+		}
+		for step := 1; step <= 60; step++ {
+			rank, length := random.IntN(2), random.IntN(3000)
+			if random.IntN(2) == 0 {
+				add(rank, fmt.Sprintf("calc %d cpu %d", length, step), func(start int) int { return start + length })
+				continue
+			}
+			sent := add(rank, fmt.Sprintf("send 0b to %d tag %d", 1-rank, step), func(start int) int { return start })
+			add(1-rank, fmt.Sprintf("recv 0b from %d tag %d", rank, step), func(start int) int { return max(start, sent+latency) })
+		}
+		text := "num_ranks 2"
+		for rank, block := range lines {
+			random.Shuffle(len(block), func(i, j int) { block[i], block[j] = block[j], block[i] })
+			text += fmt.Sprintf(";rank %d {;%s;}", rank, strings.Join(block, ";"))
+		}
+		require.InDelta(t, float64(longest)/1000, microseconds(play(t, text)), 1e-6, "seed %d", seed)
+	}
+}
+
+func TestMappingChangesTheRoutes(t *testing.T) {
+	const trace = "0 send 1 0 0;1 recv 0 0 0;2 init;3 init"
+	assert.Zero(t, play(t, trace, "job.ranks_per_node=2").Seconds())
+	assert.InDelta(t, 1, microseconds(play(t, trace, "job.ranks_per_node=2", "job.mapping=cyclic")), 1e-6)
+}
+
+func TestRunsOnPresets(t *testing.T) {
+	for _, preset := range []string{"mira", "theta"} {
+		r := testrun.Run(t, Kind(), "", "machine.preset="+preset, "workload.file=testdata/heat4.ti")
+		assert.Greater(t, r.Seconds(), r.Metrics["compute_s"], preset)
+	}
+}
+
+// simGridTorus is the platform on which SimGrid 3.32 gave the times below, with its model CM02 and no cross traffic.
+const simGridTorus = "machine = {kind = 'torus', link_bandwidth = '2 GB/s', hop_latency = '40 ns'}"
+
+func TestRecordingAgreesWithSimGrid(t *testing.T) {
+	for _, path := range []string{"testdata/heat4.ti", "testdata/heat4.ti_files"} {
+		r := testrun.Run(t, Kind(), simGridTorus, "machine.dims=4", "workload.file="+path)
+		assert.InEpsilon(t, 0.017230, r.Seconds(), 0.001, path)
+	}
+}
+
+func TestSamples(t *testing.T) {
+	folder := os.Getenv("HPCSIM_SAMPLES")
+	if folder == "" {
+		t.Skip("HPCSIM_SAMPLES is not set")
+	}
+	run := func(name, dims string) *workloads.Result {
+		return testrun.Run(t, Kind(), simGridTorus, "machine.dims="+dims, "workload.file="+filepath.Join(folder, "traces", name))
+	}
+	for name, want := range map[string]float64{"actions_allreduce.txt": 1.000050, "actions_bcast_reduce_datatypes.txt": 1.500700, "actions_with_isend.txt": 3.000200} {
+		assert.InEpsilon(t, want, run("ti/"+name, "3").Seconds(), 0.01, name)
+	}
+	// SimGrid numbers a torus with the first dimension varying fastest.
+	assert.InEpsilon(t, 74.034849, run("ti/recorded-32", "2x4x4").Seconds(), 0.01)
+	for name, messages := range map[string]float64{
+		"ti/actions_alltoallv.txt": 6, "ti/actions_waitall.txt": 3,
+		"goal/binary_tree_32.goal": 31, "goal/dissemination_16.goal": 16 * 4, "goal/schedgen2_schedule.goal": 7,
+	} {
+		assert.Equal(t, messages, run(name, "2x4x4").Metrics["messages"], name)
+	}
+}
