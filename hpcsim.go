@@ -14,6 +14,7 @@ import (
 	"hpcsim/workloads/aggregation"
 	"hpcsim/workloads/prim"
 	"hpcsim/workloads/reduction"
+	"hpcsim/workloads/replay"
 	"hpcsim/workloads/skeleton"
 	"hpcsim/workloads/traffic"
 )
@@ -27,7 +28,7 @@ type Extensions struct {
 func (e Extensions) kinds() []workloads.Kind {
 	builtIn := []workloads.Kind{
 		aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), prim.SearchKind(e.Strategies...),
-		traffic.PingPong(), reduction.Kind(), skeleton.Kind(e.Strategies...), traffic.Stream(),
+		traffic.PingPong(), reduction.Kind(), replay.Kind(), skeleton.Kind(e.Strategies...), traffic.Stream(),
 	}
 	return append(builtIn, e.Workloads...)
 }
