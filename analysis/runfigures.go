@@ -63,7 +63,7 @@ func timeline(name, title string, tracks []record.Track, from, to int64, mostSli
 	const mostTracks = 64
 	figure, labels, end := chart.Figure{Name: name, Title: title}, []string{}, to
 	if len(tracks) > mostTracks {
-		tracks, figure.Caption = tracks[:mostTracks], fmt.Sprintf("The first %d of %d tracks. ", mostTracks, len(tracks))
+		tracks, figure.Caption = tracks[:mostTracks], fmt.Sprintf("The first %d of %d tracks.", mostTracks, len(tracks))
 	}
 	for _, t := range tracks {
 		if labels = append(labels, t.Label()); mostSlices > 0 && len(t.Slices) > mostSlices {
@@ -75,7 +75,6 @@ func timeline(name, title string, tracks []record.Track, from, to int64, mostSli
 	if end < to {
 		figure.Title += fmt.Sprintf(", only up to %v", sim.Time(end))
 	}
-	figure.Caption += "Choose others with --ranks."
 	figure.Drawing = chart.Timeline(tracks, labels, from, end, picosecondAxis(end))
 	return figure
 }

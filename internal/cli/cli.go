@@ -64,6 +64,7 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 	root.AddCommand(runCommand(p), explainCommand(p), tuneCommand(p), reportCommand(p), mergeCommand(p), slurmCommand(p))
 	root.AddCommand(validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
 	root.SetArgs(append([]string{}, args...))
+	root.AddCommand(labCommand(p), labRunCommand(p))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 

@@ -37,11 +37,16 @@ func (l *limitFlags) options(flags *pflag.FlagSet) (o study.Options, err error) 
 		}
 	}
 	if flags.Changed("timeout") {
-		if o.Timeout = parseWallTime(l.timeout); o.Timeout <= 0 {
-			return o, badArgument("--timeout "+l.timeout, "this is not a time above zero", "give it with its unit, as in --timeout 90s")
-		}
+		o.Timeout, err = parseTimeout(l.timeout)
 	}
-	return o, nil
+	return o, err
+}
+
+func parseTimeout(text string) (time.Duration, error) {
+	if timeout := parseWallTime(text); timeout > 0 {
+		return timeout, nil
+	}
+	return 0, badArgument("--timeout "+text, "this is not a time above zero", "give it with its unit, as in --timeout 90s")
 }
 
 // parseWallTime takes 1h30m, 5 min, or bare seconds. It returns 0 for anything else.

@@ -42,8 +42,8 @@ func fitsRecording(plan *scenario.Plan) bool { return plan.Len() == 1 && plan.Me
 
 // options returns nil if nothing is to be observed.
 func (o *observeFlags) options(plan *scenario.Plan, anyway bool) (*record.Options, error) {
-	const slicesInReport, bytesInSlice, usualTracks = 2000, 100, 12
-	options := &record.Options{MaxSlices: slicesInReport}
+	const bytesInSlice, usualTracks = 100, 12
+	options := &record.Options{MaxSlices: record.SlicesInPicture}
 	if !o.given() && anyway {
 		return options, nil
 	} else if !o.given() {

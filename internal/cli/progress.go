@@ -14,7 +14,6 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/study"
-	"hpcsim/sim"
 )
 
 // showProgress draws a bar if w is a terminal, and otherwise writes a line now and then, as suits a batch job's log.
@@ -52,16 +51,6 @@ func every(gap, longest time.Duration, show func(study.Status, string)) func(stu
 }
 
 func describeStatus(s study.Status, elapsed time.Duration, eventRate float64) string {
-	var parts []string
-	if s.Points > 1 {
-		parts = append(parts, fmt.Sprintf("%d of %d runs", s.Finished, s.Points))
-	}
-	if len(s.Running) > 0 {
-		run := s.Running[0]
-		if parts = append(parts, fmt.Sprint("virtual time ", sim.Seconds(run.VirtualSeconds))); run.Total > 0 {
-			parts = append(parts, fmt.Sprintf("%s of %s done", analysis.Count(run.Done, ""), analysis.Count(run.Total, run.Thing)))
-		}
-	}
-	parts = append(parts, analysis.Count(int(eventRate), "event")+"/s")
+	parts := append(s.Describe(), analysis.Count(int(eventRate), "event")+"/s")
 	return fmt.Sprintf("[%v] %s", elapsed.Round(time.Second), strings.Join(parts, "; "))
 }

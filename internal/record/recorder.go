@@ -11,6 +11,9 @@ import (
 	"slices"
 )
 
+// SlicesInPicture is a MaxSlices that suffices for a drawn timeline.
+const SlicesInPicture = 2000
+
 // Options say what to keep.
 type Options struct {
 	// Chosen are the ranks, or on a PIM server the DPUs, that get a timeline.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"hpcsim/sim"
+	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
 
@@ -12,13 +13,19 @@ const processMemory = 20 * sim.MB
 
 func (p *Point) memory() sim.Bytes { return processMemory + workloads.MemoryOf(p.Workload, p.Platform) }
 
-// rejectIfLarger blames the key that most likely sets the size of the run.
+// sizeKey returns the key that most likely sets the size of the run.
+func (p *Point) sizeKey() string {
+	return p.keys.FirstGiven("job.nodes", "job.ranks", "workload.elements", "workload.rows", "workload.dpus", "machine.dims", "machine.preset", "machine.kind")
+}
+
+// SizeOrigin returns where the size of the run was most likely set.
+func (p *Point) SizeOrigin() settings.Origin { return p.keys.Origin(p.sizeKey()) }
+
 func (p *Point) rejectIfLarger(need, limit sim.Bytes) {
 	if limit == 0 || need <= limit {
 		return
 	}
-	key := p.keys.FirstGiven("job.nodes", "job.ranks", "workload.elements", "workload.rows", "workload.dpus", "machine.dims", "machine.preset", "machine.kind")
-	p.keys.Reject(key, fmt.Sprintf("gives a run that needs an estimated %v of memory, and the limit is %v", roughly(need), roughly(limit)),
+	p.keys.Reject(p.sizeKey(), fmt.Sprintf("gives a run that needs an estimated %v of memory, and the limit is %v", roughly(need), roughly(limit)),
 		"make the run smaller, or raise --max-memory, which by default is what the computer has free")
 }
 

@@ -31,6 +31,7 @@ type Plan struct {
 
 type checkedPoint struct {
 	memory       sim.Bytes
+	ranks        int
 	settings     [32]byte // a hash
 	inputs       []*input
 	expectations []analysis.Expectation
@@ -50,7 +51,7 @@ func (s *Scenario) Check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 		if err == nil {
 			need := point.memory()
 			point.rejectIfLarger(need, memoryLimit)
-			plan.points = append(plan.points, checkedPoint{need, hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
+			plan.points = append(plan.points, checkedPoint{need, point.Platform.Job.Ranks(), hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
 			err = point.keys.Err()
 		}
 		var faults settings.Problems
@@ -88,6 +89,9 @@ func (p *Plan) RejectLarger(points []int, limit sim.Bytes) error {
 
 // Memory returns the estimate for a point, with the program itself.
 func (p *Plan) Memory(point int) sim.Bytes { return p.points[point].memory }
+
+// Ranks returns those of a point.
+func (p *Plan) Ranks(point int) int { return p.points[point].ranks }
 
 // Expectations returns those that apply to a point.
 func (p *Plan) Expectations(point int) []analysis.Expectation { return p.points[point].expectations }

@@ -47,15 +47,6 @@ type Options struct {
 	Keep   func(point int, o *analysis.Outcome)
 }
 
-// A Status is how far a study has come.
-type Status struct {
-	Finished, Points int
-	// Running has the runs under way, the earliest first.
-	Running []progress.State
-	// Events counts those of all runs so far.
-	Events int64
-}
-
 // A runner is a study under way.
 type runner struct {
 	Options

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,6 +16,24 @@ import (
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// ErrForbidden is the error for any file once [Forbid] has been called.
+var ErrForbidden = errors.New("the lab reads no files")
+
+var forbidden atomic.Bool
+
+// Forbid is for a process that does nothing but run a stranger's scenario. It cannot be undone.
+func Forbid() { forbidden.Store(true) }
+
+// Find returns an error unless there is a file or folder that may be read.
+func Find(path string) error {
+	if forbidden.Load() {
+		return ErrForbidden
+	} else if _, err := os.Stat(path); err != nil {
+		return errors.New("there is no file " + path)
+	}
+	return nil
+}
 
 // Read returns a file of at most limit bytes as UTF-8 with "\n" line ends. The
 // file is UTF-8, or UTF-16 with a byte-order mark.
@@ -26,11 +45,19 @@ func Read(path string, limit sim.Bytes) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return lineEnds.Replace(strings.ToValidUTF8(text, "\uFFFD")), nil
+	return Tidy(text), nil
+}
+
+// Tidy returns text as valid UTF-8 with "\n" line ends.
+func Tidy(text string) string {
+	return lineEnds.Replace(strings.ToValidUTF8(strings.TrimPrefix(text, "\uFEFF"), "\uFFFD"))
 }
 
 // ReadBytes is Read for a format that allows any bytes. It only undoes what a byte-order mark announces.
 func ReadBytes(path string, limit sim.Bytes) (string, error) {
+	if forbidden.Load() {
+		return "", ErrForbidden
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err

@@ -2,8 +2,9 @@ package settings
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
+
+	"hpcsim/internal/textfile"
 )
 
 // PathType is the Type of a key that [Path] declared.
@@ -11,15 +12,21 @@ const PathType = "path"
 
 // Path declares the name of an input file. See [Value.Path].
 func Path(name, help string) Key[string] {
-	return newKey(name, help, PathType, "the name of a file, relative to the scenario", func(v Value) (string, error) {
+	key := newKey(name, help, PathType, "", func(v Value) (string, error) {
 		if v.kind == listValue || v.text == "" {
 			return "", errors.New("it is not the name of one file")
-		}
-		if _, err := os.Stat(v.Path()); err != nil {
-			return "", errors.New("there is no file " + v.Path())
+		} else if err := textfile.Find(v.Path()); err != nil {
+			return "", err
 		}
 		return v.Path(), nil
 	})
+	key.remedy = func(v Value) string {
+		if errors.Is(textfile.Find(v.Path()), textfile.ErrForbidden) {
+			return "leave the key out, or download the scenario and run it on your own computer"
+		}
+		return "write the name of a file, relative to the scenario"
+	}
+	return key
 }
 
 // Path returns the value as a file name. One in a scenario is relative to that

@@ -1,0 +1,79 @@
+package analysis
+
+import (
+	"strings"
+
+	"hpcsim/internal/chart"
+	"hpcsim/internal/table"
+)
+
+// A Digest is what the report says, for a page of your own. All but the SVG is plain text.
+type Digest struct {
+	Name      string   `json:"name"`
+	Machine   []string `json:"machine"`
+	Findings  []string `json:"findings"`
+	Figures   []Figure `json:"figures"`
+	Header    []Cell   `json:"header"`
+	Rows      [][]Cell `json:"rows"`
+	Footnotes []string `json:"footnotes"`
+	Failed    []string `json:"failed"`
+}
+
+// A Figure is a plot.
+type Figure struct {
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	Caption string `json:"caption"`
+	SVG     string `json:"svg"`
+
+	png func() []byte
+}
+
+// A Cell is part of the table. Order is the number to sort it by, if it has one.
+type Cell struct {
+	Text    string `json:"text"`
+	Order   string `json:"order,omitempty"`
+	Numeric bool   `json:"numeric,omitempty"`
+}
+
+// Digest ranks the runs and draws the plots.
+func (s *Study) Digest() *Digest {
+	all := s.settings()
+	comparisons := compare(all)
+	d := &Digest{Name: s.Name, Machine: s.machine(), Findings: s.findings(all, comparisons), Failed: s.failures()}
+	d.draw(sweepFigures(all, comparisons))
+	if r := s.recording(); r != nil {
+		d.draw(runFigures(r))
+	}
+	if len(all) > 0 {
+		d.Footnotes = s.footnotes(all, comparisons)
+		d.fillTable(buildColumns(comparisons))
+	}
+	return d
+}
+
+func (d *Digest) draw(figures []chart.Figure) {
+	for _, f := range figures {
+		d.Figures = append(d.Figures, Figure{f.Name, f.Title, f.Caption, string(f.SVG()), f.PNG})
+	}
+}
+
+func (d *Digest) fillTable(columns []column) {
+	const mostRows = 2000
+	count := len(columns[0].cells)
+	if d.Rows = make([][]Cell, min(count, mostRows)); count > mostRows {
+		d.Footnotes = append([]string{"results.csv has " + Count(count-mostRows, "more row") + "."}, d.Footnotes...)
+	}
+	for _, c := range columns {
+		d.Header = append(d.Header, Cell{Text: strings.ReplaceAll(c.header, "\n", " "), Numeric: c.numeric})
+		for row, text := range c.cells[:len(d.Rows)] {
+			cell := Cell{Text: strings.TrimSpace(text), Numeric: c.numeric}
+			if c.values != nil && text != "" {
+				cell.Order = table.Number(c.values[row])
+			} else if number, ok := numberOf(strings.TrimSuffix(cell.Text, "=")); ok {
+				cell.Order = table.Number(number)
+			}
+			d.Rows[row] = append(d.Rows[row], cell)
+		}
+	}
+}

@@ -1,0 +1,39 @@
+import {make, paragraphs} from "./dom.js";
+import {machineView} from "./machine.js";
+
+// The figures of a sweep. All others look inside one run.
+const isOfSweep = (result) => result.runs.length > 1;
+
+export function findingView(result) {
+  const failed = (result.failed ?? []).map(line => make("p", {}, line));
+  return make("div", {}, make("div", {className: "finding"}, paragraphs(result.findings)), failed.length > 0 && make("div", {className: "problem"}, failed));
+}
+
+export function tableView(result) {
+  const row = (tag, cells) => make("tr", {}, cells.map(cell => make(tag, {className: cell.numeric ? "number" : ""}, cell.text)));
+  return make("div", {className: "scroll", tabIndex: 0, role: "region", ariaLabel: "Table of results"}, result.rows && make("table", {},
+    make("thead", {}, row("th", result.header)), make("tbody", {}, result.rows.map(cells => row("td", cells)))));
+}
+
+// figureView shows the SVG as an image, in which nothing can run.
+function figureView(figure) {
+  return make("figure", {className: figure.name},
+    make("img", {alt: figure.title, src: "data:image/svg+xml," + encodeURIComponent(figure.svg)}),
+    figure.caption && make("figcaption", {}, figure.caption));
+}
+
+export const sweepViews = result => isOfSweep(result) ? (result.figures ?? []).map(figureView) : [];
+
+export function summaryView(result) {
+  const notes = [...result.machine ?? [], ...result.footnotes ?? [], ...result.notes ?? []];
+  const table = make("div", {}, tableView(result), make("ul", {className: "footnotes aside"}, notes.map(note => make("li", {}, note))));
+  return [findingView(result), make("div", {className: "figures"}, table, sweepViews(result))];
+}
+
+// insideViews puts the machine first, and the timeline next.
+export function insideViews(result) {
+  const order = ["tree", "dpus", "machine", "timeline", "tasklets", "critical-path", "busiest-links"];
+  const figures = (result.figures ?? []).filter(figure => order.includes(figure.name)).sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
+  if (figures.length === 0) return [findingView(result)];
+  return figures.map(figure => figure.name === result.loads?.name ? machineView(result.loads) : figureView(figure));
+}

@@ -1,0 +1,141 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"hpcsim/analysis"
+	"hpcsim/internal/memory"
+	"hpcsim/internal/record"
+	"hpcsim/internal/scenario"
+	"hpcsim/internal/study"
+	"hpcsim/internal/textfile"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+const scenarioFile = "scenario.toml"
+
+// Serve is the child's side of [Run]. It takes over the process, and ends it.
+func Serve(input io.Reader, output io.Writer, kinds []workloads.Kind) {
+	var mutex sync.Mutex
+	send := func(event Event) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		line, err := json.Marshal(event)
+		if _, writeErr := fmt.Fprintf(output, "\n%s\n", line); err != nil || writeErr != nil || event.State != Running {
+			os.Exit(0)
+		}
+	}
+	var j job
+	if err := json.NewDecoder(input).Decode(&j); err != nil {
+		send(failure("the request is not JSON: " + err.Error()))
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, input)
+		os.Exit(0) // the parent is gone
+	}()
+	// Go opens a file for its first timer, so this comes before files are forbidden.
+	watch := time.NewTicker(10 * time.Millisecond)
+	go func() {
+		for range watch.C {
+			if memory.Exceeds(j.Limits.Memory) {
+				send(j.Limits.outOfMemory())
+			}
+		}
+	}()
+	debug.SetMemoryLimit(int64(j.Limits.Memory) * 4 / 5)
+	textfile.Forbid()
+	confine(j.Limits.Memory)
+	send(j.answer(kinds, send))
+}
+
+func (j job) answer(kinds []workloads.Kind, progress func(Event)) Event {
+	s, err := j.open()
+	if err != nil {
+		return invalid(err)
+	} else if s.Len() > j.Limits.Points {
+		return tooLarge(s.Axes()[0].Values[0].Origin(), "the sweep has %s, and this lab allows %d", analysis.Count(s.Len(), "run"), j.Limits.Points)
+	}
+	plan, err := s.Check(context.Background(), kinds, 0)
+	if err != nil {
+		return invalid(err)
+	} else if refusal, refused := j.Limits.refuse(plan); refused {
+		return refusal
+	} else if j.CheckOnly {
+		return Event{State: Done, Result: &Result{Notes: plan.Notes}}
+	}
+	options := study.Options{Workers: 1, Report: nowAndThen(progress)}
+	if plan.Len() == 1 {
+		options.Observe = &record.Options{MaxSlices: record.SlicesInPicture}
+	}
+	return Event{State: Done, Result: resultOf(plan, study.Run(context.Background(), plan, options))}
+}
+
+func (r Request) open() (*scenario.Scenario, error) {
+	document, err := settings.ParseTOML(scenarioFile, textfile.Tidy(r.Scenario))
+	if err != nil {
+		return nil, err
+	}
+	s, err := scenario.New(document, r.Overrides)
+	if err != nil || r.Run == nil {
+		return s, err
+	} else if *r.Run < 0 || *r.Run >= s.Len() {
+		return nil, settings.Problems{{Message: fmt.Sprintf("there is no run %d", *r.Run), Remedy: fmt.Sprintf("pick one from 0 to %d", s.Len()-1)}}
+	}
+	return s.Only(*r.Run)
+}
+
+func (l Limits) refuse(plan *scenario.Plan) (refusal Event, refused bool) {
+	for i := range plan.Len() {
+		if ranks, need := plan.Ranks(i), plan.Memory(i); ranks > l.Ranks || need > l.Memory {
+			point, _ := plan.Point(i)
+			if ranks > l.Ranks {
+				return tooLarge(point.SizeOrigin(), "the run has %s, and this lab allows %s", analysis.Count(ranks, "rank"), analysis.Count(l.Ranks, "")), true
+			}
+			return tooLarge(point.SizeOrigin(), "the run needs an estimated %v of memory, and this lab allows %v", need/sim.MB*sim.MB, l.Memory), true
+		}
+	}
+	return Event{}, false
+}
+
+func nowAndThen(progress func(Event)) func(study.Status) {
+	const gap = 100 * time.Millisecond
+	last := time.Now()
+	return func(s study.Status) {
+		if time.Since(last) >= gap {
+			progress(Event{State: Running, Text: strings.Join(s.Describe(), "; "), Share: float64(s.Finished) / float64(s.Points)})
+			last = time.Now()
+		}
+	}
+}
+
+func resultOf(plan *scenario.Plan, s *analysis.Study) *Result {
+	var csv strings.Builder
+	_ = s.WriteCSV(&csv) // a Builder takes everything
+	result := &Result{Digest: s.Digest(), Notes: plan.Notes, CSV: csv.String(), Scenario: plan.Resolved()}
+	for _, o := range s.Outcomes {
+		var params []string
+		for _, p := range o.Params {
+			params = append(params, p.Key[strings.LastIndexByte(p.Key, '.')+1:]+" = "+p.Value.String())
+		}
+		result.Runs = append(result.Runs, strings.Join(params, ", "))
+	}
+	if r := s.Outcomes[0].Recording; r != nil {
+		for _, m := range r.Maps {
+			if slices.ContainsFunc(m.Cells, func(c record.Cell) bool { return c.Load != nil }) {
+				result.Loads = &Loads{m, r.Length, r.Step}
+			}
+		}
+	}
+	return result
+}
