@@ -1,5 +1,5 @@
 // Package scenarios holds the TOML files that are built into hpcsim: example
-// scenarios, and the presets of real machines.
+// scenarios, the presets of real machines, and lessons.
 package scenarios
 
 import (
@@ -12,14 +12,24 @@ import (
 	"hpcsim/sim/settings"
 )
 
-//go:embed *.toml presets/*.toml
+//go:embed *.toml presets/*.toml lessons/*.toml
 var files embed.FS
 
 // The built-in collections.
 var (
 	Examples = newCollection(".")
 	Presets  = newCollection("presets")
+	// Lessons has two files for each: its scenario NAME, and its text NAME.lesson.
+	Lessons = newCollection("lessons")
 )
+
+// Find returns an example by its name, or a lesson's scenario by lessons/NAME.
+func Find(name string) (File, bool) {
+	if lesson, ok := strings.CutPrefix(name, "lessons/"); ok && !strings.HasSuffix(lesson, ".lesson") {
+		return Lessons.Find(lesson)
+	}
+	return Examples.Find(name)
+}
 
 // A File is a built-in TOML file. Callers must not change its Document.
 type File struct {

@@ -54,7 +54,7 @@ func initCommand() *cobra.Command {
 }
 
 func runInit(command *cobra.Command, args []string) error {
-	example, ok := scenarios.Examples.Find(strings.TrimSuffix(args[0], ".toml"))
+	example, ok := scenarios.Find(strings.TrimSuffix(args[0], ".toml"))
 	if !ok {
 		return scenario.NotFound(args[0], "no built-in scenario")
 	}

@@ -1,6 +1,8 @@
 // Package lesson holds what a class works through: a question, a prediction to make, a few controls on a scenario, and an explanation.
 package lesson
 
+import "hpcsim/sim/settings"
+
 // A Lesson is plain text throughout, with no markup.
 type Lesson struct {
 	Name  string `json:"name"`
@@ -12,6 +14,9 @@ type Lesson struct {
 	Explanation []string   `json:"explanation"`
 	// Scenario is the text of a scenario that names no file.
 	Scenario string `json:"scenario"`
+
+	document *settings.Document // of Scenario
+	claims   []claim
 }
 
 // A Prediction is asked before the first run.
@@ -29,6 +34,8 @@ type Control struct {
 	Options []Option `json:"options"`
 	// Default is the index of the option that the scenario has as it is written.
 	Default int `json:"default"`
+
+	origin settings.Origin // of the options
 }
 
 // An Option is a value as a command line gives it, which may be a list to sweep.

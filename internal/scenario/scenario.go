@@ -57,7 +57,7 @@ func isFile(path string) bool {
 }
 
 func load(source string) (*settings.Document, error) {
-	if builtIn, ok := scenarios.Examples.Find(source); ok && !isFile(source) {
+	if builtIn, ok := scenarios.Find(source); ok && !isFile(source) {
 		return settings.ParseTOML(source, builtIn.Text)
 	}
 	text, err := textfile.Read(source, maxFileSize)
