@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -30,7 +31,7 @@ type faulty struct{ fault string }
 var extensions = hpcsim.Extensions{Workloads: []workloads.Kind{{
 	Name: "faulty",
 	Read: func(keys *settings.Table) workloads.Workload {
-		return faulty{settings.Choice("fault", "what goes wrong", "none", "deadlock", "panic", "crash", "endless", "greedy").Read(keys)}
+		return faulty{settings.Choice("fault", "what goes wrong", "none", "deadlock", "panic", "crash", "endless", "greedy", "fatal", "nosy").Read(keys)}
 	},
 }}}
 
@@ -39,6 +40,12 @@ func (faulty) Check(*settings.Table, *platform.Platform) {}
 func (f faulty) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	if f.fault == "crash" {
 		panic("before any rank")
+	} else if f.fault == "fatal" {
+		go panic("where nothing can recover")
+		select {}
+	} else if f.fault == "nosy" {
+		_, err := os.ReadFile("go.mod")
+		return workloads.NewResult(sim.Second, ""), err
 	}
 	world := p.NewWorld()
 	err := world.Run(ctx, func(c *mpi.Comm) {

@@ -55,7 +55,9 @@ func (s *server) run(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) answer(ctx context.Context, t *ticket, request sandbox.Request, k key, report func(sandbox.Event)) []byte {
-	if !t.wait(ctx, func(place int) { report(sandbox.Event{State: sandbox.Queued, Text: fmt.Sprintf("number %d in the queue", place)}) }) {
+	if !t.wait(ctx, func(place int) {
+		report(sandbox.Event{State: sandbox.Queued, Text: fmt.Sprintf("number %d in the queue", place)})
+	}) {
 		return nil
 	} else if line := s.answers.find(k); line != nil {
 		return line

@@ -14,6 +14,8 @@ type Lesson struct {
 	Explanation []string   `json:"explanation"`
 	// Scenario is the text of a scenario that names no file.
 	Scenario string `json:"scenario"`
+	// Source is what `hpcsim run` knows the scenario as, if it is built in.
+	Source string `json:"source,omitempty"`
 
 	document *settings.Document // of Scenario
 	claims   []claim
