@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"slices"
 	"strings"
 
 	"hpcsim/internal/chart"
@@ -9,9 +10,11 @@ import (
 
 // A Digest is what the report says, for a page of your own. All but the SVG is plain text.
 type Digest struct {
-	Name      string   `json:"name"`
-	Machine   []string `json:"machine"`
-	Findings  []string `json:"findings"`
+	Name     string   `json:"name"`
+	Machine  []string `json:"machine"`
+	Findings []string `json:"findings"`
+	// Caution qualifies the findings, if they need that.
+	Caution   string   `json:"caution"`
 	Figures   []Figure `json:"figures"`
 	Header    []Cell   `json:"header"`
 	Rows      [][]Cell `json:"rows"`
@@ -41,6 +44,9 @@ func (s *Study) Digest() *Digest {
 	all := s.settings()
 	comparisons := compare(all)
 	d := &Digest{Name: s.Name, Machine: s.machine(), Findings: s.findings(all, comparisons), Failed: s.failures()}
+	if i := slices.Index(d.Findings, unknownSpread); i >= 0 {
+		d.Caution, d.Findings = unknownSpread, slices.Delete(d.Findings, i, i+1)
+	}
 	d.draw(sweepFigures(all, comparisons))
 	if r := s.recording(); r != nil {
 		d.draw(runFigures(r))

@@ -11,7 +11,10 @@ import (
 	"hpcsim/workloads"
 )
 
-const maxFindings = 4
+const (
+	maxFindings   = 4
+	unknownSpread = "Each setting ran with one seed, so the spread is not known. Add repetitions = 5 to learn it."
+)
 
 // findings say what the study showed: which setting wins, by how much, and whether that exceeds the spread.
 func (s *Study) findings(all []*setting, comparisons []comparison) (lines []string) {
@@ -37,7 +40,7 @@ func (s *Study) findings(all []*setting, comparisons []comparison) (lines []stri
 		}
 	}
 	if len(ranked) > 0 && !s.hasSeeds() {
-		lines = append(lines, "Each setting ran with one seed, so the spread is not known. Add repetitions = 5 to learn it.")
+		lines = append(lines, unknownSpread)
 	}
 	if failures := s.Failures(); failures > 0 {
 		lines = append(lines, fmt.Sprintf("This leaves out %s that failed.", Count(failures, "run")))
@@ -104,7 +107,11 @@ func (c comparison) finding() string {
 	best, slowest, winners := c.settings[0], c.settings[len(c.settings)-1], c.winners()
 	name := func(s *setting) string { return "“" + cmp.Or(s.describe(c.varying), "the one setting") + "”" }
 	if winners == len(c.settings) {
-		return fmt.Sprintf("No setting wins: all %d tie. %s takes %s, and %s %s.%s", winners, name(best), best.timeText(), name(slowest), longer(slowest, best), leadText(best, slowest, name(slowest)))
+		all := fmt.Sprint("all ", winners)
+		if winners == 2 {
+			all = "the two"
+		}
+		return fmt.Sprintf("No setting wins: %s tie. %s takes %s, and %s %s.%s", all, name(best), best.timeText(), name(slowest), longer(slowest, best), leadText(best, slowest, name(slowest)))
 	}
 	next, text := c.settings[winners], fmt.Sprintf("%s is fastest, at %s.", name(best), best.timeText())
 	if winners > 1 {

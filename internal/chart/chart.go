@@ -32,7 +32,7 @@ type Figure struct {
 }
 
 const (
-	width       vg.Length = 660
+	width       vg.Length = 560
 	margin      vg.Length = 10
 	titleHeight vg.Length = 24
 	lineHeight  vg.Length = 15

@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -37,8 +36,7 @@ func controlsOf(document *settings.Document, kinds []workloads.Kind) (controls [
 	s, _ := scenario.New(document, nil) // the tests run every built-in scenario
 	point, _ := s.Prepare(0, kinds)
 	offer := func(key string, options []lesson.Option, written int) {
-		_, declared, _ := point.Value(key)
-		control := lesson.Control{Key: key, Label: labelOf(declared)}
+		control := lesson.Control{Key: key, Label: labelOf(key)}
 		for i, option := range options {
 			if i == written {
 				control.Default = len(control.Options)
@@ -73,16 +71,17 @@ func controlsOf(document *settings.Document, kinds []workloads.Kind) (controls [
 func passes(document *settings.Document, override string, kinds []workloads.Kind) bool {
 	s, err := scenario.New(document, []string{override})
 	if err == nil {
-		_, err = s.Check(context.Background(), kinds, 0)
+		_, err = s.Prepare(s.Len()-1, kinds)
 	}
 	return err == nil
 }
 
-// labelOf is the first clause of a key's help.
-func labelOf(declared settings.Declaration) string {
-	label, _, _ := strings.Cut(declared.Help, ";")
-	label, _, _ = strings.Cut(label, ":")
-	return label
+// labelOf makes "machine.storage.stripe_count" into "storage stripe count".
+func labelOf(key string) string {
+	if table, name, _ := strings.Cut(key, "."); table == "workload" || table == "job" || table == "machine" {
+		key = strings.Replace(name, "preset", "machine", 1)
+	}
+	return strings.NewReplacer(".", " ", "_", " ").Replace(key)
 }
 
 // around returns a quarter, half and twice a quantity, with the index of the quantity itself.

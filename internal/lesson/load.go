@@ -52,6 +52,7 @@ func Load(folder string) ([]Lesson, error) {
 			files[i].Name = "lessons/" + files[i].Name
 		}
 		l, faults := read(name, files[0], files[1])
+		l.Source = "lessons/" + name
 		lessons = append(lessons, l)
 		problems.Add(faults...)
 	}

@@ -123,7 +123,11 @@ func resultOf(plan *scenario.Plan, s *analysis.Study) *Result {
 	var csv strings.Builder
 	_ = s.WriteCSV(&csv) // a Builder takes everything
 	result := &Result{Digest: s.Digest(), Notes: plan.Notes, CSV: csv.String(), Scenario: plan.Resolved()}
-	for _, o := range s.Outcomes {
+	longest := 0.0
+	for i, o := range s.Outcomes {
+		if o.Result != nil && o.Seconds() > longest {
+			result.Slowest, longest = i, o.Seconds()
+		}
 		var params []string
 		for _, p := range o.Params {
 			params = append(params, p.Key[strings.LastIndexByte(p.Key, '.')+1:]+" = "+p.Value.String())

@@ -71,8 +71,9 @@ type Problem struct {
 type Result struct {
 	*analysis.Digest
 	Notes []string `json:"notes"`
-	// Runs names each point of the sweep.
+	// Runs names each point of the sweep, and Slowest is the index of one.
 	Runs     []string `json:"runs"`
+	Slowest  int      `json:"slowest"`
 	CSV      string   `json:"csv"`
 	Scenario string   `json:"scenario"`
 	Loads    *Loads   `json:"loads,omitempty"`

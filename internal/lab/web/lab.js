@@ -128,7 +128,6 @@ async function start() {
     return byId("problems").scrollIntoView({block: "nearest"});
   }
   showProgress(`Done in ${((performance.now() - began) / 1000).toFixed(1)} s of wall time. All times below are simulated.`, false);
-  setup.look = asked.look = setup.look < event.result.runs.length ? setup.look : 0;
   shown = {setup: asked, result: event.result};
   const predicted = document.querySelector("#choices :checked");
   if (predicted && !byId("prediction").disabled) {

@@ -48,7 +48,7 @@ export function machineView(map) {
 
 function timeText(picoseconds) {
   const [unit, size] = [["s", 1e12], ["ms", 1e9], ["µs", 1e6], ["ns", 1e3]].find(([, size]) => picoseconds >= size) ?? ["ps", 1];
-  return picoseconds === 0 ? "0" : `${Number((picoseconds / size).toPrecision(3))} ${unit}`;
+  return picoseconds === 0 ? "0" : `${Number((picoseconds / size).toPrecision(4))} ${unit}`;
 }
 
 // shade is the report's scale, from light at 0 to dark at 1.

@@ -34,7 +34,7 @@ async function fill(card, query, unpin) {
   card.replaceChildren(...top, "Running…");
   const {result, ...event} = await run(setup.request);
   if (!result) return card.replaceChildren(...top, make("div", {}, problemViews(event)));
-  const inside = result.runs.length > 1 ? (await run({...setup.request, run: setup.look})).result : result;
+  const inside = result.runs.length > 1 ? (await run({...setup.request, run: setup.runOf(result)})).result : result;
   card.replaceChildren(...top, findingView(result), tableView(result),
-    make("div", {}, inside !== result && make("h3", {}, result.runs[setup.look]), inside && insideViews(inside).slice(0, 2)));
+    make("div", {}, inside !== result && make("h3", {}, result.runs[setup.runOf(result)]), inside && insideViews(inside).slice(0, 2)));
 }

@@ -1,12 +1,15 @@
 import {latest, run} from "./api.js";
 import {byId, make, offerDownload, paragraphs, problemViews} from "./dom.js";
-import {insideViews, summaryView} from "./views.js";
+import {findingView, footnoteViews, insideViews, sweepViews, tableView} from "./views.js";
 
 const nextLook = latest();
 
 // showResult fills the page from a study, and returns once it has looked inside one run.
 export function showResult(setup, result) {
-  byId("summary").replaceChildren(...summaryView(result));
+  byId("finding").replaceChildren(findingView(result));
+  byId("table").replaceChildren(tableView(result));
+  byId("footnotes").replaceChildren(...footnoteViews(result));
+  byId("plots").replaceChildren(...sweepViews(result));
   byId("command").textContent = setup.command;
   offerDownload(byId("save-csv"), setup.lesson.name + ".csv", "text/csv", result.csv);
   // The student's own text has the comments, but not what the controls have set.
@@ -15,7 +18,7 @@ export function showResult(setup, result) {
   byId("explanation").replaceChildren(...paragraphs(setup.lesson.explanation));
   byId("why-note").textContent = setup.isEdited || setup.turned.length > 0 ? "with the settings that the lesson starts with" : "";
   byId("look").replaceChildren(...result.runs.map(name => make("option", {}, name)));
-  byId("look").selectedIndex = setup.look;
+  byId("look").selectedIndex = setup.runOf(result);
   byId("looking").hidden = result.runs.length === 1;
   byId("result").hidden = false;
   return lookInside(setup, result);
@@ -26,7 +29,7 @@ export async function lookInside(setup, result) {
   if (result.runs.length === 1) return inside.replaceChildren(...insideViews(result));
   if (inside.childElementCount === 0) inside.append(make("p", {}, "Recording the run…"));
   inside.ariaBusy = true;
-  const event = await run({...setup.request, run: setup.look}, signal);
+  const event = await run({...setup.request, run: setup.runOf(result)}, signal);
   if (event) {
     inside.ariaBusy = false;
     inside.replaceChildren(...event.result ? insideViews(event.result) : problemViews(event));

@@ -15,7 +15,7 @@ export class Setup {
     this.lesson = lesson;
     this.controls = lesson.controls ?? [];
     this.text = query.get("text") ?? lesson.scenario;
-    this.look = Math.max(Math.floor(query.get("run")) || 0, 0);
+    this.look = /^\d{1,6}$/.test(query.get("run")) ? Number(query.get("run")) : null;
     // Only a control's own values count, so a link cannot put words into the command.
     this.chosen = this.controls.map(control => {
       const index = control.options.findIndex(option => option.value === query.get(control.key));
@@ -33,7 +33,7 @@ export class Setup {
 
   get query() {
     const query = new URLSearchParams([[this.kind, this.lesson.name], ...this.turned]);
-    if (this.look > 0) query.set("run", this.look);
+    if (this.look !== null) query.set("run", this.look);
     if (this.isEdited) query.set("text", this.text);
     return query;
   }
@@ -49,6 +49,9 @@ export class Setup {
     const lines = this.controls.map((control, i) => `${control.label}: ${control.options[this.chosen[i]].label}`);
     return this.isEdited ? [...lines, "with an edited scenario"] : lines;
   }
+
+  // runOf returns the run to look inside. Unless one was picked it is the slowest, which has the most to show.
+  runOf(result) { return this.look !== null && this.look < result.runs.length ? this.look : result.slowest; }
 
   copy() { return new Setup(this.kind, this.lesson, this.query); }
 }

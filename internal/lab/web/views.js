@@ -1,9 +1,6 @@
 import {make, paragraphs} from "./dom.js";
 import {machineView} from "./machine.js";
 
-// The figures of a sweep. All others look inside one run.
-const isOfSweep = (result) => result.runs.length > 1;
-
 export function findingView(result) {
   const failed = (result.failed ?? []).map(line => make("p", {}, line));
   return make("div", {}, make("div", {className: "finding"}, paragraphs(result.findings)), failed.length > 0 && make("div", {className: "problem"}, failed));
@@ -22,13 +19,9 @@ function figureView(figure) {
     figure.caption && make("figcaption", {}, figure.caption));
 }
 
-export const sweepViews = result => isOfSweep(result) ? (result.figures ?? []).map(figureView) : [];
+export const sweepViews = result => result.runs.length > 1 ? (result.figures ?? []).map(figureView) : [];
 
-export function summaryView(result) {
-  const notes = [...result.machine ?? [], ...result.footnotes ?? [], ...result.notes ?? []];
-  const table = make("div", {}, tableView(result), make("ul", {className: "footnotes aside"}, notes.map(note => make("li", {}, note))));
-  return [findingView(result), make("div", {className: "figures"}, table, sweepViews(result))];
-}
+export const footnoteViews = result => [result.machine, result.caution, result.footnotes, result.notes].flat().filter(Boolean).map(note => make("li", {}, note));
 
 // insideViews puts the machine first, and the timeline next.
 export function insideViews(result) {
