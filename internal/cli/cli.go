@@ -63,6 +63,7 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 	p := program{kinds, ownsProcess}
 	root.AddCommand(runCommand(p), explainCommand(p), tuneCommand(p), reportCommand(p), mergeCommand(p), slurmCommand(p))
 	root.AddCommand(validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
+	root.AddCommand(lessonCommand(p))
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
