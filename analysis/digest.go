@@ -14,10 +14,11 @@ type Digest struct {
 	Machine  []string `json:"machine"`
 	Findings []string `json:"findings"`
 	// Caution qualifies the findings, if they need that.
-	Caution   string   `json:"caution"`
-	Figures   []Figure `json:"figures"`
-	Header    []Cell   `json:"header"`
-	Rows      [][]Cell `json:"rows"`
+	Caution string   `json:"caution"`
+	Figures []Figure `json:"figures"`
+	Header  []Cell   `json:"header"`
+	Rows    [][]Cell `json:"rows"`
+	// A footnote of several lines needs a font of fixed width.
 	Footnotes []string `json:"footnotes"`
 	Failed    []string `json:"failed"`
 }
@@ -52,7 +53,7 @@ func (s *Study) Digest() *Digest {
 		d.draw(runFigures(r))
 	}
 	if len(all) > 0 {
-		d.Footnotes = s.footnotes(all, comparisons)
+		d.Footnotes = inBlocks(s.footnotes(all, comparisons))
 		d.fillTable(buildColumns(comparisons))
 	}
 	return d

@@ -27,7 +27,7 @@ func (s *Study) findings(all []*setting, comparisons []comparison) (lines []stri
 	case len(ranked) == 0:
 		fastest, slowest := slices.MinFunc(all, settingsByTime), slices.MaxFunc(all, settingsByTime)
 		keys := varyingKeys(runsOf(all))
-		lines = []string{fmt.Sprintf("The time runs from %s (%s) to %s (%s). The settings do different work, so they are not ranked.",
+		lines = []string{fmt.Sprintf("The time runs from %s (%s) to %s (%s). The settings differ in size or in work, so they are not ranked.",
 			fastest.timeText(), fastest.describe(keys), slowest.timeText(), slowest.describe(keys))}
 	case len(ranked) > maxFindings:
 		widest := widest(ranked)

@@ -89,3 +89,17 @@ func (s *Study) failures() (lines []string) {
 	}
 	return lines
 }
+
+// inBlocks joins indented lines, whose columns are aligned, to the line above them.
+func inBlocks(lines []string) (blocks []string) {
+	for _, line := range lines {
+		if strings.HasPrefix(line, " ") && blocks != nil {
+			blocks[len(blocks)-1] += "\n" + line
+		} else if line != "" {
+			blocks = append(blocks, line)
+		}
+	}
+	return blocks
+}
+
+func isBlock(footnote string) bool { return strings.Contains(footnote, "\n") }

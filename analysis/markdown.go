@@ -23,7 +23,10 @@ func (s *Study) WriteMarkdown(w io.Writer) error {
 	out.WriteString("# " + markdownText(s.Name) + "\n\n")
 	paragraphs := func(lines []string) {
 		for _, line := range lines {
-			if line != "" {
+			if isBlock(line) {
+				// A block of code cannot be closed from inside if it is made by indenting.
+				out.WriteString("    " + strings.ReplaceAll(line, "\n", "\n    ") + "\n\n")
+			} else if line != "" {
 				out.WriteString(markdownText(strings.TrimSpace(line)) + "\n\n")
 			}
 		}
@@ -42,7 +45,7 @@ func (s *Study) WriteMarkdown(w io.Writer) error {
 			row(func(c column) string { return markdownText(strings.TrimSpace(c.cells[i])) })
 		}
 		out.WriteString("\n")
-		paragraphs(s.footnotes(all, comparisons))
+		paragraphs(inBlocks(s.footnotes(all, comparisons)))
 	}
 	paragraphs(s.failures())
 	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))

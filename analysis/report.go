@@ -13,6 +13,7 @@ import (
 var reportText string
 
 var reportPage = template.Must(template.New("report").Funcs(template.FuncMap{
+	"isBlock": isBlock,
 	// The library escapes every text that it draws.
 	"inline": func(svg string) template.HTML { return template.HTML(svg[strings.Index(svg, "<svg"):]) },
 }).Parse(reportText))

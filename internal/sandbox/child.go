@@ -123,10 +123,10 @@ func resultOf(plan *scenario.Plan, s *analysis.Study) *Result {
 	var csv strings.Builder
 	_ = s.WriteCSV(&csv) // a Builder takes everything
 	result := &Result{Digest: s.Digest(), Notes: plan.Notes, CSV: csv.String(), Scenario: plan.Resolved()}
-	longest := 0.0
+	var heaviest []float64
 	for i, o := range s.Outcomes {
-		if o.Result != nil && o.Seconds() > longest {
-			result.Slowest, longest = i, o.Seconds()
+		if o.Result != nil && slices.Compare([]float64{o.Metrics["ranks"], o.Seconds()}, heaviest) > 0 {
+			result.Heaviest, heaviest = i, []float64{o.Metrics["ranks"], o.Seconds()}
 		}
 		var params []string
 		for _, p := range o.Params {

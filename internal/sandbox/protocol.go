@@ -71,9 +71,9 @@ type Problem struct {
 type Result struct {
 	*analysis.Digest
 	Notes []string `json:"notes"`
-	// Runs names each point of the sweep, and Slowest is the index of one.
+	// Runs names each point of the sweep, and Heaviest is the slowest of those with the most ranks.
 	Runs     []string `json:"runs"`
-	Slowest  int      `json:"slowest"`
+	Heaviest int      `json:"heaviest"`
 	CSV      string   `json:"csv"`
 	Scenario string   `json:"scenario"`
 	Loads    *Loads   `json:"loads,omitempty"`

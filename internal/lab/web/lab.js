@@ -132,7 +132,7 @@ async function start() {
   const predicted = document.querySelector("#choices :checked");
   if (predicted && !byId("prediction").disabled) {
     byId("prediction").disabled = true;
-    judge(asked.lesson.prediction, Number(predicted.value));
+    judge(asked, Number(predicted.value));
   } else {
     byId("verdict").replaceChildren();
   }

@@ -4,6 +4,8 @@ import {findingView, footnoteViews, insideViews, sweepViews, tableView} from "./
 
 const nextLook = latest();
 
+const forFirstSettings = setup => setup.isEdited || setup.turned.length > 0 ? "with the settings that the lesson starts with" : "";
+
 // showResult fills the page from a study, and returns once it has looked inside one run.
 export function showResult(setup, result) {
   byId("finding").replaceChildren(findingView(result));
@@ -16,7 +18,7 @@ export function showResult(setup, result) {
   offerDownload(byId("save-scenario"), setup.fileName, "application/toml", setup.turned.length > 0 ? result.scenario : setup.text);
   byId("why").hidden = !setup.lesson.explanation;
   byId("explanation").replaceChildren(...paragraphs(setup.lesson.explanation));
-  byId("why-note").textContent = setup.isEdited || setup.turned.length > 0 ? "with the settings that the lesson starts with" : "";
+  byId("why-note").textContent = forFirstSettings(setup);
   byId("look").replaceChildren(...result.runs.map(name => make("option", {}, name)));
   byId("look").selectedIndex = setup.runOf(result);
   byId("looking").hidden = result.runs.length === 1;
@@ -44,10 +46,10 @@ export function hideResult() {
 }
 
 // judge says whether a prediction was right, in words and by a sign.
-export function judge({choices, answer}, chosen) {
-  const right = chosen === answer;
+export function judge(setup, chosen) {
+  const {choices, answer} = setup.lesson.prediction, right = chosen === answer;
   byId("verdict").replaceChildren(make("p", {className: right ? "right" : "wrong"},
-    make("b", {}, right ? "✓ Your prediction was right: " : "✗ Not as you predicted. The answer is: "), choices[answer]));
+    make("b", {}, right ? "✓ Your prediction was right: " : "✗ Not as you predicted. The answer is: "), choices[answer], " ", make("span", {className: "aside"}, forFirstSettings(setup))));
 }
 
 byId("copy").onclick = () => {

@@ -21,12 +21,14 @@ function figureView(figure) {
 
 export const sweepViews = result => result.runs.length > 1 ? (result.figures ?? []).map(figureView) : [];
 
-export const footnoteViews = result => [result.machine, result.caution, result.footnotes, result.notes].flat().filter(Boolean).map(note => make("li", {}, note));
+export const footnoteViews = result => [result.machine, result.caution, result.footnotes, result.notes].flat().filter(Boolean)
+  .map(note => make("li", {className: note.includes("\n") ? "block" : ""}, note));
 
 // insideViews puts the machine first, and the timeline next.
 export function insideViews(result) {
   const order = ["tree", "dpus", "machine", "timeline", "tasklets", "critical-path", "busiest-links"];
-  const figures = (result.figures ?? []).filter(figure => order.includes(figure.name)).sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
+  const isIdle = figure => figure.name === "machine" && !result.loads;
+  const figures = (result.figures ?? []).filter(figure => order.includes(figure.name) && !isIdle(figure)).sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
   if (figures.length === 0) return [findingView(result)];
   return figures.map(figure => figure.name === result.loads?.name ? machineView(result.loads) : figureView(figure));
 }
