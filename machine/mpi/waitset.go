@@ -70,6 +70,14 @@ func (s *WaitSet[T]) Wait() (label T, ok bool) {
 	return s.Poll()
 }
 
+// Clear empties the set. The operations go on, and the rank may wait for them in any way.
+func (s *WaitSet[T]) Clear() {
+	for s.open > 0 {
+		s.remove(s.ring.next)
+	}
+	s.self.pending, s.complete = 0, nil
+}
+
 // collect finds the entries that have completed. They tend to be the oldest or the youngest, so it works inwards from both ends.
 func (s *WaitSet[T]) collect(count int32) {
 	for old, young := s.ring.next, s.ring.previous; count > 0; {

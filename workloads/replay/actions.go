@@ -2,6 +2,7 @@ package replay
 
 import (
 	"slices"
+	"strconv"
 
 	"hpcsim/sim"
 )
@@ -19,18 +20,18 @@ var actions = map[string]action{
 	"sleep":   {arguments: "SECONDS", read: func(p *simGridParser) { p.add(op{kind: opSleep, flops: p.amount("a number of seconds")}) }},
 
 	"send":     sendAction(op{blocking: true}),
-	"bsend":    sendAction(op{}),
+	"bsend":    sendAction(op{blocking: true, buffered: true}),
 	"Ssend":    sendAction(op{blocking: true, synchronous: true}),
 	"isend":    sendAction(op{}),
-	"ibsend":   sendAction(op{}),
+	"ibsend":   sendAction(op{buffered: true}),
 	"ISsend":   sendAction(op{synchronous: true}),
 	"recv":     receiveAction(true),
 	"irecv":    receiveAction(false),
 	"sendRecv": {arguments: "SENDCOUNT DST RECVCOUNT SRC SENDTYPE RECVTYPE", read: (*simGridParser).readSendRecv},
 	"wait":     waitAction(opWait),
 	"test":     waitAction(opTest),
-	"waitall":  {read: func(p *simGridParser) { p.add(op{kind: opWaitAll}) }},
-	"waitAny":  {read: func(p *simGridParser) { p.add(op{kind: opWaitAny}) }},
+	"waitall":  {read: (*simGridParser).readWaitAll},
+	"waitAny":  {read: func(p *simGridParser) { p.add(op{kind: opWaitAny, tag: 1}) }},
 
 	"barrier":       {"", func(p *simGridParser) { p.add(op{kind: opBarrier}) }, true},
 	"bcast":         {"COUNT [ROOT [TYPE]]", (*simGridParser).readBcast, true},
@@ -49,11 +50,23 @@ var actions = map[string]action{
 	"alltoallv":     {"SENDTOTAL SENDCOUNT… RECVTOTAL RECVCOUNT… [SENDTYPE [RECVTYPE]]", (*simGridParser).readAlltoallv, true},
 
 	"finalize": ignored, "comm_size": ignored, "comm_split": ignored, "comm_dup": ignored, "location": ignored,
-	// These name no request, and never block.
-	"testall": ignored, "testany": ignored, "testsome": ignored,
+	"testall": namelessTest, "testany": namelessTest, "testsome": namelessTest,
 }
 
 var ignored = action{read: func(*simGridParser) {}}
+
+// A namelessTest names no request, and never blocks.
+var namelessTest = action{read: func(p *simGridParser) {
+	p.note(testsNeverBlock)
+	p.add(op{kind: opTestAny})
+}}
+
+const testsNeverBlock = "tests never block, so where the program polled until a message came, the replay goes on without it"
+
+func (p *simGridParser) readWaitAll() {
+	count, _ := strconv.Atoi(p.next()) // SimGrid does not read it, so it may be anything
+	p.add(op{kind: opWaitAll, tag: count})
+}
 
 func (p *simGridParser) readInit() {
 	if p.defaultTypes[p.rank] = 1; len(p.words) > 0 {
@@ -114,6 +127,9 @@ func (p *simGridParser) readSendRecv() {
 func waitAction(kind opKind) action {
 	return action{arguments: "SRC DST TAG", read: func(p *simGridParser) {
 		from, to, tag := p.peer(), p.peer(), p.integer("a tag")
+		if kind == opTest {
+			p.note(testsNeverBlock)
+		}
 		if tag == anyTag {
 			tag = wildcard
 		}

@@ -81,7 +81,7 @@ func (d *dataflow) step() bool {
 	return true
 }
 
-func pop(queue *[]int32) (first int32) {
+func pop[T int32 | *openRequest](queue *[]T) (first T) {
 	first, *queue = (*queue)[0], (*queue)[1:]
 	return first
 }

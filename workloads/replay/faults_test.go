@@ -35,6 +35,9 @@ func TestFaultsNameTheirLines(t *testing.T) {
 		{"0 init;0 compte 5", 2, "did you mean `compute`"},
 		{"0 init;0 Isend 1 5", 2, "Old versions"},
 		{"0 init;0 Startall", 2, "persistent"},
+		{"0 init;0 Win_fence", 2, "one-sided"},
+		{"0 sendRecv 1 1 1 1 0 0;1 recv 0 5 1;1 send 0 6 1", 3, "without its tags"},
+		{"0 irecv 0 0 1;0 waitall 1;0 send 0 0 1", 1, "a cycle of dependencies"},
 		{"0 init;1 init;0 send 1 1000", 3, "ends before a count"},
 		{"0 init;x init", 2, "`x` is not a rank"},
 		{"0 init;2 init", 2, "no line for rank 1"},
@@ -100,6 +103,7 @@ func TestADeadlockNamesItsLines(t *testing.T) {
 		"0 send 1 0 1e6;0 recv 1 0 1e6;1 compute 1;1 send 0 0 1e6;1 recv 0 0 1e6": {
 			"test.toml:8: rank 0 is in its send to rank 1", "test.toml:11: rank 1 is in its send to rank 0", "detach_below",
 		},
+		"0 isend 1 0 1e6;0 wait 0 1 0;0 barrier;1 barrier;1 recv 0 0 1e6": {"test.toml:9: rank 0 is in its wait", "detach_below"},
 		// The wildcard takes the message that the other receive needs.
 		"num_ranks 2;rank 0 {;a: send 1b to 1 tag 1;b: send 1b to 1 tag 2;b requires a;};rank 1 {;a: recv 1b from 0 tag -1;b: recv 1b from 0 tag 1;b requires a;}": {
 			"test.toml:16: rank 1 is in its receive from rank 0 with tag 1",

@@ -24,6 +24,7 @@ func FuzzGOAL(f *testing.F) {
 func FuzzSimGrid(f *testing.F) {
 	f.Add("0 init 1\n0 irecv -333 -444 9\n0 isend 1 2 7e4 0\n0 test -333 0 -444\n0 wait 0 1 2\n0 waitAny 2\n1 recv 0 2 -1\n1 Ssend 0 1 5 -1\n1 sleep 1\n1 waitall\n")
 	f.Add("0 sendRecv 1 1 1 1 0 0\n1 sendRecv 1 0 1 0 0 0\n0 compute 1e3\n0 irecv -333 3 1\n0 wait -333 0 3\n")
+	f.Add("0 irecv 1 9 1\n0 irecv 1 1 1\n0 irecv 1 2 1\n0 waitall 1\n0 barrier\n0 waitAny 2\n0 testany\n0 bsend 1 0 7e4\n0 wait 1 0 9\n1 isend 0 1 900\n1 barrier\n1 send 0 2 1\n1 recv 0 0 1\n1 send 0 9 1\n")
 	for _, line := range []string{
 		"barrier", "bcast 5e4 1 0", "reduce 900 1 1 0", "iallreduce 900 1 0", "scan 1 0", "reducescatter 1 2 3 0 1", "gather 2 2 1 1", "scatter 2 2 1 1 1",
 		"allgather 1 1", "alltoall 1 1 0 0", "gatherv 1 1 1 1 0", "scatterv 1 1 1 1 2", "allgatherv 1 1 1 1 0 0", "alltoallv 3 1 1 1 3 1 1 1",
@@ -33,7 +34,7 @@ func FuzzSimGrid(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		s := &source{name: "fuzz", text: text}
 		if s.format() == simGridFormat {
-			trace, err := checked(parseSimGrid([]*source{s}, 8))
+			trace, err := readSimGrid([]*source{s}, 8)
 			isRefusedOrRuns(t, text, trace, err)
 		}
 	})

@@ -38,7 +38,7 @@ func (l *loader) loadPath(path string) (*trace, error) {
 	s, err := l.read(path)
 	if err != nil {
 		return nil, err
-	} else if s.format() == "" {
+	} else if s.format() == "" || s.beginsWithPath() {
 		return l.loadIndex(s)
 	}
 	return l.loadText(s)
@@ -49,7 +49,7 @@ func (l *loader) loadText(s *source) (*trace, error) {
 	case goalFormat:
 		return checked(parseGOAL(s))
 	case simGridFormat:
-		return checked(parseSimGrid([]*source{s}, l.derivedSize))
+		return readSimGrid([]*source{s}, l.derivedSize)
 	}
 	for line := range s.statements() {
 		return nil, s.fault(line, "this is neither a GOAL schedule nor a SimGrid trace", howTracesBegin)
@@ -81,11 +81,21 @@ func (s *source) format() format {
 	return ""
 }
 
+// beginsWithPath tells an index from a trace when its first file has a name like "rank 0.txt" or "3 May/0.txt".
+func (s *source) beginsWithPath() (found bool) {
+	for _, name := range s.statements() {
+		path, ok := locate(s.name, name)
+		found = ok && path != filepath.Clean(s.name) && !strings.HasPrefix(name, "/*") && !strings.HasPrefix(name, "//")
+		break
+	}
+	return found
+}
+
 func (l *loader) loadIndex(index *source) (*trace, error) {
 	var sources []*source
 	seen := map[string]bool{}
 	for line, name := range index.statements() {
-		path, found := locate(filepath.Dir(index.name), name)
+		path, found := locate(index.name, name)
 		if !found && sources == nil {
 			return nil, index.fault(line, "this is no GOAL schedule or SimGrid trace, and as an index it names a file that is not there",
 				howTracesBegin+"; keep an index beside the folder that `smpirun -trace-ti` wrote with it")
@@ -106,13 +116,19 @@ func (l *loader) loadIndex(index *source) (*trace, error) {
 	if sources == nil {
 		return l.loadText(index)
 	}
-	return checked(parseSimGrid(sources, l.derivedSize))
+	return readSimGrid(sources, l.derivedSize)
 }
 
 // locate finds a file that an index names. SimGrid writes paths from the folder
 // that it ran in, so they are also tried beside the index without their first parts.
-func locate(folder, name string) (path string, found bool) {
-	candidates := []string{filepath.Join(folder, name), filepath.Clean(name)}
+func locate(index, name string) (path string, found bool) {
+	folder := filepath.Dir(index)
+	var candidates []string
+	// A copy of a recording must read its own files, though the originals are still there.
+	if own := filepath.Base(filepath.Dir(name)); own == filepath.Base(index)+"_files" {
+		candidates = append(candidates, filepath.Join(folder, own, filepath.Base(name)))
+	}
+	candidates = append(candidates, filepath.Join(folder, name), filepath.Clean(name))
 	for rest, more := filepath.ToSlash(name), true; more; {
 		if _, rest, more = strings.Cut(rest, "/"); more {
 			candidates = append(candidates, filepath.Join(folder, rest))
@@ -156,7 +172,7 @@ func (l *loader) loadFolder(folder string) (*trace, error) {
 		return nil, (&source{name: folder}).fault(0, "the folder holds no SimGrid trace",
 			"name the folder NAME_files that `smpirun -trace-ti -trace-file NAME` wrote, or the index NAME, or the file of a GOAL schedule")
 	}
-	t, err := checked(parseSimGrid(sources, l.derivedSize))
+	t, err := readSimGrid(sources, l.derivedSize)
 	if err == nil && skipped != nil {
 		t.notes = append(t.notes, fmt.Sprintf("files of the folder that are no SimGrid traces were left out: %d, the first being %s", len(skipped), skipped[0]))
 	}

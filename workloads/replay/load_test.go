@@ -56,6 +56,26 @@ func TestAnIndexFindsItsFilesAndNotesThem(t *testing.T) {
 	assert.Equal(t, []string{filepath.Join(folder, "index"), filepath.Join(folder, "files", "a"), filepath.Join(folder, "files", "b")}, keys.Inputs())
 }
 
+func TestAnIndexMayLookLikeATrace(t *testing.T) {
+	for _, name := range []string{"rank 0.txt", "3 May/0.txt", "données é/0.txt"} {
+		folder := folderWith(t, map[string]string{"index": name, name: "0 compute 2000"})
+		assert.InDelta(t, 2, microseconds(testrun.Run(t, Kind(), ring, "workload.file="+filepath.Join(folder, "index"))), 1e-9, name)
+	}
+}
+
+func TestACopyOfARecordingReadsItsOwnFiles(t *testing.T) {
+	original := filepath.Join(folderWith(t, map[string]string{"a.ti_files/0": "0 compute 1000"}), "a.ti_files", "0")
+	folder := folderWith(t, map[string]string{"a.ti": original, "a.ti_files/0": "0 compute 2000"})
+	assert.InDelta(t, 2, microseconds(testrun.Run(t, Kind(), ring, "workload.file="+filepath.Join(folder, "a.ti"))), 1e-9)
+}
+
+func TestTextIsNeverAnIndex(t *testing.T) {
+	path := filepath.Join(folderWith(t, map[string]string{"trace": "0 init"}), "trace")
+	assert.Contains(t, onlyProblem(t, inline(path)).Message, "neither a GOAL schedule nor")
+	t.Chdir(folderWith(t, map[string]string{"0 compute 1000": "0 compute 2000"}))
+	assert.InDelta(t, 1, microseconds(play(t, "0 compute 1000")), 1e-9)
+}
+
 func TestFaultsInFiles(t *testing.T) {
 	folder := folderWith(t, map[string]string{
 		"short": "one/0\none/gone\n", "bad": "one/0\nother/1\n", "nested": "short\n", "one/0": "0 init", "other/1": "1 init\n\n1 jump\n",

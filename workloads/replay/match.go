@@ -146,7 +146,11 @@ func (b *inbox) unmatched(r ref, others []ref) error {
 	if len(others) > 0 {
 		remedy += fmt.Sprintf("; rank %d's %v, at %s, is unmatched too", others[0].rank, t.op(others[0]), t.place(others[0]))
 	}
-	if p, i := &t.programs[r.rank], int(r.index); p.isPartOfSendRecv(i) || i > 0 && p.isPartOfSendRecv(i-1) {
+	inSendRecv := func(r ref) bool {
+		p, i := &t.programs[r.rank], int(r.index)
+		return p.isPartOfSendRecv(i) || i > 0 && p.isPartOfSendRecv(i-1)
+	}
+	if inSendRecv(r) || len(others) > 0 && inSendRecv(others[0]) {
 		remedy += ". SimGrid records an MPI_Sendrecv without its tags, and not at all if one side is MPI_PROC_NULL; use MPI_Irecv and MPI_Isend there"
 	}
 	return t.fault(r, message, remedy)

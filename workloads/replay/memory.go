@@ -53,7 +53,7 @@ func (p *program) widest(f format, packet sim.Bytes) (messages, large int) {
 			run, largeInRun = run+1, largeInRun+1
 		case o.kind == opSend || o.kind == opRecv && !o.blocking:
 			run++
-		case f == simGridFormat && o.kind != opNothing && o.kind != opTest:
+		case f == simGridFormat && o.kind != opNothing && o.kind != opTest && o.kind != opTestAny:
 			run, largeInRun = 0, 0
 		}
 		messages, large = max(messages, run), max(large, largeInRun)

@@ -41,7 +41,7 @@ func (p *player) send(index int32) *mpi.Request {
 	o := &p.ops[index]
 	p.sent.messages, p.sent.bytes = p.sent.messages+1, p.sent.bytes+o.size
 	request := mpi.Isend(p.c, int(o.peer), o.tag, payload{Value: ref{int32(p.c.Rank()), index}, Size: o.size})
-	if o.size < p.detachBelow && !o.synchronous {
+	if o.buffered || o.size < p.detachBelow && !o.synchronous {
 		return nil
 	}
 	return request

@@ -53,6 +53,15 @@ func TestTimesByHand(t *testing.T) {
 		{"a tested request needs no wait", "0 send 1 0 0;0 compute 9000;0 send 1 0 0;1 irecv 0 0 0;1 test 0 1 0;1 irecv 0 0 0;1 wait 0 1 0;1 compute 1000", 9 + 1 + 1, ""},
 		{"waitall", "0 send 1 0 1000;2 send 1 0 3000;1 irecv 0 0 1000;1 irecv 2 0 3000;1 waitall;1 compute 1000", 4 + 1, ""},
 		{"waitAny", "0 send 1 0 3000;2 send 1 0 1000;1 irecv 0 0 3000;1 irecv 2 0 1000;1 waitAny 2;1 compute 5000;1 waitAny 2", 2 + 5, ""},
+		{"waitAny leaves a request that a wait names", "0 send 1 0 3000;2 send 1 0 1000;1 irecv 0 0 3000;1 irecv 2 0 1000;1 waitAny 1;1 compute 5000;1 wait 2 1 0", 4 + 5, ""},
+		{"a request that waitAny closed needs no wait", "0 send 1 0 0;0 compute 9000;0 send 1 0 0;1 irecv 0 0 0;1 waitAny 1;1 irecv 0 0 0;1 wait 0 1 0;1 compute 1000", 9 + 1 + 1, ""},
+		{"waitAny may take the first of two namesakes", "0 send 1 0 0;0 recv 1 0 0;0 send 1 0 0;1 irecv 0 0 0;1 irecv 0 0 0;1 waitAny 2;1 send 0 0 0;1 wait 0 1 0", 3, ""},
+		{"a request that testall closed needs no wait", "0 send 1 0 0;0 compute 9000;0 send 1 0 0;1 irecv 0 0 0;1 testall;1 irecv 0 0 0;1 wait 0 1 0;1 compute 1000", 9 + 1 + 1, ""},
+		{"a receive between waitAnys", "0 send 1 0 0;0 compute 2000;0 send 1 1 0;0 compute 2000;0 send 1 2 0;1 irecv 0 0 0;1 irecv 0 1 0;1 waitAny 2;1 recv 0 2 0;1 waitAny 2;1 compute 1000", 5 + 1, ""},
+		{"a barrier between waitAnys", "0 send 1 0 0;0 barrier;0 compute 5000;0 send 1 1 0;1 irecv 0 0 0;1 irecv 0 1 0;1 waitAny 2;1 barrier;1 waitAny 2;1 compute 1000", 2 + 5 + 1 + 1, ""},
+		{"waitall ignores its count", "0 send 1 0 1000;2 send 1 0 3000;1 irecv 0 0 1000;1 irecv 2 0 3000;1 waitall 1;1 compute 1000", 4 + 1, ""},
+		{"unless that makes a cycle", "0 irecv 1 9 0;0 irecv 1 1 0;0 irecv 1 2 0;0 waitall 2;0 send 1 0 0;0 wait 1 0 9;1 send 0 1 0;1 compute 4000;1 send 0 2 0;1 recv 0 0 0;1 send 0 9 0", 4 + 1 + 1 + 1, ""},
+		{"a buffered send is no request", "0 bsend 1 0 1e5;0 waitall;0 compute 2e5;1 recv 0 0 1e5", 200, ""},
 		{"sendRecv", "0 sendRecv 1000 1 2000 1 6 6;0 compute 1000;1 sendRecv 2000 0 1000 0 6 6", 3 + 1, ""},
 		{"any source", "0 send 1 5 1000;1 irecv -333 -444 9000;1 wait -333 1 -444;1 compute 1000", 2 + 1, ""},
 		{"no source", "0 isend -333 6 9 1;0 irecv -333 6 9 1;0 wait -333 0 6;0 wait 0 -333 6;0 compute 1000", 1, ""},
@@ -82,6 +91,18 @@ func TestMetrics(t *testing.T) {
 	assert.InDelta(t, 3e-6, r.Metrics["communication_s"], 1e-12)
 	assert.Equal(t, []float64{3, 1}, []float64{r.Metrics["operations"], r.Metrics["messages"]})
 	assert.Equal(t, "GOAL", testrun.Detail[string](t, r, "format"))
+}
+
+func TestNotesSayWhatWasApproximated(t *testing.T) {
+	for trace, says := range map[string]string{
+		"0 testall;0 testany": "tests never block",
+		"0 ibarrier":          "ran as blocking",
+		"0 irecv 0 1 0;0 isend 0 2 0;0 waitall 1;0 send 0 1 0;0 recv 0 2 0": "the first to complete",
+	} {
+		notes := play(t, trace).Notes
+		require.Len(t, notes, 1, trace)
+		assert.Contains(t, notes[0], says)
+	}
 }
 
 // The lines are as SimGrid 3.32 records them. Between two ranks, a collective is one or two messages.

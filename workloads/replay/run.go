@@ -66,7 +66,11 @@ func (w *workload) placesOfDeadlock(players []player) (text string) {
 		}
 		r := ref{int32(rank), p.stuck()}
 		o := w.trace.op(r)
-		sending = sending || o.kind == opSend && !o.synchronous
+		awaited := o
+		if o.kind == opWait {
+			awaited = &p.ops[o.link]
+		}
+		sending = sending || awaited.kind == opSend && !awaited.synchronous || o.kind == opWaitAll
 		if listed++; listed <= most {
 			text += fmt.Sprintf("\n  --> %s: rank %d is in its %v", w.trace.place(r), rank, o)
 		}

@@ -16,14 +16,19 @@ type sequence struct {
 	open map[int32]*openRequest
 	// started holds them in order, among some that are closed since.
 	started []*openRequest
+
+	// A waitAny leaves started[:offered] in set or in complete, so that the next need not go through them again.
+	offered, watched int
+	set              *mpi.WaitSet[*openRequest]
+	complete         []*openRequest
 }
 
 // An openRequest has no request if it is a detached send.
 type openRequest struct {
-	request *mpi.Request
-	receive *mpi.Pending[payload]
-	index   int32
-	closed  bool
+	request         *mpi.Request
+	receive         *mpi.Pending[payload]
+	index           int32
+	closed, watched bool
 }
 
 func (p *player) playSequence() {
@@ -41,7 +46,7 @@ func (p *player) playSequence() {
 
 func (s *sequence) play(o *op) {
 	switch o.kind {
-	case opNothing:
+	case opNothing, opTestAny:
 	case opCompute:
 		s.compute(o)
 	case opSleep:
@@ -63,8 +68,10 @@ func (s *sequence) play(o *op) {
 	case opWaitAll:
 		s.waitAll()
 	case opWaitAny:
-		s.waitAny()
+		for left := o.tag; left > 0 && s.waitAny(); left-- {
+		}
 	default:
+		s.stopWatching()
 		if s.collective(o); o.flops > 0 {
 			s.compute(o)
 		}
@@ -80,25 +87,30 @@ func (s *sequence) begin(o *op, r *openRequest) {
 }
 
 func (s *sequence) wait(r *openRequest) {
-	if r.receive != nil {
-		message, _ := r.receive.Wait()
-		s.accept(r.index, message)
+	if s.watched > 0 {
+		for s.watch(r); r.watched; {
+			s.takeFromSet()
+		}
 	} else if r.request != nil {
 		r.request.Wait()
+	}
+	if r.receive != nil {
+		s.accept(r.index, r.receive.Value())
 	}
 	delete(s.open, r.index)
 	*r = openRequest{closed: true}
 	if len(s.open) == 0 {
-		s.started = nil
+		s.started, s.offered, s.complete = nil, 0, nil
 	}
 }
 
 func (s *sequence) stillOpen() []*openRequest {
-	s.started = slices.DeleteFunc(s.started, func(r *openRequest) bool { return r.closed })
+	s.started, s.offered = slices.DeleteFunc(s.started, func(r *openRequest) bool { return r.closed }), 0
 	return s.started
 }
 
 func (s *sequence) waitAll() {
+	s.stopWatching()
 	open := s.stillOpen()
 	requests := make([]*mpi.Request, 0, len(open))
 	for _, r := range open {
@@ -112,16 +124,53 @@ func (s *sequence) waitAll() {
 	}
 }
 
-func (s *sequence) waitAny() {
-	open := s.stillOpen()
-	requests := make([]*mpi.Request, len(open))
-	for i, r := range open {
-		if requests[i] = r.request; r.request == nil {
-			s.wait(r)
-			return
+// waitAny closes the first request to complete that no wait names. It returns false if there is none.
+func (s *sequence) waitAny() bool {
+	for _, r := range s.started[s.offered:] {
+		if r.closed || s.ops[r.index].claimed {
+			continue
+		} else if s.watch(r); r.request == nil {
+			s.complete = append(s.complete, r)
 		}
 	}
-	if len(open) > 0 {
-		s.wait(open[mpi.WaitAny(requests...)])
+	s.offered = len(s.started)
+	for len(s.complete) > 0 || s.watched > 0 {
+		if len(s.complete) == 0 {
+			s.takeFromSet()
+		}
+		if r := pop(&s.complete); !r.closed {
+			s.wait(r)
+			return true
+		}
+	}
+	return false
+}
+
+func (s *sequence) watch(r *openRequest) {
+	if s.set == nil {
+		s.set = mpi.NewWaitSet[*openRequest](s.c)
+	}
+	if r.request != nil && !r.watched {
+		s.set.Add(r.request, r)
+		r.watched = true
+		s.watched++
+	}
+}
+
+func (s *sequence) takeFromSet() {
+	r, _ := s.set.Wait()
+	r.watched, s.complete = false, append(s.complete, r)
+	s.watched--
+}
+
+// stopWatching lets the rank block other than through the set.
+func (s *sequence) stopWatching() {
+	if s.watched == 0 {
+		return
+	}
+	s.set.Clear()
+	s.watched, s.complete = 0, nil
+	for _, r := range s.stillOpen() {
+		r.watched = false
 	}
 }

@@ -27,7 +27,20 @@ type simGridParser struct {
 	action action
 }
 
-func parseSimGrid(sources []*source, derivedSize sim.Bytes) (*trace, error) {
+// readSimGrid parses and checks a trace. As in SimGrid a waitall is for all open
+// requests, unless that leaves the ranks waiting for each other: then its count is believed.
+func readSimGrid(sources []*source, derivedSize sim.Bytes) (*trace, error) {
+	t, err := parseSimGrid(sources, derivedSize, false)
+	if err != nil {
+		return nil, err
+	}
+	if err = t.check(); err != nil && slices.ContainsFunc(t.programs, program.hasPartialWaitAll) {
+		return checked(parseSimGrid(sources, derivedSize, true))
+	}
+	return t, err
+}
+
+func parseSimGrid(sources []*source, derivedSize sim.Bytes, countWaitAlls bool) (*trace, error) {
 	programs, err := findRanks(sources)
 	if err != nil {
 		return nil, err
@@ -48,6 +61,12 @@ func parseSimGrid(sources []*source, derivedSize sim.Bytes) (*trace, error) {
 		}
 	}
 	for rank := range programs {
+		if countWaitAlls {
+			for o := range programs[rank].partialWaitAlls() {
+				o.kind = opWaitAny
+				p.note("a waitall for only some of the open requests does not say which, so it waited for the first to complete")
+			}
+		}
 		if err := programs[rank].bindWaits(int32(rank), p.waits[rank]); err != nil {
 			return nil, err
 		}
@@ -122,6 +141,8 @@ func (p *simGridParser) unknown() {
 		p.failToRead("", "an action", remedy)
 	case p.name == "Start" || p.name == "Startall":
 		remedy = "SimGrid does not record what a persistent request does; use MPI_Isend and MPI_Irecv in the program, and record it again"
+	case strings.HasPrefix(p.name, "Win_") || slices.Contains([]string{"Put", "Get", "Accumulate", "Get_accumulate", "Compare_and_swap"}, p.name):
+		remedy = "one-sided communication cannot be replayed; use messages in the program, and record it again"
 	case ok && strings.EqualFold(nearest, p.name):
 		remedy = fmt.Sprintf("write `%s`. Old versions of SimGrid spelt it this way, and their messages have no tags, so record such a trace again", nearest)
 	case ok:

@@ -32,15 +32,17 @@ type program struct {
 type op struct {
 	size  sim.Bytes
 	flops float64 // seconds, in a sleep
-	tag   int
-	peer  int32 // the other rank, or the root
+	tag   int     // in a waitall or a waitAny, a number of requests
+	peer  int32   // the other rank, or the root
 	line  int32
 	// link is the operation that a wait or a test is for, or a collective's place in lists.
 	link int32
 	kind opKind
 	cpu  uint8
-	// blocking is set if the rank waits for the message at once, and synchronous if the send is never detached.
-	blocking, synchronous bool
+	// blocking is set if the rank waits for the message at once, and claimed if a later wait names it.
+	blocking, claimed bool
+	// A synchronous send is never detached, and a buffered one always.
+	synchronous, buffered bool
 	// vague marks what the recording leaves open: whether a receive is from any rank or
 	// from none, or the size and root of a collective.
 	vague bool
@@ -58,6 +60,7 @@ const (
 	opTest
 	opWaitAll
 	opWaitAny
+	opTestAny
 	opBarrier // and from here on, the collectives
 	opBcast
 	opReduce
@@ -75,7 +78,7 @@ const (
 )
 
 var opNames = [...]string{
-	"nothing", "compute", "sleep", "send", "receive", "wait", "test", "waitall", "waitAny", "barrier", "bcast", "reduce", "allreduce", "scan",
+	"nothing", "compute", "sleep", "send", "receive", "wait", "test", "waitall", "waitAny", "testany", "barrier", "bcast", "reduce", "allreduce", "scan",
 	"reducescatter", "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall", "alltoallv",
 }
 

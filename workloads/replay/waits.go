@@ -1,6 +1,9 @@
 package replay
 
-import "fmt"
+import (
+	"fmt"
+	"iter"
+)
 
 // A requestName is all that a SimGrid trace says about the request that a wait or a test is for.
 type requestName struct {
@@ -25,7 +28,7 @@ func (o *op) requestName(rank int32) requestName {
 // namesakes are the requests of one name.
 type namesakes struct {
 	open []int32 // oldest first
-	// surplus is how many have no wait of their own, and tested whether the oldest has had a test.
+	// surplus is how many have no wait of their own, and tested whether the oldest has had a test by name.
 	surplus      int
 	tested, seen bool
 	// waitAlls is how many had passed when open was last right.
@@ -54,18 +57,23 @@ func (p *program) bindWaits(rank int32, waits []namedWait) error {
 			}
 		}
 	}
-	waitAlls := 0
+	waitAlls, nameless := 0, int32(0)
 	for i := range p.ops {
 		switch o := &p.ops[i]; {
 		case o.kind == opWaitAll:
 			waitAlls++
+		case o.kind == opWaitAny || o.kind == opTestAny:
+			nameless = int32(i)
 		case requests[i] != nil:
-			requests[i].since(waitAlls).add(int32(i))
+			requests[i].since(waitAlls).add(int32(i), nameless)
 		case len(waits) > 0 && waits[0].index == int32(i):
 			name := waits[0].name
 			waits = waits[1:]
 			if n := byName[name]; n.seen || name.from == wildcard {
-				n.since(waitAlls).bind(o)
+				if n.since(waitAlls).bind(o); o.kind == opWait {
+					// A waitAny may have closed it instead, if that leaves another for this wait.
+					p.ops[o.link].claimed = len(n.open) == 0 || n.surplus <= 0
+				}
 			} else {
 				return p.source.fault(o.line, fmt.Sprintf("rank %d has started no request from rank %d to rank %d with this tag", rank, name.from, name.to),
 					"give the source, the destination and the tag of an earlier isend or irecv")
@@ -73,6 +81,35 @@ func (p *program) bindWaits(rank int32, waits []namedWait) error {
 		}
 	}
 	return nil
+}
+
+// partialWaitAlls yields those whose count is less than the requests that are open.
+func (p program) partialWaitAlls() iter.Seq[*op] {
+	return func(yield func(*op) bool) {
+		open := 0
+		for i := range p.ops {
+			switch o := &p.ops[i]; {
+			case o.isRequest():
+				open++
+			case o.kind == opWait || o.kind == opWaitAny:
+				open = max(open-1, 0)
+			case o.kind != opWaitAll:
+			case o.tag <= 0 || o.tag >= open:
+				open = 0
+			default:
+				if open -= o.tag; !yield(o) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p program) hasPartialWaitAll() bool {
+	for range p.partialWaitAlls() {
+		return true
+	}
+	return false
 }
 
 // isPartOfSendRecv tells by the line, which the parts share.
@@ -89,9 +126,10 @@ func (n *namesakes) since(waitAlls int) *namesakes {
 	return n
 }
 
-func (n *namesakes) add(request int32) {
-	// A request whose test succeeded in the recording has no wait, and must not take that of the next.
-	if n.tested && n.surplus > 0 {
+// add also takes the place of the latest wait or test that names no request.
+func (n *namesakes) add(request, nameless int32) {
+	// A request that such a call or a test closed in the recording has no wait, and must not take that of the next.
+	for n.surplus > 0 && len(n.open) > 0 && (n.tested || n.open[0] < nameless) {
 		n.open, n.tested = n.open[1:], false
 		n.surplus--
 	}
