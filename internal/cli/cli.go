@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -49,8 +50,8 @@ func version() string {
 }
 
 // Execute runs a command line, without the program's name, and returns its exit status.
-// OwnsProcess says that the process does nothing else.
-func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds []workloads.Kind, ownsProcess bool) int {
+// Source is the simulator's own module. OwnsProcess says that the process does nothing else.
+func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds []workloads.Kind, source fs.FS, ownsProcess bool) int {
 	root := &cobra.Command{
 		Use:   "hpcsim",
 		Short: "hpcsim predicts what real algorithms cost on simulated supercomputers",
@@ -62,7 +63,7 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 	}
 	p := program{kinds, ownsProcess}
 	root.AddCommand(runCommand(p), explainCommand(p), tuneCommand(p), reportCommand(p), mergeCommand(p), slurmCommand(p))
-	root.AddCommand(validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
+	root.AddCommand(validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand(), newCommand(source))
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
