@@ -8,6 +8,6 @@ import "embed"
 // because a wildcard would break the build as soon as someone made a module of their own in a clone.
 // A pattern must match something, so the last is one for README, LICENSE, NOTICE and THIRD_PARTY together.
 //
-//go:embed analysis cmd internal machine scenarios sim workloads
-//go:embed *.go go.mod go.sum [RLNT][EIOH][ACTI]*
+//go:embed analysis internal machine scenarios sim workloads
+//go:embed *.go cmd/hpcsim/*.go go.mod go.sum [RLNT][EIOH][ACTI]*
 var source embed.FS
