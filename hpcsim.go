@@ -4,6 +4,7 @@ package hpcsim
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -37,12 +38,21 @@ func (e Extensions) kinds() []workloads.Kind {
 func Main(extensions Extensions) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
-	os.Exit(cli.Execute(ctx, os.Args[1:], os.Stdout, os.Stderr, extensions.kinds(), source, true))
+	os.Exit(extensions.execute(ctx, os.Args[1:], os.Stdout, os.Stderr, true))
 }
 
 // Execute runs a command line, without the program's name. It returns the exit
 // status: 0, 1 if a run failed, or 2 for bad input. Unlike Main it leaves the garbage
 // collector alone, so large runs are slower.
 func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, extensions Extensions) int {
-	return cli.Execute(ctx, args, stdout, stderr, extensions.kinds(), source, false)
+	return extensions.execute(ctx, args, stdout, stderr, false)
+}
+
+func (e Extensions) execute(ctx context.Context, args []string, stdout, stderr io.Writer, ownsProcess bool) int {
+	const badInput = 2
+	if err := e.check(); err != nil {
+		fmt.Fprintln(stderr, "error:", err)
+		return badInput
+	}
+	return cli.Execute(ctx, args, stdout, stderr, e.kinds(), source, ownsProcess)
 }

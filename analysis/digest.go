@@ -20,7 +20,9 @@ type Digest struct {
 	Rows    [][]Cell `json:"rows"`
 	// A footnote of several lines needs a font of fixed width.
 	Footnotes []string `json:"footnotes"`
-	Failed    []string `json:"failed"`
+	// Featured is the outcome to look at first: the winner of the last comparison.
+	Featured int      `json:"featured"`
+	Failed   []string `json:"failed"`
 }
 
 // A Figure is a plot.
@@ -54,6 +56,8 @@ func (s *Study) Digest() *Digest {
 	}
 	if len(all) > 0 {
 		d.Footnotes = inBlocks(s.footnotes(all, comparisons))
+		winner := comparisons[len(comparisons)-1].settings[0]
+		d.Featured = slices.IndexFunc(s.Outcomes, func(o Outcome) bool { return o.Result == append(winner.seeds, winner.Run)[0].Result })
 		d.fillTable(buildColumns(comparisons))
 	}
 	return d

@@ -123,11 +123,7 @@ func resultOf(plan *scenario.Plan, s *analysis.Study) *Result {
 	var csv strings.Builder
 	_ = s.WriteCSV(&csv) // a Builder takes everything
 	result := &Result{Digest: s.Digest(), Notes: plan.Notes, CSV: csv.String(), Scenario: plan.Resolved()}
-	var heaviest []float64
-	for i, o := range s.Outcomes {
-		if o.Result != nil && slices.Compare([]float64{o.Metrics["ranks"], o.Seconds()}, heaviest) > 0 {
-			result.Heaviest, heaviest = i, []float64{o.Metrics["ranks"], o.Seconds()}
-		}
+	for _, o := range s.Outcomes {
 		var params []string
 		for _, p := range o.Params {
 			params = append(params, p.Key[strings.LastIndexByte(p.Key, '.')+1:]+" = "+p.Value.String())

@@ -71,9 +71,8 @@ type Problem struct {
 type Result struct {
 	*analysis.Digest
 	Notes []string `json:"notes"`
-	// Runs names each point of the sweep, and Heaviest is the slowest of those with the most ranks.
+	// Runs names each point of the sweep.
 	Runs     []string `json:"runs"`
-	Heaviest int      `json:"heaviest"`
 	CSV      string   `json:"csv"`
 	Scenario string   `json:"scenario"`
 	Loads    *Loads   `json:"loads,omitempty"`

@@ -19,6 +19,7 @@ type request struct {
 	kind         requestKind
 	done         bool
 	awaited      bool
+	inSet        bool // next is then the head of the set's list of complete requests
 	owesOverhead bool
 	local        bool // the message came from the same node
 }
@@ -36,6 +37,10 @@ func (req *request) complete() {
 	req.done = true
 	if !req.awaited {
 		return
+	}
+	if req.inSet {
+		head := req.next
+		req.next, head.next = head.next, req
 	}
 	req.settle()
 	r.finishOne()

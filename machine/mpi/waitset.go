@@ -1,5 +1,7 @@
 package mpi
 
+import "slices"
+
 // A WaitSet hands a rank its operations as they complete, each by a label.
 // Unlike [WaitAny], it does not go through all of them at every call. While any
 // is open, the rank may compute, send and post receives, but wait only through the set.
@@ -7,7 +9,9 @@ type WaitSet[T any] struct {
 	self *rank
 	// ring is the head of the open entries: its next is the oldest, and its previous the youngest.
 	ring     setEntry[T]
-	open     int
+	entries  map[*request]*setEntry[T]
+	ended    request // heads the list of those that have completed, the latest first
+	oldest   request // a copy, which a deadlock and a timeline name
 	complete []T
 }
 
@@ -18,12 +22,12 @@ type setEntry[T any] struct {
 }
 
 // unwatched is the rank's count of pending operations while it is not blocked.
-// Completions count down from it, and so are counted without waking the rank.
+// Completions count down from it, and so do not wake the rank.
 const unwatched = 1 << 30
 
 // NewWaitSet returns an empty set for the caller.
 func NewWaitSet[T any](c *Comm) *WaitSet[T] {
-	s := &WaitSet[T]{self: c.self}
+	s := &WaitSet[T]{self: c.self, entries: map[*request]*setEntry[T]{}}
 	s.ring.previous, s.ring.next = &s.ring, &s.ring
 	return s
 }
@@ -38,17 +42,18 @@ func (s *WaitSet[T]) Add(operation Operation, label T) {
 		s.complete = append(s.complete, label)
 		return
 	}
-	if s.open++; s.open == 1 {
+	if len(s.entries) == 0 {
 		s.self.pending = unwatched
 	}
 	entry := &setEntry[T]{req, label, s.ring.previous, &s.ring}
 	req.awaited, entry.previous.next, s.ring.previous = true, entry, entry
+	req.inSet, req.next, s.entries[req] = true, &s.ended, entry
 }
 
 // Poll removes an operation that is complete, if there is one. It takes no time.
 func (s *WaitSet[T]) Poll() (label T, ok bool) {
-	if s.open > 0 {
-		s.collect(unwatched - s.self.pending)
+	if len(s.entries) > 0 {
+		s.collect()
 	}
 	if len(s.complete) == 0 {
 		return label, false
@@ -59,49 +64,46 @@ func (s *WaitSet[T]) Poll() (label T, ok bool) {
 
 // Wait blocks until an operation is complete, and removes it. It returns false if the set is empty.
 func (s *WaitSet[T]) Wait() (label T, ok bool) {
-	if label, ok = s.Poll(); ok || s.open == 0 {
+	if label, ok = s.Poll(); ok || len(s.entries) == 0 {
 		return label, ok
 	}
 	r := s.self
-	r.pending, r.awaiting = 1, s.ring.next.request // which a deadlock and a timeline name
+	s.oldest = *s.ring.next.request
+	s.oldest.next, r.pending, r.awaiting = nil, 1, &s.oldest
 	r.process.Block(r, nil)
 	r.awaiting = nil
-	s.collect(1 - r.pending)
+	s.collect()
 	return s.Poll()
 }
 
 // Clear empties the set. The operations go on, and the rank may wait for them in any way.
 func (s *WaitSet[T]) Clear() {
-	for s.open > 0 {
+	for len(s.entries) > 0 {
 		s.remove(s.ring.next)
 	}
-	s.self.pending, s.complete = 0, nil
+	s.self.pending, s.complete, s.ended.next = 0, nil, nil
 }
 
-// collect finds the entries that have completed. They tend to be the oldest or the youngest, so it works inwards from both ends.
-func (s *WaitSet[T]) collect(count int32) {
-	for old, young := s.ring.next, s.ring.previous; count > 0; {
-		if old.request.done {
-			s.remove(old)
-			count--
-		} else if young.request.done {
-			s.remove(young)
-			young = young.previous
-			count--
-			continue
-		} else {
-			young = young.previous
-		}
-		old = old.next
+// collect takes the entries that have completed, in the order in which they did.
+func (s *WaitSet[T]) collect() {
+	known := len(s.complete)
+	for s.ended.next != nil {
+		req := s.ended.next
+		s.ended.next = req.next
+		s.remove(s.entries[req])
 	}
-	if s.self.pending = unwatched; s.open == 0 {
+	slices.Reverse(s.complete[known:])
+	if s.self.pending = unwatched; len(s.entries) == 0 {
 		s.self.pending = 0
 	}
 }
 
 func (s *WaitSet[T]) remove(entry *setEntry[T]) {
-	entry.previous.next, entry.next.previous, entry.request.awaited = entry.next, entry.previous, false
-	s.open, s.complete = s.open-1, append(s.complete, entry.label)
+	req := entry.request
+	entry.previous.next, entry.next.previous = entry.next, entry.previous
+	req.awaited, req.inSet, req.next = false, false, nil
+	delete(s.entries, req)
+	s.complete = append(s.complete, entry.label)
 }
 
 // Value returns what a receive got, once a [WaitSet] has handed it back.

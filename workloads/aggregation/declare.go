@@ -108,6 +108,11 @@ func (f *File) holdElections() {
 func (f *File) elect(s *seat, members *mpi.Comm) {
 	e := f.openElection(s, members)
 	winner := f.options.Strategy.Elect(e)
+	if name := f.options.Strategy.Name; winner < 0 || winner >= members.Size() {
+		members.Abort(fmt.Errorf("the strategy %q elected %d; Elect must return a rank of e.Comm, here from 0 to %d", name(), winner, members.Size()-1))
+	} else if first := mpi.Shared(members, func() int { return winner }); winner != first {
+		members.Abort(fmt.Errorf("the strategy %q elected %d on one member and %d on another; all must return the same winner, as e.Lowest does", name(), first, winner))
+	}
 	total := mpi.Reduce(members, winner, s.volume, mpi.Sum[sim.Bytes]())
 	s.aggregator = int(mpi.Bcast(members, winner, int32(f.comm.Rank())))
 	if e.picksTier {

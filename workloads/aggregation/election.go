@@ -2,6 +2,7 @@ package aggregation
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -119,7 +120,12 @@ var lowestBid = mpi.NewOp("minloc", true, func(a, b mpi.Sized[bid]) mpi.Sized[bi
 
 // Lowest elects the member with the lowest score, by an allreduce. Ties go to
 // the lowest rank, and members on excluded nodes come last.
-func (e *Election) Lowest(score float64) (winner int) { return e.lowest(score, doublePair) }
+func (e *Election) Lowest(score float64) (winner int) {
+	if math.IsNaN(score) {
+		e.Comm.Abort(fmt.Errorf("the strategy %q gave a score that is not a number; look for 0/0", e.options.Strategy.Name()))
+	}
+	return e.lowest(score, doublePair)
+}
 
 func (e *Election) lowest(score float64, wireSize sim.Bytes) int {
 	mine := bid{e.handicap(e.Comm.Rank()), score, e.Comm.Rank()}

@@ -50,8 +50,8 @@ export class Setup {
     return this.isEdited ? [...lines, "with an edited scenario"] : lines;
   }
 
-  // runOf returns the run to look inside. Unless one was picked it is the one with the most to show.
-  runOf(result) { return this.look !== null && this.look < result.runs.length ? this.look : result.heaviest; }
+  // runOf returns the run to look inside.
+  runOf(result) { return this.look !== null && this.look < result.runs.length ? this.look : result.featured; }
 
   copy() { return new Setup(this.kind, this.lesson, this.query); }
 }
