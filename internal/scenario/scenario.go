@@ -72,7 +72,9 @@ func load(source string) (*settings.Document, error) {
 // NotFound is the error for a name that is no scenario's, with the nearest that is.
 func NotFound(name, what string) error {
 	remedy := "`hpcsim list` shows the built-in scenarios"
-	if nearest, ok := settings.Nearest(strings.TrimSuffix(filepath.Base(name), ".toml"), scenarios.Examples.Names()); ok {
+	if strings.HasPrefix(name, "lessons/") {
+		remedy = "`hpcsim lesson` lists the built-in lessons"
+	} else if nearest, ok := settings.Nearest(strings.TrimSuffix(filepath.Base(name), ".toml"), scenarios.Examples.Names()); ok {
 		remedy = fmt.Sprintf("did you mean the built-in scenario `%s`?", nearest)
 	}
 	return settings.Problems{{Message: fmt.Sprintf("there is %s named %q", what, name), Remedy: remedy}}
