@@ -17,7 +17,6 @@ import (
 	"hpcsim/internal/calibrate"
 	"hpcsim/internal/scenario"
 	"hpcsim/sim/settings"
-	"hpcsim/workloads"
 )
 
 type calibrateOptions struct {
@@ -26,8 +25,8 @@ type calibrateOptions struct {
 	json         bool
 }
 
-func calibrateCommand(kinds []workloads.Kind) *cobra.Command {
-	o := calibrateOptions{Options: calibrate.Options{Kinds: kinds}}
+func calibrateCommand(p program) *cobra.Command {
+	o := calibrateOptions{Options: calibrate.Options{Kinds: p.kinds}}
 	command := &cobra.Command{
 		Use:   "calibrate FILE … [KEY=VALUE …]",
 		Short: "Fit a machine to your own measurements, and write it as a machine file",

@@ -36,35 +36,24 @@ func failed(err error) error {
 	return failure{err}
 }
 
-const release = "0.1.0"
+// Release is the version of the program.
+const Release = "0.1.0"
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			if setting.Key == "vcs.revision" {
-				return fmt.Sprintf("%s (%.12s)", release, setting.Value)
+				return fmt.Sprintf("%s (%.12s)", Release, setting.Value)
 			}
 		}
 	}
-	return release
+	return Release
 }
 
 // Execute runs a command line, without the program's name, and returns its exit status.
 // Source is the simulator's own module. OwnsProcess says that the process does nothing else.
 func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds []workloads.Kind, source fs.FS, ownsProcess bool) int {
-	root := &cobra.Command{
-		Use:   "hpcsim",
-		Short: "hpcsim predicts what real algorithms cost on simulated supercomputers",
-		Example: `  hpcsim list
-  hpcsim run mira-placement
-  hpcsim init mira-placement`,
-		Version:       version(),
-		SilenceErrors: true, SilenceUsage: true,
-	}
-	p := program{kinds, ownsProcess}
-	root.AddCommand(runCommand(p), explainCommand(p), tuneCommand(p), reportCommand(p), mergeCommand(p), slurmCommand(p))
-	root.AddCommand(validateCommand(kinds, ownsProcess), calibrateCommand(kinds), topoCommand(), listCommand(kinds), initCommand())
-	root.AddCommand(labCommand(p), labRunCommand(p), lessonCommand(p), newCommand(source))
+	root := program{kinds, ownsProcess}.rootCommand(source)
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -94,6 +83,32 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 type program struct {
 	kinds       []workloads.Kind
 	ownsProcess bool
+}
+
+func (p program) rootCommand(source fs.FS) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "hpcsim",
+		Short: "hpcsim predicts what real algorithms cost on simulated supercomputers",
+		Example: `  hpcsim list
+  hpcsim run mira-placement
+  hpcsim init mira-placement
+  hpcsim lab`,
+		Version:       version(),
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Scenarios", listCommand(p), initCommand(), keysCommand(p), checkCommand(p), runCommand(p), schemaCommand(p))
+	group("Studies", explainCommand(p), tuneCommand(p), reportCommand(p), slurmCommand(p), mergeCommand(p))
+	group("Machines", topoCommand(), validateCommand(p), calibrateCommand(p))
+	group("Classes and your own code", labCommand(p), labRunCommand(p), lessonCommand(p), newCommand(source))
+	p.addCompletions(root)
+	return root
 }
 
 // plan reads and checks the scenario of a command line. AnySize is for a caller that will not run every point.

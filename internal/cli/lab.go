@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -66,7 +67,7 @@ var errNeedsMain = errors.New("the lab starts the program again for each run, so
 func (o *labOptions) run(command *cobra.Command, _ []string) (err error) {
 	if err := o.readLimits(command.Flags().Changed("workers")); err != nil {
 		return err
-	} else if o.Lessons, err = lesson.Load(o.lessons); err != nil {
+	} else if err = o.loadLessons(command.Context()); err != nil {
 		return err
 	} else if !o.ownsProcess {
 		return errNeedsMain
@@ -81,6 +82,17 @@ func (o *labOptions) run(command *cobra.Command, _ []string) (err error) {
 	o.announce(command.OutOrStdout(), listener.Addr().(*net.TCPAddr))
 	o.Kinds = o.kinds
 	return failed(lab.Serve(command.Context(), listener, o.Options))
+}
+
+// loadLessons checks an instructor's lessons, so that no student meets their faults.
+func (o *labOptions) loadLessons(ctx context.Context) (err error) {
+	o.Lessons, err = lesson.Load(o.lessons)
+	for _, l := range o.Lessons {
+		if l.Source == "" && err == nil {
+			err = l.CheckControls(ctx, o.kinds)
+		}
+	}
+	return err
 }
 
 func (o *labOptions) readLimits(workersGiven bool) (err error) {

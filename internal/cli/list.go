@@ -13,14 +13,14 @@ import (
 
 	"hpcsim/internal/scenario"
 	"hpcsim/scenarios"
-	"hpcsim/workloads"
 )
 
-func listCommand(kinds []workloads.Kind) *cobra.Command {
+func listCommand(p program) *cobra.Command {
 	return &cobra.Command{
-		Use:   "list",
-		Short: "List the built-in scenarios, machines and workloads",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the built-in scenarios, machines and workloads",
+		Example: "  hpcsim list",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			out := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
 			section := func(heading string, files []scenarios.File) {
@@ -32,7 +32,7 @@ func listCommand(kinds []workloads.Kind) *cobra.Command {
 			section("Scenarios (hpcsim run NAME, or hpcsim init NAME for a copy to edit)", scenarios.Examples.Files())
 			section("\nMachines (machine.preset, or hpcsim topo NAME)", scenarios.Presets.Files())
 			fmt.Fprintln(out, "\nWorkloads (workload.kind)")
-			for _, kind := range kinds {
+			for _, kind := range p.kinds {
 				fmt.Fprintf(out, "  %s\t%s\n", kind.Name, kind.Summary)
 			}
 			return failed(out.Flush())

@@ -19,10 +19,10 @@ import (
 )
 
 type validateOptions struct {
-	kinds                          []workloads.Kind
-	ownsProcess, json, quick, full bool
-	out                            string
-	limits                         limitFlags
+	program
+	json, quick, full bool
+	out               string
+	limits            limitFlags
 }
 
 func groupNames() (names []string) {
@@ -32,8 +32,8 @@ func groupNames() (names []string) {
 	return names
 }
 
-func validateCommand(kinds []workloads.Kind, ownsProcess bool) *cobra.Command {
-	o := validateOptions{kinds: kinds, ownsProcess: ownsProcess}
+func validateCommand(p program) *cobra.Command {
+	o := validateOptions{program: p}
 	command := &cobra.Command{
 		Use:   "validate [GROUP …]",
 		Short: "Compare the presets with measurements of the real machines",

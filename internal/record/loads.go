@@ -3,6 +3,7 @@ package record
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // maxSamples bounds the intervals. When there are more, each two become one, since the length of the run is not known beforehand.
@@ -67,9 +68,26 @@ func (l *Loads) fill(now int64) {
 		}
 		l.samples = l.samples[:(len(l.samples)+1)/2]
 	}
-	for int64(len(l.samples)) <= (now-l.start)/l.step {
-		l.samples = append(l.samples, l.read(l.start+int64(len(l.samples))*l.step))
+	last := int((now - l.start) / l.step)
+	for len(l.samples) <= last {
+		at := l.start + int64(len(l.samples))*l.step
+		if l.samples = append(l.samples, l.read(at)); at >= l.idleUntil && len(l.samples) < last {
+			l.interpolate(last, l.read(l.start+int64(last)*l.step))
+		}
 	}
+}
+
+// interpolate adds the samples up to a later one. No rate changes between two instants, and a reading visits every flow.
+func (l *Loads) interpolate(last int, final []float64) {
+	first := len(l.samples) - 1
+	for i := first + 1; i < last; i++ {
+		sample := slices.Clone(l.samples[first])
+		for column := range sample {
+			sample[column] += (final[column] - sample[column]) * float64(i-first) / float64(last-first)
+		}
+		l.samples = append(l.samples, sample)
+	}
+	l.samples = append(l.samples, final)
 }
 
 func (l *Loads) finishLoads(end int64) {

@@ -194,3 +194,13 @@ func (s *Scenario) Platform(point int) (*platform.Platform, error) {
 	root.RejectUnknown()
 	return p, root.Err()
 }
+
+// IsMachineFile reports whether there is a [machine] and nothing else.
+func (s *Scenario) IsMachineFile() (only bool) {
+	for key := range s.base.All() {
+		if only = strings.HasPrefix(key, "machine."); !only {
+			break
+		}
+	}
+	return only && s.axes == nil
+}

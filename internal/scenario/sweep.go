@@ -17,6 +17,16 @@ const (
 	SeedKey = "seed"
 )
 
+// SweepRules describes the keys that shape a sweep, which are read before any point.
+func SweepRules() []settings.Declaration {
+	return []settings.Declaration{
+		repetitionsKey.Declaration,
+		settings.List(settings.List(settings.Text("sweep.together", "sets of swept keys that move together"))).Declaration,
+	}
+}
+
+var repetitionsKey = settings.Int("repetitions", "runs of each setting, with the seed and those after it").Default(1).AtLeast(1).AtMost(maxPoints)
+
 // A sweep is the points of a scenario: a grid with a dimension for each key or set of keys that move together, less the exclusions.
 type sweep struct {
 	axes        []axis

@@ -91,7 +91,7 @@ func readValidation(keys *settings.Table) string {
 	}
 	// These choose a part of the machine or a way to use it.
 	usage := []string{"preset", "partition", "storage.stripe_count", "storage.stripe_size", "storage.target"}
-	if !keys.Given("validation") && slices.ContainsFunc(keys.GivenKeys(), func(key string) bool { return !slices.Contains(usage, key) }) {
+	if !keys.Given("validation") && slices.ContainsFunc(keys.GivenKeys(), func(key string) bool { return !slices.Contains(usage, key) && keys.Changed(key) }) {
 		line += "; but this run changes the machine"
 	}
 	return line

@@ -34,7 +34,23 @@ type Key[T any] struct {
 
 // A Declaration describes a key for a reference.
 type Declaration struct {
-	Name, Help, Type, Default, Range string
+	Name, Help, Type, Default string
+	// Least and Most are empty where there is no bound.
+	Least, Most string
+	Choices     []string
+}
+
+// Range says in words which values are allowed.
+func (d Declaration) Range() string {
+	switch {
+	case d.Least != "" && d.Most != "":
+		return d.Least + " to " + d.Most
+	case d.Least != "":
+		return d.Least + " or more"
+	case d.Most != "":
+		return d.Most + " or less"
+	}
+	return strings.Join(d.Choices, ", ")
 }
 
 func newKey[T any](name, help, typeName, example string, parse func(Value) (T, error)) Key[T] {
@@ -146,12 +162,12 @@ func Choice[T ~string](name, help string, options ...T) Key[T] {
 		}
 		return "", errors.New("there is no such choice")
 	}))
-	key.Range = strings.Join(words, ", ")
+	key.Choices = words
 	key.remedy = func(v Value) string {
 		if nearest, ok := Nearest(v.text, words); ok {
-			return fmt.Sprintf("did you mean %q? The choices are %s", nearest, key.Range)
+			return fmt.Sprintf("did you mean %q? The choices are %s", nearest, key.Range())
 		}
-		return "use one of " + key.Range
+		return "use one of " + key.Range()
 	}
 	return key
 }
@@ -175,7 +191,7 @@ func List[T any](item Key[T]) Key[[]T] {
 		}
 		return list, nil
 	})
-	key.Range = item.rangeText()
+	key.Least, key.Most, key.Choices = item.Least, item.Most, item.Choices
 	key.remedy = func(v Value) string { return "for each item in [ ], " + item.remedyFor(v) }
 	return key
 }
@@ -208,26 +224,14 @@ func (k Key[T]) Required() Key[T] {
 
 // AtLeast sets the lowest value of a number, size or time.
 func (k Key[T]) AtLeast(low T) Key[T] {
-	k.low = &low
+	k.low, k.Least = &low, fmt.Sprint(low)
 	return k
 }
 
 // AtMost sets the highest value of a number, size or time.
 func (k Key[T]) AtMost(high T) Key[T] {
-	k.high = &high
+	k.high, k.Most = &high, fmt.Sprint(high)
 	return k
-}
-
-func (k Key[T]) rangeText() string {
-	switch {
-	case k.low != nil && k.high != nil:
-		return fmt.Sprintf("%v to %v", *k.low, *k.high)
-	case k.low != nil:
-		return fmt.Sprintf("%v or more", *k.low)
-	case k.high != nil:
-		return fmt.Sprintf("%v or less", *k.high)
-	}
-	return k.Range
 }
 
 func (k Key[T]) check(v Value) (T, error) {
@@ -245,14 +249,13 @@ func (k Key[T]) check(v Value) (T, error) {
 
 func (k Key[T]) remedyFor(v Value) string {
 	if _, err := k.parse(v); err == nil && (k.low != nil || k.high != nil) {
-		return fmt.Sprintf("use a value of %s", k.rangeText())
+		return fmt.Sprintf("use a value of %s", k.Range())
 	}
 	return k.remedy(v)
 }
 
 // Read declares the key in a table and returns its value there.
 func (k Key[T]) Read(t *Table) T {
-	k.Range = k.rangeText()
 	v, found := t.declare(k.Declaration)
 	if !found {
 		if k.required {

@@ -115,6 +115,17 @@ func (t *Table) Given(name string) bool {
 	return ok
 }
 
+// Changed reports whether the user set a key to something other than what it inherits.
+func (t *Table) Changed(name string) bool {
+	given, ok := t.layers[0].values[t.prefix+name]
+	for _, layer := range t.layers[1:] {
+		if inherited, found := layer.values[t.prefix+name]; found {
+			return ok && inherited.String() != given.String()
+		}
+	}
+	return ok
+}
+
 // FirstGiven returns the first of the keys that the user set, or else the
 // first. It picks the key to blame when several disagree.
 func (t *Table) FirstGiven(names ...string) string {

@@ -1,0 +1,36 @@
+//go:build outside
+
+package hpcsim_test
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hpcsim/internal/cli"
+	"hpcsim/scenarios"
+)
+
+func TestInstallingFromACloneOutsideTheRepository(t *testing.T) {
+	here, err := os.Getwd()
+	require.NoError(t, err)
+	empty, bin := desk{t: t, dir: t.TempDir()}, t.TempDir()
+	empty.run("git", "clone", "-q", "file://"+filepath.ToSlash(here), "clone")
+	clone := desk{t: t, dir: filepath.Join(empty.dir, "clone"), env: []string{"GOBIN=" + bin, "CGO_ENABLED=0"}}
+	clone.run("go", "install", "./cmd/hpcsim")
+	clone.run("go", "run", "./release", "-out", empty.dir, runtime.GOOS+"/"+runtime.GOARCH)
+	require.NoError(t, os.RemoveAll(clone.dir))
+	for _, name := range scenarios.Examples.Names() {
+		assert.Contains(t, empty.run(filepath.Join(bin, "hpcsim"), "run", name), "Verified", name)
+	}
+
+	archive := "hpcsim-" + cli.Release + "-" + runtime.GOOS + "-" + runtime.GOARCH
+	assert.Equal(t, archive+".tar.gz: OK\n", empty.run("sha256sum", "-c", "SHA256SUMS"))
+	empty.run("tar", "xf", archive+".tar.gz")
+	assert.Contains(t, empty.run("./"+archive+"/hpcsim", "run", "pingpong"), "Verified")
+	assert.Contains(t, empty.read(archive+"/LICENSE"), "BSD 3-Clause")
+}
