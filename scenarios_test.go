@@ -1,6 +1,7 @@
 package hpcsim_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -133,6 +134,51 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		for nodes, r := range all {
 			assert.Equal(t, r.Details["planted_at"], r.Details["min_index"], nodes)
 		}
+	},
+	"all-to-all-groups": func(t *testing.T, all map[string]run) {
+		assert.Less(t, all["1 16"].seconds(), 0.8*all["4 4"].seconds())
+	},
+	"edge-list": func(t *testing.T, all map[string]run) {
+		// Three hops, and 1 MB or 4 MB at 5 GB/s.
+		assert.InEpsilonSlice(t, []float64{200.3e-6, 800.3e-6}, []float64{all["shift"].seconds(), all["bisection"].seconds()}, 1e-9)
+	},
+	"fat-tree-routing": func(t *testing.T, all map[string]run) {
+		const unshared = 1048576 / 12.5e9
+		assert.Greater(t, all["deterministic"].seconds(), 4*unshared)
+		assert.InDelta(t, 1.5, all["adaptive"].seconds()/unshared, 0.5)
+	},
+	"fat-tree-taper": func(t *testing.T, all map[string]run) {
+		const unshared, latency = 1048576 / 12.5e9, 400e-9
+		for taper, sharers := range map[string]float64{"1": 1, "2": 2, "4": 4} {
+			assert.InEpsilon(t, unshared+latency, all["shift "+taper].seconds(), 1e-6)
+			assert.InEpsilon(t, sharers*unshared+latency, all["bisection "+taper].seconds(), 1e-6)
+		}
+	},
+	"frontier-interfaces": func(t *testing.T, all map[string]run) {
+		for ranks, rate := range map[string]float64{"1": 25e9, "2": 50e9, "4": 100e9, "8": 100e9} {
+			assert.InEpsilon(t, rate, all[ranks].Metrics["bandwidth_Bps"], 0.01, ranks)
+		}
+	},
+	"rank-mapping": func(t *testing.T, all map[string]run) {
+		assert.Equal(t, 1.0, all["listed"].Metrics["mean_hops"])
+		// Twelve steps within rows, three of 4 hops between them, and 6 hops back.
+		assert.Equal(t, 30.0/16, all["block"].Metrics["mean_hops"])
+		assert.Less(t, all["listed"].seconds(), min(all["block"].seconds(), all["random"].seconds()))
+	},
+	"summit-pingpong": func(t *testing.T, all map[string]run) {
+		for size, measured := range map[string]float64{"8 B": 1.28e-6, "64 KiB": 12.49e-6, "4 MiB": 368.63e-6} {
+			assert.InEpsilon(t, measured, all[size].seconds(), 0.07, size)
+		}
+		assert.InEpsilon(t, 2.17e-6, all["1 KiB"].seconds(), 0.4)
+	},
+	"replay": func(t *testing.T, all map[string]run) {
+		var seconds []float64
+		for _, r := range all {
+			seconds = append(seconds, r.seconds())
+		}
+		slices.Sort(seconds)
+		// Computing takes 4, 2, 0.5 and 0.25 ms, and the messages 1 ms beside it.
+		assert.InEpsilonSlice(t, []float64{1e-3, 1e-3, 2e-3, 4e-3}, seconds, 1e-3)
 	},
 	"pingpong": func(t *testing.T, all map[string]run) {
 		assert.InEpsilon(t, 2.38e-6, all["8 B"].seconds(), 0.01)

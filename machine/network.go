@@ -19,7 +19,8 @@ type Network struct {
 
 	injection, ejection, duplex, memory flow.Link
 	tiers                               []flow.Link
-	interfaces                          []nodeInterface
+	ports                               ports
+	queues                              []packetQueue // by port
 	sparePackets                        sim.Pool[packet]
 
 	splitter     *splitter // nil if every transfer takes its fixed route
@@ -56,7 +57,7 @@ func (n *Network) Share() { n.shared = true }
 func (n *Network) Shared() bool { return n.shared }
 
 func newNetwork(engine *sim.Engine, s *solver, topology Topology, spec Spec, seed int64) *Network {
-	n := &Network{engine: engine, topology: topology, spec: spec, solver: s}
+	n := &Network{engine: engine, topology: topology, spec: spec, solver: s, ports: newPorts(topology.Nodes(), spec.Interfaces)}
 	n.uniform, _ = topology.(Uniform)
 	link := func(i int) Link {
 		link, _ := topology.Link(flow.Link(i))
@@ -68,9 +69,9 @@ func newNetwork(engine *sim.Engine, s *solver, topology Topology, spec Spec, see
 		Capacity: func(i int) sim.Rate { return link(i).Bandwidth },
 		Name:     func(i int) string { return fmt.Sprintf("link %d→%d (%s)", link(i).From, link(i).To, link(i).Class) },
 	})
-	n.injection = n.AddResources(Alike("injection", "injection at node %d", topology.Nodes(), spec.InjectionBandwidth))
-	n.ejection = n.AddResources(Alike("ejection", "ejection at node %d", topology.Nodes(), spec.InjectionBandwidth))
-	n.duplex = n.AddResources(Alike("interface", "interface of node %d", topology.Nodes(), spec.DuplexBandwidth))
+	n.injection = n.addInterfaces("injection", "injection at node %d", spec.InjectionBandwidth)
+	n.ejection = n.addInterfaces("ejection", "ejection at node %d", spec.InjectionBandwidth)
+	n.duplex = n.addInterfaces("interface", "interface of node %d", spec.DuplexBandwidth)
 	n.memory = n.AddResources(Alike("node memory", "memory of node %d", topology.Nodes(), spec.MemoryBandwidth))
 	n.addTiers()
 	n.splitter = newSplitter(n, seed)
@@ -104,6 +105,8 @@ type Transfer struct {
 	Delay sim.Time
 	// Source and Destination are where the bytes lie on the two nodes.
 	Source, Destination Buffer
+	// FromInterface and ToInterface are where they leave the one node and enter the other.
+	FromInterface, ToInterface Interface
 	// Through lists resources that the bytes cross besides the route.
 	Through []flow.Use
 	// FromRouter and ToRouter say that the bytes enter or leave at that node's
@@ -129,33 +132,19 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		n.startFlow(n.delay(&t).Add(n.spec.MemoryLatency), t.Size, done)
 		return
 	}
-	n.useInterfaces(&t)
+	out, in := n.useInterfaces(&t)
 	if n.splitter != nil && n.topology.RouterOf(t.From) != n.topology.RouterOf(t.To) {
-		n.splitter.start(n.track(&t, done))
+		n.splitter.start(n.track(&t, out, in, done))
 		return
 	}
 	for _, link := range n.routeOf(t.From, t.To) {
 		n.uses = append(n.uses, flow.Use{Link: n.base + link, Share: 1})
 	}
 	if n.spec.TransferBandwidth != sim.Unlimited && t.From != t.To {
-		n.track(&t, done).launch(len(n.route))
+		n.track(&t, out, in, done).launch(len(n.route))
 		return
 	}
 	n.startFlow(n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))), t.Size, done)
-}
-
-func (n *Network) useInterfaces(t *Transfer) {
-	use := func(first flow.Link, rate sim.Rate, node int, bypassed bool) {
-		if rate != sim.Unlimited && !bypassed {
-			// A short transfer holds the interface for a whole gap, as a packet does.
-			share := max(1, n.spec.MessageGap.Seconds()*float64(rate)/float64(max(t.Size, 1)))
-			n.uses = append(n.uses, flow.Use{Link: first + flow.Link(node), Share: share})
-		}
-	}
-	use(n.injection, n.spec.InjectionBandwidth, t.From, t.FromRouter)
-	use(n.ejection, n.spec.InjectionBandwidth, t.To, t.ToRouter)
-	use(n.duplex, n.spec.DuplexBandwidth, t.From, t.FromRouter)
-	use(n.duplex, n.spec.DuplexBandwidth, t.To, t.ToRouter)
 }
 
 // delay is the latency of a transfer beyond that of its route.

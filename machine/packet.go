@@ -6,8 +6,8 @@ import (
 	"hpcsim/sim"
 )
 
-// nodeInterface is the state of the queues that small messages pass at a node.
-type nodeInterface struct {
+// A packetQueue is the state of the queues that small messages pass at an interface.
+type packetQueue struct {
 	sendFree sim.Time
 	lastIn   sim.Time
 	received bool
@@ -16,7 +16,8 @@ type nodeInterface struct {
 // A packet is a small message in flight.
 type packet struct {
 	network   *Network
-	to        int
+	to        int32
+	through   Interface
 	occupancy sim.Time
 	done      sim.Event
 }
@@ -60,7 +61,7 @@ func (n *Network) packetRoute(from, to int, size sim.Bytes) (hops int, rate sim.
 func (n *Network) sendPacket(t *Transfer, done sim.Event) {
 	arrival, occupancy := n.SendPacket(t)
 	p := n.sparePackets.Get()
-	*p = packet{n, t.To, occupancy, done}
+	*p = packet{n, int32(t.To), t.ToInterface, occupancy, done}
 	n.engine.At(arrival, p)
 }
 
@@ -71,10 +72,10 @@ func (n *Network) SendPacket(t *Transfer) (arrival, occupancy sim.Time) {
 	onWire := rate.TimeFor(t.Size)
 	departure, occupancy := n.engine.Now(), max(onWire, n.spec.MessageGap)
 	if occupancy > 0 {
-		if n.interfaces == nil {
-			n.interfaces = make([]nodeInterface, n.topology.Nodes())
+		if n.queues == nil {
+			n.queues = make([]packetQueue, n.ports.count)
 		}
-		sender := &n.interfaces[t.From]
+		sender := &n.queues[n.ports.out(t.From, t.FromInterface)]
 		departure = max(departure, sender.sendFree)
 		sender.sendFree = departure.Add(occupancy)
 	}
@@ -85,10 +86,10 @@ func (n *Network) SendPacket(t *Transfer) (arrival, occupancy sim.Time) {
 }
 
 // ReceivePacket returns when a packet that reaches a node now is in, behind those that came before it.
-func (n *Network) ReceivePacket(node int, occupancy sim.Time) sim.Time {
+func (n *Network) ReceivePacket(node int, through Interface, occupancy sim.Time) sim.Time {
 	at := n.engine.Now()
 	if occupancy > 0 {
-		receiver := &n.interfaces[node]
+		receiver := &n.queues[n.ports.in(node, through)]
 		if receiver.received {
 			at = max(at, receiver.lastIn.Add(occupancy))
 		}
@@ -103,7 +104,7 @@ func (n *Network) ReceivePacket(node int, occupancy sim.Time) sim.Time {
 func (p *packet) Warm() { prefetch.Behind(&p.done) }
 
 func (p *packet) Fire() {
-	n, done, at := p.network, p.done, p.network.ReceivePacket(p.to, p.occupancy)
+	n, done, at := p.network, p.done, p.network.ReceivePacket(int(p.to), p.through, p.occupancy)
 	n.sparePackets.Put(p)
 	if at == n.engine.Now() {
 		done.Fire()

@@ -10,6 +10,7 @@ import (
 type Spec struct {
 	HopLatency         sim.Time
 	InterfaceLatency   sim.Time
+	Interfaces         int // of a node; 0 stands for 1
 	InjectionBandwidth sim.Rate
 	DuplexBandwidth    sim.Rate
 	TransferBandwidth  sim.Rate
@@ -23,11 +24,12 @@ type Spec struct {
 
 // ReadSpec reads a Spec from the [machine] table.
 func ReadSpec(keys *settings.Table) Spec {
-	return Spec{
+	spec := Spec{
 		HopLatency:         settings.Duration("hop_latency", "time to cross one link between routers").Default(0).Read(keys),
 		InterfaceLatency:   settings.Duration("interface_latency", "added once between two nodes; unlike an overhead, it occupies no rank").Default(0).Read(keys),
-		InjectionBandwidth: settings.Rate("injection_bandwidth", "what a node can send, and what it can receive").Read(keys),
-		DuplexBandwidth:    settings.Rate("duplex_bandwidth", "what a node can send and receive at once, in all").Read(keys),
+		Interfaces:         settings.Int("interfaces", "network interfaces of a node, which its ranks take in turn").Default(1).AtLeast(1).AtMost(maxInterfaces).Read(keys),
+		InjectionBandwidth: settings.Rate("injection_bandwidth", "what an interface of a node can send, and what it can receive").Read(keys),
+		DuplexBandwidth:    settings.Rate("duplex_bandwidth", "what an interface can send and receive at once, in all").Read(keys),
 		TransferBandwidth:  settings.Rate("transfer_bandwidth", "most that one transfer between nodes can reach").Read(keys),
 		PacketSize:         settings.Size("packet_size", "messages up to this size queue at the interfaces instead of sharing links").Default(0).Read(keys),
 		MessageGap:         settings.Duration("message_gap", "least time that a message holds an interface").Default(0).Read(keys),
@@ -36,4 +38,8 @@ func ReadSpec(keys *settings.Table) Spec {
 		HardwareThreads:    settings.Int("hardware_threads", "most ranks on one node; 0 for no limit").Default(0).AtLeast(0).Read(keys),
 		Tiers:              readTiers(keys.Table("memory")),
 	}
+	if spec.InjectionBandwidth.Min(spec.DuplexBandwidth) == sim.Unlimited && spec.MessageGap == 0 && spec.PacketSize == 0 {
+		keys.Unused("while an interface has no limit, such as `injection_bandwidth`", "interfaces")
+	}
+	return spec
 }

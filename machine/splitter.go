@@ -23,7 +23,7 @@ type splitter struct {
 	streams  []*rand.Rand // by sending node
 
 	loads              []linkLoad
-	sending, receiving []int32 // transfers under way, by node
+	sending, receiving []int32 // transfers under way, by port
 	starting           []*tracked
 
 	paths []Path
@@ -43,7 +43,7 @@ func newSplitter(n *Network, seed int64) *splitter {
 	nodes := n.topology.Nodes()
 	s := &splitter{Spreading: topology.Spreading(), topology: topology, network: n, seed: seed, streams: make([]*rand.Rand, nodes)}
 	if s.ByLoad {
-		s.loads, s.sending, s.receiving = make([]linkLoad, n.topology.Links()), make([]int32, nodes), make([]int32, nodes)
+		s.loads, s.sending, s.receiving = make([]linkLoad, n.topology.Links()), make([]int32, n.ports.count), make([]int32, n.ports.count)
 	}
 	return s
 }
@@ -71,8 +71,8 @@ func (s *splitter) start(t *tracked) {
 		t.launch(s.takeDeal(t, len(paths)))
 		return
 	}
-	s.sending[t.from]++
-	s.receiving[t.to]++
+	s.sending[t.out]++
+	s.receiving[t.in]++
 	if s.starting = append(s.starting, t); len(s.starting) == 1 {
 		s.network.engine.AtInstantEnd(s)
 	}
@@ -106,7 +106,7 @@ func (s *splitter) Fire() {
 }
 
 // sharers returns the transfers under way at the busier of a transfer's two interfaces.
-func (s *splitter) sharers(t *tracked) int { return int(max(s.sending[t.from], s.receiving[t.to])) }
+func (s *splitter) sharers(t *tracked) int { return int(max(s.sending[t.out], s.receiving[t.in])) }
 
 // room is the load that a link can take. Where interfaces have no limit, any load is an overload.
 func (s *splitter) room() float64 {
@@ -199,7 +199,7 @@ func (s *splitter) book(t *tracked, demand float64) {
 }
 
 func (s *splitter) withdraw(t *tracked) {
-	s.sending[t.from]--
-	s.receiving[t.to]--
+	s.sending[t.out]--
+	s.receiving[t.in]--
 	s.book(t, -t.demand)
 }

@@ -13,6 +13,7 @@ import (
 type tracked struct {
 	network  *Network
 	from, to int
+	out, in  int32 // ports
 	size     sim.Bytes
 	delay    sim.Time
 	links    []flow.Use // between the routers
@@ -25,9 +26,10 @@ type tracked struct {
 }
 
 // track takes over a transfer, whose uses so far are in n.uses.
-func (n *Network) track(t *Transfer, done sim.Event) *tracked {
+func (n *Network) track(t *Transfer, out, in int, done sim.Event) *tracked {
 	record := n.spareTracked.Get()
 	record.network, record.from, record.to, record.done = n, t.From, t.To, done
+	record.out, record.in = int32(out), int32(in)
 	record.size, record.delay, record.demand = t.Size, n.delay(t), 0
 	record.links, record.others = record.links[:0], append(record.others[:0], n.uses...)
 	if !record.hasCap && n.spec.TransferBandwidth != sim.Unlimited {

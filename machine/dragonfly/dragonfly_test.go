@@ -162,10 +162,9 @@ func TestFrontierFitsSwitchesOf64Ports(t *testing.T) {
 	p, err := platform.Parse("machine.preset = 'frontier'")
 	require.NoError(t, err)
 	assert.Equal(t, 9856, p.Job.Ranks())
-	const interfaces = 4
 	ports := machine.NodesByRouter(p.Topology)
 	for router := range ports {
-		ports[router] *= interfaces
+		ports[router] *= p.Spec.Interfaces
 	}
 	for _, link := range machine.AllLinks(p.Topology) {
 		ports[link.From] += link.Cables

@@ -18,6 +18,7 @@ type access struct {
 	offset, size           sim.Bytes
 	data                   storage.Data
 	originNode, targetNode int32
+	targetInterface        machine.Interface
 	isGet                  bool
 	stage                  messageStage
 }
@@ -29,6 +30,9 @@ func (w *Window) start(a *access, target int) {
 	}
 	a.world, a.origin, a.window, a.shared, a.exposure = r.world, r, w, w.shared, w.exposureOf(target, a.offset, a.size)
 	a.originNode, a.targetNode = r.node, int32(w.comm.NodeOf(target))
+	if all := r.world.interfaces; all != nil {
+		a.targetInterface = all[w.comm.WorldRank(target)]
+	}
 	w.active++
 	w.started++
 	r.world.unfenced++
@@ -71,9 +75,10 @@ func (a *access) Fire() {
 func (a *access) leave() {
 	a.stage = travelling
 	t := machine.Transfer{From: int(a.originNode), To: int(a.targetNode), Size: a.size, Destination: a.exposure.bufferAt(a.offset)}
+	t.FromInterface, t.ToInterface = a.world.interfaceOf(a.origin), a.targetInterface
 	if a.isGet {
 		t.From, t.To, t.Delay = t.To, t.From, a.world.network.Latency(t.From, t.To)
-		t.Source, t.Destination = t.Destination, t.Source
+		t.Source, t.Destination, t.FromInterface, t.ToInterface = t.Destination, t.Source, t.ToInterface, t.FromInterface
 	}
 	a.shared.transfer.Start(a.world.engine.Now())
 	a.world.network.Send(t, a)

@@ -76,7 +76,7 @@ func (m *message) Fire() {
 	switch w := m.world; m.stage {
 	case travellingAsPacket:
 		m.stage = travelling
-		if at := w.network.ReceivePacket(int(m.toNode), m.occupancy); at > w.engine.Now() {
+		if at := w.network.ReceivePacket(int(m.toNode), w.interfaceOf(m.to), m.occupancy); at > w.engine.Now() {
 			w.engine.At(at, m)
 			return
 		}
@@ -143,6 +143,7 @@ func (m *message) match(postedAt sim.Time) {
 func (m *message) travel(delay sim.Time) {
 	w := m.world
 	t := machine.Transfer{From: int(m.fromNode), To: int(m.toNode), Size: m.content.size, Delay: delay, Source: m.source, Destination: m.destination}
+	t.FromInterface, t.ToInterface = w.interfaceOf(m.from), w.interfaceOf(m.to)
 	if t.Size > w.network.Spec().PacketSize || t.From == t.To {
 		m.stage = travelling
 		w.network.Send(t, m)

@@ -22,6 +22,7 @@ type World struct {
 	guestName string // empty for the scenario's own job
 
 	ranks         []rank
+	interfaces    []machine.Interface // by rank; nil if a node has one
 	ready         readyRanks
 	communicators []*communicator
 	elapsed       sim.Time
@@ -76,7 +77,7 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 		return fmt.Errorf("this world has run already; start another")
 	}
 	w.ranks = make([]rank, w.job.Ranks())
-	w.ready.world = w
+	w.ready.world, w.interfaces = w, w.job.Interfaces(w.network.Spec())
 	everyone := w.newCommunicator(len(w.ranks), nil)
 	members, comms := make([]member, len(w.ranks)), make([]Comm, len(w.ranks))
 	run := func(p *sim.Process) {
@@ -139,6 +140,14 @@ func (w *World) Job() *machine.Job { return w.job }
 
 // Storage returns the files and the way to them.
 func (w *World) Storage() *storage.System { return w.storage }
+
+// interfaceOf reads the rank only if it must, since that may miss the cache.
+func (w *World) interfaceOf(r *rank) machine.Interface {
+	if w.interfaces == nil {
+		return machine.Interface{}
+	}
+	return w.interfaces[r.id]
+}
 
 func (r *rank) abort(format string, args ...any) { r.process.Abort(fmt.Errorf(format, args...)) }
 

@@ -41,6 +41,14 @@ func TestEveryPresetNumberIsMarked(t *testing.T) {
 	}
 }
 
+// A scenario that inherits a preset is not told of keys in it that nothing reads.
+func TestEveryPresetKeyIsRead(t *testing.T) {
+	for _, preset := range scenarios.Presets.Files() {
+		_, err := platform.Parse(preset.Text)
+		assert.NoError(t, err, preset.Name)
+	}
+}
+
 // The figures were derived apart from this code, from the firmware's rules and the partitions' shapes.
 func TestBlueGenePartitions(t *testing.T) {
 	for name, want := range map[string]struct {
