@@ -1,19 +1,15 @@
 package machine
 
 import (
-	"cmp"
 	"iter"
-	"math"
 
 	"gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/encoding"
 	"gonum.org/v1/gonum/graph/encoding/dot"
 	"gonum.org/v1/gonum/graph/multi"
-	"gonum.org/v1/gonum/graph/network"
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/traverse"
 
-	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
 
@@ -31,17 +27,13 @@ func AllLinks(t Topology) iter.Seq2[flow.Link, Link] {
 // Graph returns the wiring as a gonum graph. Its vertices are the routers, and
 // an edge's weight is the number of cables. It owes nothing to the routing.
 func Graph(t Topology) *simple.WeightedDirectedGraph {
-	return weighted(t, func(link Link) float64 { return float64(link.Cables) })
-}
-
-func weighted(t Topology, weight func(Link) float64) *simple.WeightedDirectedGraph {
 	g := simple.NewWeightedDirectedGraph(0, 0)
 	for router := range t.Routers() {
 		g.AddNode(simple.Node(router))
 	}
 	for _, link := range AllLinks(t) {
 		parallel, _ := g.Weight(int64(link.From), int64(link.To))
-		g.SetWeightedEdge(g.NewWeightedEdge(simple.Node(link.From), simple.Node(link.To), parallel+weight(link)))
+		g.SetWeightedEdge(g.NewWeightedEdge(simple.Node(link.From), simple.Node(link.To), parallel+float64(link.Cables)))
 	}
 	return g
 }
@@ -67,39 +59,6 @@ func Measure(t Topology) Summary {
 	summary.MeanHops /= float64(t.Nodes()) * float64(t.Nodes())
 	summary.BisectionLinks, summary.BisectionBandwidth = Bisection(t)
 	return summary
-}
-
-// Bisection finds the fewest cables, and the least bandwidth, that part the nodes of one half from those of the other.
-func Bisection(t Topology) (cables int, bandwidth sim.Rate) {
-	// Whole numbers add up alike in any order, and gonum's varies.
-	whole := func(link Link) float64 { return math.Ceil(float64(link.Bandwidth)) }
-	// A link without a limit gets more than all the others have together, so a cut avoids it if any can.
-	limited := 0.0
-	for _, link := range AllLinks(t) {
-		limited += whole(link)
-	}
-	unlimited := 2*limited + 1
-	cut := maxFlow(t, func(link Link) float64 { return cmp.Or(whole(link), unlimited) })
-	if cut <= limited {
-		bandwidth = sim.Rate(cut)
-	}
-	return int(maxFlow(t, func(link Link) float64 { return float64(link.Cables) })), bandwidth
-}
-
-func maxFlow(t Topology, capacity func(Link) float64) float64 {
-	const ample = 1e300
-	g := weighted(t, capacity)
-	source, sink := simple.Node(t.Routers()), simple.Node(t.Routers()+1)
-	g.AddNode(source)
-	g.AddNode(sink)
-	for router, nodes := range NodesByRouter(t) {
-		if nodes > 0 && t.InFirstHalf(router) {
-			g.SetWeightedEdge(g.NewWeightedEdge(source, simple.Node(router), ample))
-		} else if nodes > 0 {
-			g.SetWeightedEdge(g.NewWeightedEdge(simple.Node(router), sink, ample))
-		}
-	}
-	return network.MaxFlowDinic(g, source, sink, 1e-9)
 }
 
 type cable struct {
