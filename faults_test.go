@@ -45,6 +45,36 @@ func TestFaultsByHand(t *testing.T) {
 	}
 }
 
+func TestTheLinksOfAnEdgeListGoByTheirNames(t *testing.T) {
+	const racks = "edge-list workload.pattern=bisection fault.1.kind=link fault.1.speed=0.5 fault.1.at=100.3us "
+	// 0.5 MB of 4 MB have crossed at 5 GB/s.
+	for _, which := range []string{"left-right", "Right>Left", "8-9", "left→right(listed)"} {
+		r := runs(t, racks+"fault.1.which="+which)[""]
+		assert.InEpsilon(t, 100.3e-6+3.5e6/2.5e9, r.seconds(), 1e-6, which)
+		assert.Regexp(t, "link (left→right|right→left)", string(r.Details["limit"]))
+	}
+	hyphens := runs(t, racks+`machine.edges=[[0,"s-1"],["s-1","s-2"],["s-2",1]] fault.1.which=s-1-s-2`)[""]
+	assert.Contains(t, string(hyphens.Details["faults"]), "link s-1-s-2")
+}
+
+func TestAFaultThatCanDoNothingIsPointedOut(t *testing.T) {
+	const flows = "testdata/empty.toml machine.kind=fattree machine.radix=4 workload.kind=flows "
+	for arguments, want := range map[string]string{
+		flows + "fault.1.kind=link fault.1.count=1 fault.1.speed=0.5":  "`fault.1.speed` has no effect",
+		flows + "fault.1.kind=link fault.1.share=0.01":                 "of 8, it rounds to none",
+		flows + "fault.1.kind=link fault.1.share=0.5 machine.levels=1": "has one router",
+		flows + "fault.1.kind=node fault.1.count=1 fault.1.speed=0.5":  "no effect on flows",
+		flows + "noise.period=1ms noise.duration=1us":                  "no effect on flows",
+		"edge-list fault.1.kind=link fault.1.which=left-rihgt":         "router left has links to 0-3, right",
+		"pim-phases fault.1.kind=node fault.1.count=1":                 "needs a machine with a network",
+		"pim-phases noise.period=1ms":                                  "needs a machine with a network",
+		"pim-phases job.rank_nodes=[0]":                                "has no meaning on a PIM server",
+	} {
+		_, output := attempt(t, arguments)
+		assert.Contains(t, output, want, arguments)
+	}
+}
+
 func TestALostIONodeLeavesItsWorkToAnother(t *testing.T) {
 	const checkpoint = "mira-placement job.nodes=256 job.ranks_per_node=1 workload.particles_per_rank=400000 workload.aggregators=8 workload.strategy=random fault.1.kind=io-node fault.1.which=0 "
 	all := runs(t, checkpoint+"fault.1.at=0s,0.4s,1h")
@@ -74,7 +104,8 @@ func TestAnyWorkloadUnderAnyFaultsIsVerifiedOrCutOff(t *testing.T) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] + " " }
 	for seed := range 60 {
 		arguments := fmt.Sprintf("testdata/empty.toml job.nodes=16 job.ranks_per_node=2 job.allocation=random seed=%d ", seed) +
-			pick("machine.preset=mira", "machine.preset=mira machine.routing=adaptive", "machine.preset=theta machine.routing="+pick("minimal", "valiant", "adaptive")) +
+			pick("machine.preset=mira", "machine.preset=mira machine.routing=adaptive", "machine.preset=theta machine.routing="+pick("minimal", "valiant", "adaptive"),
+				"machine.preset=summit machine.radix=6", "machine.preset=frontier machine.groups=5 machine.routers=4") +
 			"workload.kind=" + pick("halo", "flows", "aggregation", "collective workload.op=alltoall workload.size=20kB", "profile-reduction workload.events=5 workload.method=tree") +
 			"fault.1.kind=link fault.1.share=0.2 fault.1.speed=" + pick("0", "0", "0.1") + "fault.1.at=" + pick("0", "2us", "20us", "300us") +
 			"fault.2.kind=link fault.2.share=0.1 fault.2.at=10us fault.2.speed=" + pick("0", "0.5", "1") +

@@ -67,7 +67,9 @@ func newNetwork(engine *sim.Engine, s *solver, topology Topology, spec Spec, see
 	n.base = n.AddResources(Resources{
 		Class: "network link", Count: topology.Links(),
 		Capacity: func(i int) sim.Rate { return link(i).Bandwidth },
-		Name:     func(i int) string { return fmt.Sprintf("link %d→%d (%s)", link(i).From, link(i).To, link(i).Class) },
+		Name: func(i int) string {
+			return fmt.Sprintf("link %s→%s (%s)", RouterName(topology, link(i).From), RouterName(topology, link(i).To), link(i).Class)
+		},
 	})
 	n.injection = n.addInterfaces("injection", "injection at node %d", spec.InjectionBandwidth)
 	n.ejection = n.addInterfaces("ejection", "ejection at node %d", spec.InjectionBandwidth)

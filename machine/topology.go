@@ -6,6 +6,8 @@
 package machine
 
 import (
+	"strconv"
+
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -94,6 +96,14 @@ func ComputeNodes(t Topology) []int {
 		nodes[i] = i
 	}
 	return nodes
+}
+
+// RouterName returns what a user calls a router: its number, unless the topology has a SwitchName method that gives a name.
+func RouterName(t Topology, router int) string {
+	if named, ok := t.(interface{ SwitchName(router int) string }); ok && named.SwitchName(router) != "" {
+		return named.SwitchName(router)
+	}
+	return strconv.Itoa(router)
 }
 
 // NodesByRouter returns how many nodes each router has.

@@ -37,11 +37,18 @@ func MemoryOfJob(p *platform.Platform, perRank sim.Bytes) sim.Bytes {
 	return sim.Bytes(p.Job.Ranks()) * (bareRank + perRank)
 }
 
+func meanHops(t machine.Topology) float64 {
+	if costly, ok := t.(interface{ RoughMeanHops() float64 }); ok {
+		return costly.RoughMeanHops()
+	}
+	return t.Summary().MeanHops
+}
+
 // MemoryOfFlows estimates the memory of some flows that are under way at once.
 // Reach is their length, as a share of that between two nodes picked at random.
 func MemoryOfFlows(p *platform.Platform, flows, reach float64) sim.Bytes {
 	const most = 1e18
-	hops := max(1, reach*p.Topology.Summary().MeanHops)
+	hops := max(1, reach*meanHops(p.Topology))
 	if spreader, ok := p.Topology.(machine.Spreader); ok && spreader.Spreading() != (machine.Spreading{}) {
 		hops *= 3
 	}

@@ -20,7 +20,8 @@ import (
 
 // A Graph is a [machine.Topology] and a [machine.Spreader].
 type Graph struct {
-	hosts          int // the routers that have nodes
+	vertices       []vertex // by router
+	hosts          int      // the routers that have nodes
 	nodesPerRouter int
 	routing        routing
 
@@ -41,9 +42,10 @@ type edge struct {
 	bandwidth sim.Rate // of each
 }
 
-func newGraph(edges []edge, routers, hosts, nodesPerRouter int, r routing) *Graph {
+func newGraph(edges []edge, vertices []vertex, hosts, nodesPerRouter int, r routing) *Graph {
+	routers := len(vertices)
 	g := &Graph{
-		hosts: hosts, nodesPerRouter: nodesPerRouter, routing: r,
+		vertices: vertices, hosts: hosts, nodesPerRouter: nodesPerRouter, routing: r,
 		wiring: make(wiring, routers), first: make([]int, routers), distances: make([]distances, routers),
 	}
 	for _, e := range edges {
@@ -72,6 +74,9 @@ func (g *Graph) Nodes() int { return g.hosts * g.nodesPerRouter }
 // Routers returns the number of routers, switches included.
 func (g *Graph) Routers() int { return len(g.wiring) }
 
+// SwitchName returns the name that the list gives a router, or "" if it has a number there.
+func (g *Graph) SwitchName(router int) string { return g.vertices[router].name }
+
 // RouterOf returns the router of a node.
 func (g *Graph) RouterOf(node int) int { return node / g.nodesPerRouter }
 
@@ -83,6 +88,18 @@ func (g *Graph) Link(id flow.Link) (machine.Link, bool) { return g.links[id], tr
 
 // InFirstHalf parts the nodes by their numbers. Some other parting may be narrower.
 func (g *Graph) InFirstHalf(router int) bool { return router < g.hosts/2 }
+
+// RoughMeanHops is the mean over the routes to a few nodes, which spares the searches of [Graph.Summary].
+func (g *Graph) RoughMeanHops() float64 {
+	const samples = 8
+	total := 0
+	for i := range samples {
+		for _, hops := range g.hopsTo(i * g.hosts / samples)[:g.hosts] {
+			total += int(hops)
+		}
+	}
+	return float64(total) / float64(samples*g.hosts)
+}
 
 // Summary searches the whole graph, the first time that it is called.
 func (g *Graph) Summary() machine.Summary {

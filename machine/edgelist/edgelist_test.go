@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hpcsim/machine"
+	"hpcsim/machine/edgelist"
 	"hpcsim/machine/fattree"
 	"hpcsim/machine/machinetest"
 	"hpcsim/machine/platform"
@@ -166,4 +167,36 @@ func TestBadListsAreRefusedAtTheirLine(t *testing.T) {
 		_, err := platform.Parse("[machine]\nkind = 'graph'\n" + keys)
 		assert.Regexp(t, "(?s)"+want, err, keys)
 	}
+}
+
+func TestANameIsTheSameHoweverItsAccentsAreEncoded(t *testing.T) {
+	p, err := fromFile(t, "src,dst\n0,caf\u00e9\n1,cafe\u0301\n", "")
+	require.NoError(t, err)
+	assert.Equal(t, "caf\u00e9", machine.RouterName(p.Topology, 2))
+}
+
+func FuzzEdgeList(f *testing.F) {
+	f.Add("src,dst,bandwidth,cables\n0,left,,\n1,left,,\n2,right,,\n3,right,,\nleft,right,5 GB/s,2\n")
+	f.Add("# a ring\nsource;target\n0;1\n1;2.0\n2;0\n")
+	f.Add("from\tto\tbandwidth\n0\t1\tunlimited\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		p, err := fromFile(t, text, "link_bandwidth = '1 GB/s'")
+		if err != nil {
+			require.ErrorContains(t, err, "edges.csv")
+			return
+		}
+		g := p.Topology
+		for to := range g.Nodes() {
+			require.Len(t, g.Route(nil, 0, to), g.Hops(to, 0))
+			require.LessOrEqual(t, g.Hops(0, to), g.Summary().Diameter)
+		}
+	})
+}
+
+func TestTheRoughMeanIsExactWhereAllNodesAreAlike(t *testing.T) {
+	var ring []string
+	for i := range 20 {
+		ring = append(ring, fmt.Sprintf("[%d, %d]", i, (i+1)%20))
+	}
+	assert.Equal(t, 5.0, inline(t, ring, "").(*edgelist.Graph).RoughMeanHops())
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"hpcsim/sim"
 )
 
@@ -66,7 +68,7 @@ var (
 func parseVertex(text string) (vertex, *fault) {
 	text = strings.TrimSpace(text)
 	if switchName.MatchString(text) {
-		return vertex{name: strings.ToLower(text)}, nil
+		return vertex{name: strings.ToLower(norm.NFC.String(text))}, nil
 	}
 	digits := vertexNumber.FindStringSubmatch(text)
 	if digits == nil {
@@ -153,7 +155,7 @@ func (l *list) build(hosts, nodesPerRouter int, r routing) (*Graph, *fault) {
 		b, _ := slices.BinarySearchFunc(vertices, e.ends[1], vertex.compare)
 		edges[i] = edge{a, b, e.cables, e.bandwidth}
 	}
-	g := newGraph(edges, len(vertices), cmp.Or(hosts, numbered), nodesPerRouter, r)
+	g := newGraph(edges, vertices, cmp.Or(hosts, numbered), nodesPerRouter, r)
 	if apart := slices.Index(g.wiring.search(0), unreachable); apart >= 0 {
 		return nil, &fault{l.firstWith(vertices[apart]), fmt.Sprintf("the graph is not connected: no path leads from vertex 0 to %v", vertices[apart]), "add an edge between the two parts, or remove one of them"}
 	}

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
-	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
@@ -41,6 +39,8 @@ func (c chooser) choose(random *rand.Rand) []target {
 		c.keys.Reject(given[1], fmt.Sprintf("cannot be used with `%s`", given[0]), "keep one of the two")
 	case isServer && c.files.Servers(class) == 0:
 		c.keys.Reject("kind", fmt.Sprintf("cannot be %q: this machine has no %s", c.kind, class), `use "io-node" on a Blue Gene, and "ost" with Lustre`)
+	case c.kind == link && c.topology.Routers() == 1:
+		c.keys.Reject("kind", `cannot be "link": this machine has one router, and so no links`, "use a larger machine, or slow a node")
 	case c.names != nil && c.kind == link:
 		return c.namedLinks()
 	case c.names != nil:
@@ -71,36 +71,6 @@ func (c chooser) numbered() (targets []target) {
 	return targets
 }
 
-// linkName also takes a link as the results name it: "link 3→7 (A)".
-var linkName = regexp.MustCompile(`^\s*(?:link\s*)?(\d{1,9})\s*(-|–|<->|↔|>|->|→)\s*(\d{1,9})\s*(?:\(.*\))?\s*$`)
-
-func (c chooser) namedLinks() (targets []target) {
-	byEnds, neighbours := map[[2]int][]int{}, map[int][]int{}
-	for id, l := range machine.AllLinks(c.topology) {
-		byEnds[[2]int{l.From, l.To}], neighbours[l.From] = append(byEnds[[2]int{l.From, l.To}], int(id)), append(neighbours[l.From], l.To)
-	}
-	for _, name := range c.names {
-		parts := linkName.FindStringSubmatch(name)
-		if parts == nil {
-			c.keys.Reject("which", fmt.Sprintf("cannot name a link %q", name), `give the routers at its ends, as in "3-7"`)
-			return nil
-		}
-		from, _ := strconv.Atoi(parts[1])
-		to, _ := strconv.Atoi(parts[3])
-		t := target{fmt.Sprint(from, ">", to), byEnds[[2]int{from, to}]}
-		if remedy := fmt.Sprintf("the routers are 0 to %d", c.topology.Routers()-1); t.numbers == nil {
-			if neighbours[from] != nil {
-				remedy = fmt.Sprintf("router %d has links to %s", from, sim.FormatRanges(slices.Compact(slices.Sorted(slices.Values(neighbours[from])))))
-			}
-			c.keys.Reject("which", fmt.Sprintf("names the link %q, which the machine lacks", name), remedy)
-		} else if !slices.Contains([]string{">", "->", "→"}, parts[2]) {
-			t = target{fmt.Sprint(from, "-", to), slices.Concat(t.numbers, byEnds[[2]int{to, from}])}
-		}
-		targets = append(targets, t)
-	}
-	return targets
-}
-
 // candidates are the job's nodes, all the servers, or all the pairs of routers that have a link.
 func (c chooser) candidates() (all []target, classes []string) {
 	switch c.kind {
@@ -116,7 +86,7 @@ func (c chooser) candidates() (all []target, classes []string) {
 			}
 			if ends := [2]int{min(l.From, l.To), max(l.From, l.To)}; c.class == "" || strings.EqualFold(c.class, l.Class) {
 				if _, seen := index[ends]; !seen {
-					index[ends], all = len(all), append(all, target{name: fmt.Sprint(ends[0], "-", ends[1])})
+					index[ends], all = len(all), append(all, target{name: linkName(c.topology, ends[0], "-", ends[1])})
 				}
 				all[index[ends]].numbers = append(all[index[ends]].numbers, int(id))
 			}
@@ -137,6 +107,8 @@ func (c chooser) drawn(random *rand.Rand) []target {
 		c.keys.Reject("class", fmt.Sprintf("cannot be %q: the machine has no such links", c.class), "use one of "+strings.Join(classes, ", "))
 	} else if count > len(all) {
 		c.keys.Reject("count", fmt.Sprintf("cannot be %d: there are %d to draw from", count, len(all)), "draw fewer")
+	} else if count == 0 && c.share > 0 {
+		c.keys.Unused(fmt.Sprintf("here: of %d, it rounds to none", len(all)), "share")
 	}
 	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return slices.Clone(all[:min(count, len(all))])

@@ -72,6 +72,9 @@ func Read(root *settings.Table, t machine.Topology, job *machine.Job, files *sto
 		if job != nil && root.OK() {
 			f.targets = c.choose(sim.NewStream(seed, "fault", i))
 			p.faults = append(p.faults, f)
+			if f.kind == link && f.speed > 0 && f.speed < 1 && len(f.targets) > 0 && !hasLimit(t, f.targets) {
+				keys.Unused("on links whose bandwidth has no limit", "speed")
+			}
 		}
 	}
 	slices.SortStableFunc(p.faults, func(a, b fault) int { return cmp.Compare(a.at, b.at) })

@@ -93,3 +93,21 @@ func TestBadMappingsAreRefusedAtTheirLine(t *testing.T) {
 	_, err = platform.Parse(smallTorus + "job.mapping = 'listed'")
 	assert.ErrorContains(t, err, "there is no list")
 }
+
+func FuzzMapping(f *testing.F) {
+	for _, text := range []string{"3\n0 # second\n", "rank,node\n1,5\n0,23\n", "Rank;A;B;C;T\n0;1;2;3;1\n", "0 1 0 1\n1 2 3 0\n", "# rank\tnode\n0\t1\n"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		p, err := withMapping(t, smallTorus+"job.ranks_per_node = 2", text)
+		if err != nil {
+			require.ErrorContains(t, err, "map.txt")
+			return
+		}
+		ranksOn := make([]int, p.Topology.Nodes())
+		for _, node := range nodesByRank(p.Job) {
+			ranksOn[node]++
+		}
+		require.Contains(t, []int{1, 2}, slices.Max(ranksOn))
+	})
+}

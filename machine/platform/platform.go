@@ -95,10 +95,16 @@ func Read(root *settings.Table, ranks int) *Platform {
 func (p *Platform) withDPUs(root *settings.Table, preset string) *Platform {
 	p.Preset, p.PIM, p.Storage = preset, pim.ReadConfig(root.Table("machine")).WithSeed(p.Seed), new(storage.Config)
 	job := root.Table("job")
-	for _, key := range []string{"nodes", "ranks", "ranks_per_node", "mapping", "allocation"} {
+	for _, key := range []string{"nodes", "ranks", "ranks_per_node", "mapping", "allocation", "mapping_file", "rank_nodes"} {
 		if job.Given(key) {
 			job.Skip()
 			job.Reject(key, "has no meaning on a PIM server, which is one node", "remove it, and choose the DPUs with workload.dpus")
+		}
+	}
+	for _, keys := range append(root.List("fault"), root.Table("noise")) {
+		if given := keys.GivenKeys(); len(given) > 0 {
+			keys.Skip()
+			keys.Reject(given[0], "needs a machine with a network", "remove it; a PIM server can only have disabled DPUs")
 		}
 	}
 	if !root.OK() {

@@ -132,6 +132,9 @@ func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 	if f.file != "" {
 		workloads.SetDetail(result, "finish_s", seconds)
 	}
+	if p.MPI.Processor != nil {
+		result.Notes = append(result.Notes, "noise and slow nodes have no effect on flows, which use no processor")
+	}
 	outside := func(node int) bool { _, found := slices.BinarySearch(p.Job.Nodes(), node); return !found }
 	if slices.ContainsFunc(transfers, func(t transfer) bool { return outside(t.from) || outside(t.to) }) {
 		result.Notes = append(result.Notes, "the file names nodes of the machine that lie outside the job")
