@@ -223,13 +223,17 @@ func greater(a, b []byte) []byte {
 	return a
 }
 
-func dpuMap(ran []int64, length int64) record.Map {
+func dpuMap(p *platform.Platform, ran []int64, length int64) record.Map {
 	const side = 8
+	title, panel := "The DPUs", "rank "
+	if p.NodeDPUs != nil {
+		title, panel = fmt.Sprintf("The DPUs of MPI rank 0's node only (node %d)", p.Job.NodeOf(0)), "DPU rank "
+	}
 	places := make([]place, len(ran))
 	for i := range places {
-		places[i] = place{fmt.Sprint("rank ", i/pim.DPUsPerRank), i % side, i % pim.DPUsPerRank / side}
+		places[i] = place{fmt.Sprint(panel, i/pim.DPUsPerRank), i % side, i % pim.DPUsPerRank / side}
 	}
-	m := record.Map{Name: "dpus", Title: "The DPUs", Caption: "A square is a DPU, shaded by the share of the run in which its kernel ran."}
+	m := record.Map{Name: "dpus", Title: title, Caption: "A square is a DPU, shaded by the share of the run in which its kernel ran."}
 	tile(&m, places, 1)
 	for i, time := range ran {
 		m.Cells[i].Busy, m.Cells[i].Unused = min(1, float64(time)/float64(max(length, 1))), time == 0

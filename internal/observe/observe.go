@@ -47,7 +47,7 @@ func Run(ctx context.Context, w workloads.Workload, p *platform.Platform, o reco
 		r.Maps = append(r.Maps, treeMap(recorder.Tree, r.Length))
 	}
 	if recorder.DPUs != nil {
-		r.Maps = append(r.Maps, dpuMap(recorder.DPUs, r.Length))
+		r.Maps = append(r.Maps, dpuMap(p, recorder.DPUs, r.Length))
 	}
 	return result, r, nil
 }
