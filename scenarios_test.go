@@ -150,8 +150,8 @@ var ideas = map[string]func(*testing.T, map[string]run){
 	"fat-tree-taper": func(t *testing.T, all map[string]run) {
 		const unshared, latency = 1048576 / 12.5e9, 400e-9
 		for taper, sharers := range map[string]float64{"1": 1, "2": 2, "4": 4} {
-			assert.InEpsilon(t, unshared+latency, all["shift "+taper].seconds(), 1e-6)
-			assert.InEpsilon(t, sharers*unshared+latency, all["bisection "+taper].seconds(), 1e-6)
+			assert.InEpsilon(t, unshared+latency, all[taper+" shift"].seconds(), 1e-6)
+			assert.InEpsilon(t, sharers*unshared+latency, all[taper+" bisection"].seconds(), 1e-6)
 		}
 	},
 	"frontier-interfaces": func(t *testing.T, all map[string]run) {
