@@ -20,7 +20,7 @@ func TestInstallingFromACloneOutsideTheRepository(t *testing.T) {
 	require.NoError(t, err)
 	empty, bin := desk{t: t, dir: t.TempDir()}, t.TempDir()
 	empty.run("git", "clone", "-q", "file://"+filepath.ToSlash(here), "clone")
-	clone := desk{t: t, dir: filepath.Join(empty.dir, "clone"), env: []string{"GOBIN=" + bin, "CGO_ENABLED=0"}}
+	clone := desk{t: t, dir: filepath.Join(empty.dir, "clone"), env: []string{"GOBIN=" + bin}}
 	clone.run("go", "install", "./cmd/hpcsim")
 	clone.run("go", "run", "./release", "-out", empty.dir, runtime.GOOS+"/"+runtime.GOARCH)
 	require.NoError(t, os.RemoveAll(clone.dir))

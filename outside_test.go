@@ -24,7 +24,7 @@ func (d desk) try(command ...string) (string, error) {
 	process := exec.CommandContext(d.t.Context(), command[0], command[1:]...)
 	process.Dir = d.dir
 	// With -trimpath the build cache serves every copy of the simulator, wherever it lies.
-	process.Env = append(append(process.Environ(), "GOFLAGS=-trimpath -buildvcs=false", "GOWORK="), d.env...)
+	process.Env = append(append(process.Environ(), "GOFLAGS=-trimpath -buildvcs=false", "GOWORK=", "CGO_ENABLED=0"), d.env...)
 	output, err := process.CombinedOutput()
 	return string(output), err
 }
