@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hpcsim/internal/lesson"
+	"hpcsim/internal/sandbox"
 )
 
 var screenshots = flag.String("screenshots", "", "save pictures of the lab in this folder")
@@ -201,7 +202,18 @@ func TestEditingAndCancellingInABrowser(t *testing.T) {
 	b.press("#cancel", kb.Enter)
 	assert.Equal(t, "Cancelled.", b.text(`$("#status").textContent`))
 	b.press("#restore", kb.Enter)
+	assert.Equal(t, "true", b.text(`$("#edited").hidden`))
+	assert.Contains(t, b.text(`document.execCommand("undo"), $("#text").value`), "endless")
+	b.press("#restore", kb.Enter)
 	b.run()
+
+	b.visit(b.url + "#" + url.Values{"pin": {strings.TrimPrefix(edited(twoNodes+"fault = 'endless'"), b.url+"#")}}.Encode())
+	b.until(`$("#pins").innerText.includes("edited: fault = 'endless'")`)
+	b.press("#pins button", kb.Enter)
+	assert.Equal(t, sandbox.Done, b.lab.run(twoNodes).State, "unpinning frees the one worker")
+
+	b.visit(b.url + "#lesson=gone&text=mine")
+	assert.Equal(t, "#lesson=gone&text=mine", b.text(`location.hash`))
 
 	b.visit(edited(strings.Replace(twoNodes, "[2]", "[300, 300]", 1)))
 	b.press("#run", kb.Enter)

@@ -33,8 +33,11 @@ type lab struct {
 	url string
 }
 
-func startLab(t testing.TB, flags ...string) lab {
+func startLab(t testing.TB, flags ...string) lab { return startLabIn(t, "", flags...) }
+
+func startLabIn(t testing.TB, folder string, flags ...string) lab {
 	server := exec.CommandContext(t.Context(), "hpcsim", append([]string{"lab", "--addr", "127.0.0.1:0"}, flags...)...)
+	server.Dir = folder
 	output, err := server.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, server.Start())
@@ -185,7 +188,7 @@ func TestTheLabsQueueIsBoundedAndCancellingFreesIt(t *testing.T) {
 
 func TestTheLabRefusesStrangers(t *testing.T) {
 	t.Parallel()
-	l := startLab(t, "--allow-host", "Lab.example")
+	l := startLab(t, "--allow-host", "Lab.example:8610")
 	for _, c := range []struct {
 		status       int
 		method, path string

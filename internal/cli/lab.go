@@ -67,7 +67,7 @@ var errNeedsMain = errors.New("the lab starts the program again for each run, so
 func (o *labOptions) run(command *cobra.Command, _ []string) (err error) {
 	if err := o.readLimits(command.Flags().Changed("workers")); err != nil {
 		return err
-	} else if err = o.loadLessons(command.Context()); err != nil {
+	} else if err = o.loadLessons(command.Context(), command.ErrOrStderr()); err != nil {
 		return err
 	} else if !o.ownsProcess {
 		return errNeedsMain
@@ -84,15 +84,22 @@ func (o *labOptions) run(command *cobra.Command, _ []string) (err error) {
 	return failed(lab.Serve(command.Context(), listener, o.Options))
 }
 
-// loadLessons checks an instructor's lessons, so that no student meets their faults.
-func (o *labOptions) loadLessons(ctx context.Context) (err error) {
-	o.Lessons, err = lesson.Load(o.lessons)
+// loadLessons checks an instructor's lessons, and all against the limits, so that no student meets their faults.
+func (o *labOptions) loadLessons(ctx context.Context, stderr io.Writer) (err error) {
+	if o.Lessons, err = lesson.Load(o.lessons); err != nil {
+		return err
+	}
 	for _, l := range o.Lessons {
-		if l.Source == "" && err == nil {
-			err = l.CheckControls(ctx, o.kinds)
+		if isInstructors := l.Source == ""; isInstructors {
+			if err := l.CheckControls(ctx, o.kinds); err != nil {
+				return err
+			}
+		}
+		if plan, refusal := o.Limits.Admit(sandbox.Request{Scenario: l.Scenario}, o.kinds); plan == nil {
+			fmt.Fprintf(stderr, "note: the lesson %s cannot run: %s; raise --max-points, --max-ranks or --max-memory\n", l.Name, refusal.Problems[0].Message)
 		}
 	}
-	return err
+	return nil
 }
 
 func (o *labOptions) readLimits(workersGiven bool) (err error) {

@@ -34,7 +34,7 @@ func newCatalogue(o Options) *catalogue {
 	for _, file := range scenarios.Examples.Files() {
 		c.Scenarios = append(c.Scenarios, entry{file.Name, file.Summary})
 		c.scenarios[file.Name] = sync.OnceValue(func() lesson.Lesson {
-			return lesson.Lesson{Name: file.Name, Title: file.Summary, Question: introduction(file.Text), Controls: controlsOf(file.Document, o.Kinds), Scenario: file.Text, Source: file.Name}
+			return lesson.Lesson{Name: file.Name, Title: file.Summary, Question: introduction(file.Text), Controls: o.controlsOf(file), Scenario: file.Text, Source: file.Name}
 		})
 	}
 	return c

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"hpcsim/internal/lesson"
+	"hpcsim/internal/sandbox"
 	"hpcsim/internal/scenario"
+	"hpcsim/scenarios"
 	"hpcsim/sim"
-	"hpcsim/sim/settings"
-	"hpcsim/workloads"
 )
 
 // introduction returns the comment that follows a scenario's first line.
@@ -31,16 +31,17 @@ func introduction(text string) (paragraphs []string) {
 }
 
 // controlsOf offers the keys that a scenario sweeps, and then others that it sets, with each value that passes the checks.
-func controlsOf(document *settings.Document, kinds []workloads.Kind) (controls []lesson.Control) {
+func (o Options) controlsOf(file scenarios.File) (controls []lesson.Control) {
 	const mostControls = 4
+	document := file.Document
 	s, _ := scenario.New(document, nil) // the tests run every built-in scenario
-	point, _ := s.Prepare(0, kinds)
+	point, _ := s.Prepare(0, o.Kinds)
 	offer := func(key string, options []lesson.Option, written int) {
 		control := lesson.Control{Key: key, Label: labelOf(key)}
 		for i, option := range options {
 			if i == written {
 				control.Default = len(control.Options)
-			} else if !passes(document, key+"="+option.Value, kinds) {
+			} else if plan, _ := o.Limits.Admit(sandbox.Request{Scenario: file.Text, Overrides: []string{key + "=" + option.Value}}, o.Kinds); plan == nil {
 				continue
 			}
 			control.Options = append(control.Options, option)
@@ -66,14 +67,6 @@ func controlsOf(document *settings.Document, kinds []workloads.Kind) (controls [
 		}
 	}
 	return controls
-}
-
-func passes(document *settings.Document, override string, kinds []workloads.Kind) bool {
-	s, err := scenario.New(document, []string{override})
-	if err == nil {
-		_, err = s.Prepare(s.Len()-1, kinds)
-	}
-	return err == nil
 }
 
 // labelOf makes "machine.storage.stripe_count" into "storage stripe count".

@@ -32,11 +32,15 @@ func (s *server) guard(next http.Handler) http.Handler {
 
 // expects keeps out a name that a stranger has pointed at this computer. An address cannot be pointed anywhere.
 func (s *server) expects(host string) bool {
-	name := strings.TrimSuffix((&url.URL{Host: host}).Hostname(), ".")
+	name := withoutPort(host)
 	if address, err := netip.ParseAddr(name); err == nil && (address.IsLoopback() || s.isShared) {
 		return true
 	}
-	return slices.ContainsFunc(append([]string{"localhost"}, s.Hosts...), func(allowed string) bool { return strings.EqualFold(allowed, name) })
+	return slices.ContainsFunc(append([]string{"localhost"}, s.Hosts...), func(allowed string) bool { return strings.EqualFold(withoutPort(allowed), name) })
+}
+
+func withoutPort(host string) string {
+	return strings.TrimSuffix((&url.URL{Host: host}).Hostname(), ".")
 }
 
 // isFromAnotherSite lets a link lead to the page. Unlike http.CrossOriginProtection, it covers reading too.

@@ -18,12 +18,8 @@ import (
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
 	"hpcsim/internal/textfile"
-	"hpcsim/sim"
-	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
-
-const scenarioFile = "scenario.toml"
 
 // Serve is the child's side of [Run]. It takes over the process, and ends it.
 func Serve(input io.Reader, output io.Writer, kinds []workloads.Kind) {
@@ -60,16 +56,8 @@ func Serve(input io.Reader, output io.Writer, kinds []workloads.Kind) {
 }
 
 func (j job) answer(kinds []workloads.Kind, progress func(Event)) Event {
-	s, err := j.open()
-	if err != nil {
-		return invalid(err)
-	} else if s.Len() > j.Limits.Points {
-		return tooLarge(s.Axes()[0].Values[0].Origin(), "the sweep has %s, and this lab allows %d", analysis.Count(s.Len(), "run"), j.Limits.Points)
-	}
-	plan, err := s.Check(context.Background(), kinds, 0)
-	if err != nil {
-		return invalid(err)
-	} else if refusal, refused := j.Limits.refuse(plan); refused {
+	plan, refusal := j.Limits.Admit(j.Request, kinds)
+	if plan == nil {
 		return refusal
 	} else if j.CheckOnly {
 		return Event{State: Done, Result: &Result{Notes: plan.Notes}}
@@ -81,39 +69,16 @@ func (j job) answer(kinds []workloads.Kind, progress func(Event)) Event {
 	return Event{State: Done, Result: resultOf(plan, study.Run(context.Background(), plan, options))}
 }
 
-func (r Request) open() (*scenario.Scenario, error) {
-	document, err := settings.ParseTOML(scenarioFile, textfile.Tidy(r.Scenario))
-	if err != nil {
-		return nil, err
-	}
-	s, err := scenario.New(document, r.Overrides)
-	if err != nil || r.Run == nil {
-		return s, err
-	} else if *r.Run < 0 || *r.Run >= s.Len() {
-		return nil, settings.Problems{{Message: fmt.Sprintf("there is no run %d", *r.Run), Remedy: fmt.Sprintf("pick one from 0 to %d", s.Len()-1)}}
-	}
-	return s.Only(*r.Run)
-}
-
-func (l Limits) refuse(plan *scenario.Plan) (refusal Event, refused bool) {
-	for i := range plan.Len() {
-		if ranks, need := plan.Ranks(i), plan.Memory(i); ranks > l.Ranks || need > l.Memory {
-			point, _ := plan.Point(i)
-			if ranks > l.Ranks {
-				return tooLarge(point.SizeOrigin(), "the run has %s, and this lab allows %s", analysis.Count(ranks, "rank"), analysis.Count(l.Ranks, "")), true
-			}
-			return tooLarge(point.SizeOrigin(), "the run needs an estimated %v of memory, and this lab allows %v", need/sim.MB*sim.MB, l.Memory), true
-		}
-	}
-	return Event{}, false
-}
-
 func nowAndThen(progress func(Event)) func(study.Status) {
 	const gap = 100 * time.Millisecond
 	last := time.Now()
 	return func(s study.Status) {
 		if time.Since(last) >= gap {
-			progress(Event{State: Running, Text: strings.Join(s.Describe(), "; "), Share: float64(s.Finished) / float64(s.Points)})
+			done := float64(s.Finished)
+			for _, run := range s.Running {
+				done += float64(run.Done) / float64(max(run.Total, 1))
+			}
+			progress(Event{State: Running, Text: strings.Join(s.Describe(), "; "), Share: done / float64(s.Points)})
 			last = time.Now()
 		}
 	}

@@ -1,9 +1,12 @@
 const unreachable = {state: "failed", problems: [{message: "the lab does not answer", remedy: "check that `hpcsim lab` is still running, and try again"}]};
 
+const unknown = {state: "refused", problems: [{message: "this lab has nothing of that name", remedy: "pick one from the list"}]};
+
 // get returns the answer, or an event with problems.
 export async function get(path) {
   try {
-    return await (await fetch("api/" + path)).json();
+    const response = await fetch("api/" + path);
+    return await response.json().catch(() => unknown);
   } catch {
     return unreachable;
   }
@@ -24,6 +27,16 @@ export async function run(request, signal, onProgress = () => {}) {
   return signal?.aborted ? null : unreachable;
 }
 
+// runPatiently is run for what nobody pressed a button for: it waits out a full queue.
+export async function runPatiently(request, signal) {
+  const pause = 2000;
+  for (;;) {
+    const event = await run(request, signal);
+    if (event?.state !== "busy") return event;
+    await new Promise(resolve => setTimeout(resolve, pause));
+  }
+}
+
 async function* linesOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = "", chunk; !(chunk = await reader.read()).done;) {
@@ -38,7 +51,9 @@ export function latest() {
   let controller;
   return () => {
     controller?.abort();
-    controller = new AbortController();
-    return controller.signal;
+    const mine = controller = new AbortController();
+    // A browser may keep a page that was left, with its connections, and so its runs.
+    addEventListener("pagehide", () => mine.abort(), {signal: mine.signal});
+    return mine.signal;
   };
 }

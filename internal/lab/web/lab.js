@@ -1,7 +1,7 @@
-import {get, latest, run} from "./api.js";
+import {get, latest, run, runPatiently} from "./api.js";
 import {byId, make, paragraphs, problemViews} from "./dom.js";
 import {goToLine, markLines} from "./editor.js";
-import {mostPins, pin, pinned} from "./pins.js";
+import {pin, pinned} from "./pins.js";
 import {hideResult, judge, lookInside, showResult} from "./result.js";
 import {Setup} from "./setup.js";
 
@@ -9,6 +9,7 @@ const catalogue = await get("catalogue");
 const nextPage = latest(), nextRun = latest(), nextCheck = latest();
 let setup = null;
 let shown = null; // the setup and the result that are on the page
+let running = null; // the setup that is under way
 let typing;
 
 function listAll() {
@@ -17,7 +18,7 @@ function listAll() {
   byId("scenarios").append(...catalogue.scenarios.map(entry => make("li", {}, link("scenario", entry, entry.name), make("span", {className: "aside"}, entry.title))));
 }
 
-async function followLink() {
+async function followLink(isFirst) {
   const query = new URLSearchParams(location.hash.slice(1)), signal = nextPage();
   const opened = await Setup.open(query);
   if (signal.aborted) return;
@@ -28,7 +29,8 @@ async function followLink() {
   byId("home").hidden = setup !== null;
   byId("bench").hidden = byId("next").hidden = setup === null;
   document.title = (setup ? setup.lesson.title + " · " : "") + "hpcsim lab";
-  query.getAll("pin").forEach(query => pin(query, writeLink));
+  // Back and Forward leave the pins as they are.
+  if (isFirst || !history.state) query.getAll("pin").forEach(query => pin(query, writeLink));
   if (setup) showLesson();
   writeLink();
   scrollTo(0, 0);
@@ -36,9 +38,10 @@ async function followLink() {
 }
 
 function writeLink() {
+  if (byId("trouble").hasChildNodes()) return; // a link that failed to open may hold the only copy of an edit
   const query = setup?.query ?? new URLSearchParams();
   pinned().forEach(pinned => query.append("pin", pinned));
-  history.replaceState(null, "", "#" + query);
+  history.replaceState("written here", "", "#" + query);
 }
 
 function showLesson() {
@@ -64,6 +67,7 @@ function controlView(control, i) {
   select.onchange = () => {
     setup.chosen[i] = select.selectedIndex;
     changed();
+    writeLink();
   };
   return make("label", {title: control.key}, make("span", {}, control.label), select);
 }
@@ -71,9 +75,8 @@ function controlView(control, i) {
 function edited() {
   setup.text = byId("text").value;
   byId("edited").hidden = !setup.isEdited;
-  // A control that is not turned leaves the key to the text, whatever that now says.
   setup.controls.forEach((control, i) => {
-    byId("controls").querySelectorAll("select")[i].options[control.default].text = setup.isEdited ? "as in the text" : control.options[control.default].label;
+    byId("controls").querySelectorAll("select")[i].options[control.default].text = setup.optionLabel(i, control.default);
   });
   markLines();
   changed();
@@ -81,16 +84,18 @@ function edited() {
 
 function changed() {
   const pause = 500, signal = nextCheck();
-  byId("stale").hidden = !shown || JSON.stringify(shown.setup.request) === JSON.stringify(setup.request);
+  byId("stale").hidden = !shown || setup.asksTheSameAs(shown.setup);
   if (!setup.isEdited) {
     showProblems(null);
     return writeLink();
   }
   clearTimeout(typing);
   typing = setTimeout(async () => {
+    if (signal.aborted) return;
     writeLink();
-    const event = !signal.aborted && await run({...setup.request, check_only: true}, signal);
-    if (event && event.state !== "busy") showProblems(event);
+    showProblems(null);
+    const event = await runPatiently({...setup.request, check_only: true}, signal);
+    if (event) showProblems(event);
   }, pause);
 }
 
@@ -100,11 +105,12 @@ function showProblems(event) {
   byId("problems").replaceChildren(...event?.problems ? problemViews(event, goToLine) : notes);
 }
 
-function showProgress(text, running, share) {
+function showProgress(text, isRunning, share) {
   const bar = document.querySelector("progress");
-  if (!running && document.activeElement === byId("cancel")) byId("run").focus({preventScroll: true});
+  if (!isRunning) running = null;
+  if (!isRunning && document.activeElement === byId("cancel")) byId("run").focus({preventScroll: true});
   byId("status").textContent = text;
-  byId("cancel").disabled = bar.hidden = !running;
+  byId("cancel").disabled = bar.hidden = !isRunning;
   share ? bar.value = share : bar.removeAttribute("value");
 }
 
@@ -115,15 +121,18 @@ function cancel(text) {
 }
 
 async function start() {
-  const asked = setup.copy(), began = performance.now();
+  if (setup.asksTheSameAs(running)) return;
+  const asked = running = setup.copy(), began = performance.now();
   nextCheck();
   showProblems(null);
   showProgress("Starting…", true);
   const event = await run(asked.request, nextRun(), news =>
     showProgress((news.state === "queued" ? "Waiting" : "Running") + (news.text ? ": " + news.text : "…"), true, news.done_share));
   if (!event) return;
-  if (!event.result) {
-    showProgress("Not run.", false);
+  if (!event.result && !setup.asksTheSameAs(asked)) {
+    return showProgress("The run from before your change has no result. Run again.", false);
+  } else if (!event.result) {
+    showProgress("No result.", false);
     showProblems(event);
     return byId("problems").scrollIntoView({block: "nearest"});
   }
@@ -137,7 +146,7 @@ async function start() {
     byId("verdict").replaceChildren();
   }
   showResult(asked, event.result);
-  byId("stale").hidden = JSON.stringify(asked.request) === JSON.stringify(setup.request);
+  byId("stale").hidden = setup.asksTheSameAs(asked);
   writeLink();
   if (document.activeElement !== byId("text")) byId("result").scrollIntoView();
 }
@@ -148,9 +157,12 @@ byId("console").onsubmit = event => {
 };
 byId("cancel").onclick = () => cancel("Cancelled.");
 byId("text").oninput = edited;
+byId("text").onchange = writeLink;
 byId("restore").onclick = () => {
-  byId("text").value = setup.lesson.scenario;
-  edited();
+  // Typing it in leaves the edits within reach of Ctrl+Z.
+  byId("text").focus();
+  byId("text").select();
+  document.execCommand("insertText", false, setup.lesson.scenario);
 };
 byId("look").onchange = () => {
   setup.look = shown.setup.look = byId("look").selectedIndex;
@@ -158,7 +170,6 @@ byId("look").onchange = () => {
   lookInside(shown.setup, shown.result);
 };
 byId("pin").onclick = () => {
-  if (pinned().length === mostPins) byId("status").textContent = `At most ${mostPins} runs can be pinned. Unpin one first.`;
   pin(String(shown.setup.query), writeLink);
   writeLink();
   document.querySelector("#pinned h2").focus({preventScroll: true});
@@ -177,6 +188,7 @@ if (catalogue.problems) {
   byId("trouble").replaceChildren(...problemViews(catalogue));
 } else {
   listAll();
-  addEventListener("hashchange", followLink);
-  followLink();
+  addEventListener("hashchange", () => followLink(false));
+  addEventListener("pageshow", event => event.persisted && followLink(false));
+  followLink(true);
 }

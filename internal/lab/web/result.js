@@ -1,4 +1,4 @@
-import {latest, run} from "./api.js";
+import {latest, runPatiently} from "./api.js";
 import {byId, make, offerDownload, paragraphs, problemViews} from "./dom.js";
 import {findingView, footnoteViews, insideViews, sweepViews, tableView} from "./views.js";
 
@@ -14,8 +14,8 @@ export function showResult(setup, result) {
   byId("plots").replaceChildren(...sweepViews(result));
   byId("command").textContent = setup.command;
   offerDownload(byId("save-csv"), setup.lesson.name + ".csv", "text/csv", result.csv);
-  // The student's own text has the comments, but not what the controls have set.
-  offerDownload(byId("save-scenario"), setup.fileName, "application/toml", setup.turned.length > 0 ? result.scenario : setup.text);
+  // The resolved scenario has what the controls have set, but would lose a student's own comments.
+  offerDownload(byId("save-scenario"), setup.fileName, "application/toml", setup.turned.length > 0 && !setup.isEdited ? result.scenario : setup.text);
   byId("why").hidden = !setup.lesson.explanation;
   byId("explanation").replaceChildren(...paragraphs(setup.lesson.explanation));
   byId("why-note").textContent = forFirstSettings(setup);
@@ -31,7 +31,7 @@ export async function lookInside(setup, result) {
   if (result.runs.length === 1) return inside.replaceChildren(...insideViews(result));
   if (inside.childElementCount === 0) inside.append(make("p", {}, "Recording the run…"));
   inside.ariaBusy = true;
-  const event = await run({...setup.request, run: setup.runOf(result)}, signal);
+  const event = await runPatiently({...setup.request, run: setup.runOf(result)}, signal);
   if (event) {
     inside.ariaBusy = false;
     inside.replaceChildren(...event.result ? insideViews(event.result) : problemViews(event));

@@ -45,10 +45,18 @@ export class Setup {
     return ["hpcsim", "run", source, ...this.request.overrides].map(quoted).join(" ");
   }
 
-  get settings() {
-    const lines = this.controls.map((control, i) => `${control.label}: ${control.options[this.chosen[i]].label}`);
-    return this.isEdited ? [...lines, "with an edited scenario"] : lines;
+  // optionLabel leaves a control that is not turned to the text, whatever that now says.
+  optionLabel(i, option) {
+    return this.isEdited && option === this.controls[i].default ? "as in the text" : this.controls[i].options[option].label;
   }
+
+  get settings() {
+    const mostLines = 6, original = this.lesson.scenario.split("\n");
+    const edits = this.text.split("\n").filter(line => line.trim() && !original.includes(line)).slice(0, mostLines);
+    return [...this.controls.map((control, i) => `${control.label}: ${this.optionLabel(i, this.chosen[i])}`), ...edits.map(line => "edited: " + line)];
+  }
+
+  asksTheSameAs(other) { return JSON.stringify(this.request) === JSON.stringify(other?.request); }
 
   // runOf returns the run to look inside.
   runOf(result) { return this.look !== null && this.look < result.runs.length ? this.look : result.featured; }
