@@ -203,7 +203,7 @@ func TestEditingAndCancellingInABrowser(t *testing.T) {
 	assert.Equal(t, "Cancelled.", b.text(`$("#status").textContent`))
 	b.press("#restore", kb.Enter)
 	assert.Equal(t, "true", b.text(`$("#edited").hidden`))
-	assert.Contains(t, b.text(`document.execCommand("undo"), $("#text").value`), "endless")
+	assert.Contains(t, b.text(`document.execCommand("undo") && $("#text").value`), "endless")
 	b.press("#restore", kb.Enter)
 	b.run()
 
