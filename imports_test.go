@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,13 +77,8 @@ func TestImportsFollowTheArchitecturePage(t *testing.T) {
 	} {
 		assert.False(t, all.allow(forbidden[0], forbidden[1]), forbidden)
 	}
-	require.NoError(t, filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
-		if _, notModule := os.Stat(filepath.Join(file, "go.mod")); file != "." && (notModule == nil || entry.Name()[0] == '.') && entry.IsDir() {
-			return fs.SkipDir
-		} else if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
-			return err
-		}
-		from := strings.Replace(path.Dir(filepath.ToSlash(file)), ".", "hpcsim", 1)
+	eachGoFile(t, func(file string) {
+		from := strings.Replace(path.Dir(file), ".", "hpcsim", 1)
 		require.GreaterOrEqual(t, all.of(from), 0, "the page lacks %s", from)
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
 		require.NoError(t, err)
@@ -94,7 +88,20 @@ func TestImportsFollowTheArchitecturePage(t *testing.T) {
 				assert.True(t, all.allow(from, strings.TrimPrefix(to, "hpcsim/")), "%s imports %s", file, to)
 			}
 		}
+	})
+	assert.Greater(t, checked, 500)
+}
+
+// eachGoFile visits those of this module, without the tests.
+func eachGoFile(t *testing.T, visit func(file string)) {
+	require.NoError(t, fs.WalkDir(os.DirFS("."), ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		} else if _, notModule := os.Stat(path.Join(file, "go.mod")); file != "." && entry.IsDir() && (notModule == nil || entry.Name()[0] == '.') {
+			return fs.SkipDir
+		} else if strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go") {
+			visit(file)
+		}
 		return nil
 	}))
-	assert.Greater(t, checked, 500)
 }

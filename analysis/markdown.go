@@ -40,7 +40,12 @@ func (s *Study) WriteMarkdown(w io.Writer) error {
 			out.WriteString("|\n")
 		}
 		row(func(c column) string { return markdownText(c.header) })
-		row(func(c column) string { return map[bool]string{true: "---:", false: "---"}[c.numeric] })
+		row(func(c column) string {
+			if c.numeric {
+				return "---:"
+			}
+			return "---"
+		})
 		for i := range all {
 			row(func(c column) string { return markdownText(strings.TrimSpace(c.cells[i])) })
 		}

@@ -69,8 +69,7 @@ func (o *explainOptions) run(command *cobra.Command, args []string) error {
 	} else if o.observing.trace == "" {
 		limits.Observe.MaxSlices = 0
 	}
-	report, stop := showProgress(stderr)
-	limits.Report = report
+	stop := showProgress(stderr, &limits)
 	e := explain.Explanation{Study: study.Run(ctx, plan, limits), Upgrades: map[int][]explain.Upgrade{}}
 	for i, outcome := range e.Outcomes {
 		if o.upgrades && outcome.Result != nil && err == nil {

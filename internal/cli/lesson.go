@@ -116,8 +116,7 @@ func (o *lessonOptions) runLesson(command *cobra.Command, l lesson.Lesson, overr
 	if err != nil {
 		return err
 	}
-	report, stop := showProgress(command.ErrOrStderr())
-	limits.Report = report
+	stop := showProgress(command.ErrOrStderr(), &limits)
 	done := study.Run(command.Context(), plan, limits)
 	stop()
 	if err := errors.Join(done.WriteTable(command.OutOrStdout()), firstFailure(done, false)); err != nil {

@@ -53,13 +53,8 @@ func copyLesson(w io.Writer, name, folder string) error {
 	}
 	for _, file := range files {
 		path := filepath.Join(folder, file.Name)
-		created, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err != nil {
-			return badArgument(argument, "the file cannot be created: "+err.Error(), "name a folder that you can write to")
-		}
-		_, err = created.WriteString(file.Text)
-		if err = errors.Join(err, created.Close()); err != nil {
-			return failed(err)
+		if err := writeNew(path, file.Text, argument); err != nil {
+			return err
 		}
 		fmt.Fprintln(w, "wrote", path)
 	}

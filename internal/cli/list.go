@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -66,15 +65,21 @@ func runInit(command *cobra.Command, args []string) error {
 		_, err := io.WriteString(command.OutOrStdout(), example.Text)
 		return failed(err)
 	}
+	if _, err := os.Lstat(path); err == nil {
+		return badArgument(path, path+" exists already", fmt.Sprintf("name another file, as in `hpcsim init %s other.toml`", args[0]))
+	} else if err := writeNew(path, example.Text, path); err != nil {
+		return err
+	}
+	fmt.Fprintf(command.OutOrStdout(), "wrote %s; edit it, then: hpcsim run %s\n", path, commandArgument(path))
+	return nil
+}
+
+// writeNew never overwrites a file. Argument is the one to blame.
+func writeNew(path, text, argument string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return badArgument(path, path+" exists already", fmt.Sprintf("name another file, as in `hpcsim init %s other.toml`", example.Name))
-	} else if err != nil {
-		return badArgument(path, "the file cannot be created: "+err.Error(), "name a file in a folder that you can write to")
+	if err != nil {
+		return badArgument(argument, "the file cannot be created: "+err.Error(), "name a place that you can write to")
 	}
-	_, err = file.WriteString(example.Text)
-	if err = errors.Join(err, file.Close()); err == nil {
-		fmt.Fprintf(command.OutOrStdout(), "wrote %s; edit it, then: hpcsim run %[1]s\n", path)
-	}
-	return failed(err)
+	_, err = file.WriteString(text)
+	return failed(errors.Join(err, file.Close()))
 }

@@ -49,8 +49,11 @@ func (o *observeFlags) options(plan *scenario.Plan, anyway bool) (*record.Option
 	} else if !o.given() {
 		return nil, nil
 	} else if plan.Len() > 1 {
-		return nil, badArgument(strings.TrimSpace(map[bool]string{true: "--trace " + o.trace, false: "--ranks " + o.ranks}[o.trace != ""]),
-			fmt.Sprintf("a timeline is of one run, and the sweep has %d", plan.Len()), "give each swept key one value, or pick a run with `hpcsim explain --run N`")
+		argument := "--ranks " + o.ranks
+		if o.trace != "" {
+			argument = "--trace " + o.trace
+		}
+		return nil, badArgument(argument, fmt.Sprintf("a timeline is of one run, and the sweep has %d", plan.Len()), "give each swept key one value, or pick a run with `hpcsim explain --run N`")
 	}
 	var err error
 	if options.Chosen, err = o.chosen(plan); err != nil || o.trace == "" {

@@ -17,22 +17,23 @@ import (
 )
 
 // showProgress draws a bar if w is a terminal, and otherwise writes a line now and then, as suits a batch job's log.
-func showProgress(w io.Writer) (report func(study.Status), stop func()) {
+func showProgress(w io.Writer, of *study.Options) (stop func()) {
 	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		const first, longestGap = 2 * time.Second, time.Minute
-		return every(first, longestGap, func(_ study.Status, line string) { fmt.Fprintln(w, line) }), func() {}
+		of.Report = every(first, longestGap, func(_ study.Status, line string) { fmt.Fprintln(w, line) })
+		return func() {}
 	}
 	const width, refresh = 16, 250 * time.Millisecond
 	var text atomic.Pointer[string]
 	text.Store(new(string))
 	progress := mpb.New(mpb.WithOutput(w))
 	bar := progress.AddBar(0, mpb.BarWidth(width), mpb.BarRemoveOnComplete(), mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return *text.Load() })))
-	report = every(refresh, refresh, func(s study.Status, line string) {
+	of.Report = every(refresh, refresh, func(s study.Status, line string) {
 		text.Store(&line)
 		bar.SetTotal(int64(s.Points), false)
 		bar.SetCurrent(int64(s.Finished))
 	})
-	return report, func() {
+	return func() {
 		bar.Abort(true)
 		progress.Wait()
 	}

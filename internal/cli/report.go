@@ -96,8 +96,8 @@ func (o *reportOptions) observe(command *cobra.Command, manifest *results.Manife
 	} else if limits.Observe, err = o.observing.options(plan, true); err != nil {
 		return nil, err
 	}
-	report, stop := showProgress(command.ErrOrStderr())
-	limits.Report, limits.OwnsProcess = report, o.ownsProcess
+	stop := showProgress(command.ErrOrStderr(), &limits)
+	limits.OwnsProcess = o.ownsProcess
 	one, kept := study.Run(command.Context(), plan, limits), whole.Outcomes[o.point]
 	stop()
 	if err := firstFailure(one, true); err != nil {

@@ -71,8 +71,7 @@ func (o *runOptions) run(command *cobra.Command, args []string) error {
 		defer kept.Close(shard == nil)
 	}
 
-	report, stop := showProgress(stderr)
-	limits.Report = report
+	stop := showProgress(stderr, &limits)
 	done := study.Run(command.Context(), part, limits)
 	done.Scenario = plan.Resolved()
 	stop()

@@ -58,9 +58,10 @@ func (o *slurmOptions) check() error {
 		return badArgument(fmt.Sprint("--shards ", o.Shards), fmt.Sprintf("there can be 1 to %d shards", mostShards), "most clusters allow 1000")
 	case o.CPUs < 1 || o.AtOnce < 0:
 		return badArgument(fmt.Sprintf("--cpus %d --at-once %d", o.CPUs, o.AtOnce), "these must be at least 1", "leave them out")
-	case o.timeout != "" && parseWallTime(o.timeout) <= 0:
-		return badArgument("--timeout "+o.timeout, "this is not a time above zero", "give it with its unit, as in --timeout 90s")
 	case o.timeout != "":
+		if _, err := parseTimeout(o.timeout); err != nil {
+			return err
+		}
 		o.Flags = []string{"--timeout=" + o.timeout}
 	}
 	o.Directives = o.more

@@ -13,6 +13,7 @@ import (
 
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/tune"
+	"hpcsim/sim/settings"
 )
 
 type tuneOptions struct {
@@ -88,14 +89,13 @@ func (o *tuneOptions) run(command *cobra.Command, args []string) error {
 		return overwritesInput("--out " + o.out)
 	}
 	o.Kinds, o.OwnsProcess, o.Maximise = o.kinds, o.ownsProcess, o.Maximise || strings.HasSuffix(o.Metric, "_Bps") && !o.minimise
-	report, stop := showProgress(stderr)
-	o.Report = report
+	stop := showProgress(stderr, &o.Options.Options)
 	tuning, err := tune.Run(command.Context(), opened, o.Options)
 	if stop(); err != nil {
 		return err
 	}
 	for _, note := range tuning.Notes {
-		fmt.Fprintln(stderr, "note:", note)
+		fmt.Fprintln(stderr, "note:", settings.Printable(note))
 	}
 	write := tuning.WriteTable
 	if o.json {

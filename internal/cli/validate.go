@@ -76,9 +76,8 @@ func (o *validateOptions) run(command *cobra.Command, groups []string) error {
 		tier = measured.Full
 	}
 	started, stderr := time.Now(), command.ErrOrStderr()
-	var stop func()
 	limits.OwnsProcess = o.ownsProcess
-	limits.Report, stop = showProgress(stderr)
+	stop := showProgress(stderr, &limits)
 	report, err := validate.Run(command.Context(), o.kinds, tier, groups, limits)
 	if stop(); err != nil {
 		return failed(err)
