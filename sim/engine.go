@@ -34,6 +34,7 @@ type Engine struct {
 	processes  []*Process
 	kinds      []string // of the processes
 	ended      int      // processes
+	current    *Process // whose code is running; nil in an event
 	fired      int64
 	ctx        context.Context
 	recorder   *record.Recorder
@@ -151,8 +152,9 @@ func (e *Engine) next() Event {
 func (e *Engine) unwind() {
 	for _, p := range e.processes {
 		if p.stop != nil {
+			e.current = p
 			p.stop()
 		}
 	}
-	e.processes = nil
+	e.processes, e.current = nil, nil
 }

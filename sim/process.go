@@ -79,6 +79,9 @@ func (p *Process) ChargeFor(cause record.Cause, d Time) {
 
 // Sleep blocks for d. Afterwards the process and the engine agree on the time.
 func (p *Process) Sleep(d Time) {
+	if p.engine.current != p {
+		p.refuseToBlock()
+	}
 	p.Charge(d)
 	p.engine.At(p.clock, (*resumption)(p))
 	p.suspend()
@@ -88,6 +91,9 @@ func (p *Process) Sleep(d Time) {
 // as the process is suspended. Work done there runs on the engine's stack,
 // which keeps a million coroutine stacks small.
 func (p *Process) Block(wait Wait, begin Event) {
+	if p.engine.current != p {
+		p.refuseToBlock()
+	}
 	p.waiting, p.begin, p.clock = wait, begin, p.Now()
 	if p.engine.recorder != nil {
 		p.thread().Block(int64(p.clock))
@@ -151,6 +157,13 @@ func (p *Process) suspend() {
 	}
 }
 
+// refuseToBlock is not inlined, to keep small the frames that every blocked process holds.
+//
+//go:noinline
+func (p *Process) refuseToBlock() {
+	panic(fmt.Sprintf("only %v itself can make it wait, and not another process or a callback such as an operator", p))
+}
+
 func (p *Process) run(yield func(struct{}) bool) {
 	defer p.Catch()
 	p.yield = yield
@@ -173,7 +186,10 @@ func (r *resumption) Fire() {
 	if p.resume == nil {
 		p.resume, p.stop = iter.Pull(p.run)
 	}
-	if _, alive := p.resume(); !alive {
+	p.engine.current = p
+	_, alive := p.resume()
+	p.engine.current = nil
+	if !alive {
 		p.resume, p.yield, p.stop, p.body = nil, nil, nil, nil
 		if p.engine.ended++; p.engine.recorder != nil {
 			p.thread().End()

@@ -35,7 +35,7 @@ func (w *Window) start(a *access, target int) {
 	}
 	w.active++
 	w.started++
-	r.world.unfenced++
+	r.world.unfenced[r.id]++
 	r.world.messages++
 	r.spend(record.Latency, r.world.config.SendOverhead)
 	r.world.engine.At(r.process.Now(), a)

@@ -63,8 +63,11 @@ func (c *Comm) Rank() int { return c.index }
 // Size returns the number of ranks in the communicator.
 func (c *Comm) Size() int { return c.group.size }
 
-// WorldRank translates a rank of the communicator.
-func (c *Comm) WorldRank(rank int) int { return c.group.worldRank(rank) }
+// WorldRank returns the number in the world of a rank of the communicator.
+func (c *Comm) WorldRank(rank int) int {
+	c.checkRank("rank", rank)
+	return c.group.worldRank(rank)
+}
 
 // NodeOf returns the node that a rank of the communicator runs on.
 func (c *Comm) NodeOf(rank int) int { return c.self.world.job.NodeOf(c.WorldRank(rank)) }
@@ -80,6 +83,7 @@ func (c *Comm) Process() *sim.Process { return &c.self.process }
 
 // Compute spends virtual time: d on a processor of the usual speed.
 func (c *Comm) Compute(d sim.Time) {
+	c.self.checkDuration(d)
 	if speed := c.self.world.config.ComputeSpeed; speed != 0 && speed != 1 {
 		d = sim.Seconds(d.Seconds() / speed)
 	}
@@ -107,12 +111,6 @@ func (c *Comm) Abort(err error) { c.self.process.Abort(err) }
 
 // StopIfCancelled ends the run if its context has ended. Long loops that never block call it.
 func (c *Comm) StopIfCancelled() { c.self.process.StopIfCancelled() }
-
-func (c *Comm) checkRank(role string, rank int) {
-	if rank < 0 || rank >= c.Size() {
-		c.self.abort("the %s is %d, and %v has ranks 0 to %d", role, rank, c.group, c.Size()-1)
-	}
-}
 
 type sharedValue struct {
 	value  any

@@ -20,6 +20,7 @@ func OpenFile(c *Comm, name string) *File {
 
 // From returns a handle whose data lies in a given kind of buffer, such as a slower memory tier.
 func (f *File) From(buffer machine.Buffer) *File {
+	f.owner.self.checkBuffer(buffer)
 	return &File{f.owner, f.file, storage.Client{Rank: f.client.Rank, Buffer: buffer}}
 }
 

@@ -56,7 +56,7 @@ func (c *Comm) subset(ranks []int) *communicator {
 	inWorld := make([]int32, len(ranks))
 	for i, rank := range ranks {
 		c.checkRank("rank in the group", rank)
-		inWorld[i] = int32(c.WorldRank(rank))
+		inWorld[i] = int32(c.group.worldRank(rank))
 	}
 	return c.self.world.newCommunicator(len(ranks), inWorld)
 }

@@ -275,7 +275,7 @@ func TestMistakesAreNamed(t *testing.T) {
 			defer mpi.Send(c, -5, 0, 1)
 			panic("hidden by an error")
 		},
-		"12 puts or gets were never completed by a fence": func(c *mpi.Comm) {
+		"rank 0 finished without a fence to complete 1 of its puts and gets": func(c *mpi.Comm) {
 			window := mpi.NewWindow(c, 4)
 			window.Fence()
 			window.Put(1, 0, storage.SizeOnly(3, 0))

@@ -14,6 +14,8 @@ func Isend[T any](c *Comm, to, tag int, value T) *Request {
 
 // IsendBetween is Isend for a value that is read from, or written to, a given kind of buffer, such as a slower memory tier.
 func IsendBetween[T any](c *Comm, to, tag int, value T, source, destination machine.Buffer) *Request {
+	c.self.checkBuffer(source)
+	c.self.checkBuffer(destination)
 	r := new(Request)
 	m := c.isend(&r.request, to, tag, clone(value))
 	m.source, m.destination = source, destination
@@ -27,7 +29,7 @@ func (c *Comm) isend(req *request, to, tag int, value any) *message {
 	}
 	size := sizeOf(value)
 	*req = request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}
-	m := c.self.newMessage(envelope{c.group.messageContext(), int32(c.index), tag}, c.WorldRank(to), content{value: value, size: size})
+	m := c.self.newMessage(envelope{c.group.messageContext(), int32(c.index), tag}, c.group.worldRank(to), content{value: value, size: size})
 	if req.done = !m.holdsSender; m.holdsSender {
 		m.send = req
 	}

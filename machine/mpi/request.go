@@ -1,8 +1,6 @@
 package mpi
 
 import (
-	"fmt"
-
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -76,6 +74,7 @@ func (r *rank) await(req *request) {
 
 func (r *rank) wait() {
 	if r.pending > 0 {
+		r.checkNoOpenSet()
 		r.process.Block(r, nil)
 	}
 	for req := r.awaiting; req != nil; req = req.next {
@@ -84,56 +83,22 @@ func (r *rank) wait() {
 	r.awaiting, r.pending = nil, 0
 }
 
-// Describe says what the rank waits for, in a deadlock.
-func (r *rank) Describe() (class, detail string) {
-	if c := r.call; r.active {
-		class = fmt.Sprintf("in %s (%v) for %s", c.signature.name, c, c.absent())
-		return class, class
-	}
-	open := 0
-	for req := r.awaiting; req != nil; req = req.next {
-		if !req.done {
-			open++
-			class, detail = req.describe()
-		}
-	}
-	if open > 1 {
-		detail += fmt.Sprintf(", and for %d more", open-1)
-	}
-	return class, detail
-}
-
-func (req *request) describe() (class, detail string) {
-	if req.kind == accessingFile {
-		return "for a file", "for a file"
-	}
-	group, peer, tag := req.group, "any rank", "any tag"
-	if req.envelope.source != AnySource {
-		peer = fmt.Sprintf("rank %d", group.worldRank(int(req.envelope.source)))
-	}
-	if req.envelope.tag != AnyTag {
-		tag = fmt.Sprintf("tag %d", req.envelope.tag)
-	}
-	if group.id != 0 {
-		tag += " on " + group.String()
-	}
-	if req.kind == receiving {
-		return "to receive with " + tag, fmt.Sprintf("to receive from %s with %s", peer, tag)
-	}
-	return "to send with " + tag, fmt.Sprintf("to send %v to %s with %s, which has posted no receive for it", req.content.size, peer, tag)
-}
-
 // An Operation is a [*Request] or a [*Pending].
 type Operation interface{ state() *request }
 
 // A Request is a send or a write under way.
 type Request struct{ request request }
 
-func (r *Request) state() *request { return &r.request }
+func (r *Request) state() *request {
+	if r == nil || r.request.rank == nil {
+		panic("mpi: a rank waits for an operation that was never started")
+	}
+	return &r.request
+}
 
 // Wait blocks until the operation is complete.
 func (r *Request) Wait() {
-	self := r.request.rank
+	self := r.state().rank
 	self.await(&r.request)
 	self.wait()
 }
@@ -144,7 +109,7 @@ const pollTime = 100 * sim.Nanosecond
 // Test reports whether the operation is complete, without waiting for it.
 // Polling in vain a second time at one instant costs 100 ns.
 func (r *Request) Test() bool {
-	self := r.request.rank
+	self := r.state().rank
 	if !r.request.done {
 		if self.polledAt > self.process.Now() {
 			self.process.ChargeFor(record.Waiting, pollTime)
@@ -175,7 +140,8 @@ func (p *Pending[T]) Wait() (T, Status) {
 
 func received[T any](req *request) (T, Status) {
 	value, ok := req.content.value.(T)
-	if !ok && req.content.value != nil {
+	// A nil interface has no type to compare, so any interface type may receive it.
+	if !ok && (req.content.value != nil || any(value) != nil) {
 		req.rank.abort("the message from rank %d with tag %d is a %T, and was received as a %T",
 			req.group.worldRank(int(req.envelope.source)), req.envelope.tag, req.content.value, value)
 	}
@@ -211,6 +177,7 @@ func WaitAny[O Operation](operations ...O) int {
 		for _, operation := range operations {
 			self.await(operation.state())
 		}
+		self.checkNoOpenSet()
 		self.pending = 1
 		self.wait()
 	}

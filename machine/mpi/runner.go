@@ -41,6 +41,7 @@ func (c *Comm) perform(join func() *call) payload { return c.repeat(1, join) }
 // repeat performs several collectives without resuming the caller between them.
 func (c *Comm) repeat(times int, join func() *call) payload {
 	r := c.self
+	r.checkNoOpenSet()
 	r.index, r.join, r.repeats = int32(c.index), join, times
 	r.process.Block(r, (*runner)(r))
 	data := r.call.payload

@@ -25,8 +25,9 @@ func (c *Comm) NewThread(number uint8) *Thread {
 
 // Icompute starts a [Comm.Compute] on the thread, whose last one must be complete.
 func (t *Thread) Icompute(d sim.Time) *Request {
+	t.owner.checkDuration(d)
 	if t.busy {
-		panic("mpi: a thread is given work before it has finished the last")
+		t.owner.abort("a thread is given work before it has finished the last")
 	}
 	t.busy = true
 	r, start := &Request{request{rank: t.owner}}, t.owner.process.Now()

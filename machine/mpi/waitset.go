@@ -37,6 +37,8 @@ func (s *WaitSet[T]) Add(operation Operation, label T) {
 	req := operation.state()
 	if req.rank != s.self {
 		panic("mpi: a rank waits for an operation of another")
+	} else if req.inSet {
+		s.self.abort("an operation is added to a WaitSet while it is in one")
 	} else if req.done {
 		req.settle()
 		s.complete = append(s.complete, label)

@@ -52,6 +52,9 @@ func NewWindow(c *Comm, size sim.Bytes) *Window {
 	if size < 0 {
 		c.self.abort("a window cannot have %d bytes", size)
 	}
+	if world := c.self.world; world.unfenced == nil {
+		world.unfenced = make([]int, len(world.ranks))
+	}
 	shared := Shared(c, func() *sharedWindow {
 		return &sharedWindow{name: fmt.Sprintf("the window from call %d", c.group.calls[c.index]+1), exposed: map[int]*exposure{}}
 	})
@@ -77,6 +80,7 @@ func (w *Window) exposureOf(rank int, offset, size sim.Bytes) *exposure {
 
 // Place puts the caller's window, from an offset to its end, in a given kind of buffer.
 func (w *Window) Place(offset sim.Bytes, buffer machine.Buffer) {
+	w.comm.self.checkBuffer(buffer)
 	mine := w.exposureOf(w.comm.index, offset, 0)
 	mine.regions = append(slices.DeleteFunc(mine.regions, func(r region) bool { return r.offset >= offset }), region{offset, buffer})
 }
@@ -126,6 +130,9 @@ func FenceInTurn(count int, windows ...*Window) {
 	if count <= 0 {
 		return
 	}
+	if len(windows) == 0 {
+		panic("mpi: FenceInTurn needs a window")
+	}
 	c, done := windows[0].comm, 0
 	c.repeat(count, func() *call {
 		w := windows[done%len(windows)]
@@ -134,7 +141,10 @@ func FenceInTurn(count int, windows ...*Window) {
 		}
 		// Only this window's accesses hold the fence up, and none can start until it is over.
 		w.opened, w.fencing, c.self.pending = true, w.active > 0, int32(w.active)
-		c.self.world.unfenced, w.started = c.self.world.unfenced-w.started, 0
+		if w.started > 0 {
+			c.self.world.unfenced[c.self.id] -= w.started
+			w.started = 0
+		}
 		joined := w.comm.joinBarrier("fence", w.shared.name)
 		// Once each of one or two windows has been fenced, what remains is only barriers.
 		if r := c.self; len(windows) <= len(r.barriers) {

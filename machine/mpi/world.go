@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -26,7 +27,7 @@ type World struct {
 	ready         readyRanks
 	communicators []*communicator
 	elapsed       sim.Time
-	unfenced      int // puts and gets
+	unfenced      []int // puts and gets, by rank; nil until there is a window
 	messages      int64
 	algorithms    map[Collective]Algorithm
 
@@ -74,7 +75,7 @@ func (w *World) SetGuest(name string) { w.guestName = name }
 // Run runs body on every rank, until all have returned or the run fails.
 func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 	if w.ranks != nil {
-		return fmt.Errorf("this world has run already; start another")
+		return errors.New("this world has run already; start another")
 	}
 	w.ranks = make([]rank, w.job.Ranks())
 	w.ready.world, w.interfaces = w, w.job.Interfaces(w.network.Spec())
@@ -98,27 +99,8 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 	if err := w.engine.Run(ctx); err != nil {
 		return err
 	}
-	return w.leftovers()
-}
-
-// leftovers finds the mistakes that block nobody.
-func (w *World) leftovers() error {
-	for _, group := range w.communicators {
-		for _, c := range group.open {
-			if c.entered < group.size {
-				return fmt.Errorf("ranks disagree on %v: rank %d called %v, which %s never did", c, c.firstRank, c.signature, c.absent())
-			}
-		}
-	}
-	for id := range w.ranks {
-		if box := w.ranks[id].mailbox; box == nil {
-			continue
-		} else if m, ok := box.unexpected.oldest(); ok {
-			return fmt.Errorf("rank %d finished without receiving the message with tag %d that rank %d sent it", id, m.envelope.tag, m.from.id)
-		}
-	}
-	if w.unfenced > 0 {
-		return fmt.Errorf("%d puts or gets were never completed by a fence", w.unfenced)
+	if err := w.leftovers(); err != nil {
+		return fmt.Errorf("by the end at virtual time %v, %w", w.elapsed, err)
 	}
 	return nil
 }
@@ -148,8 +130,6 @@ func (w *World) interfaceOf(r *rank) machine.Interface {
 	}
 	return w.interfaces[r.id]
 }
-
-func (r *rank) abort(format string, args ...any) { r.process.Abort(fmt.Errorf(format, args...)) }
 
 // spend occupies the rank's processor, which may be slow or interrupted.
 func (r *rank) spend(cause record.Cause, d sim.Time) {
