@@ -13,6 +13,7 @@ type Network struct {
 	topology Topology
 	uniform  Uniform // nil if the topology is not
 	spec     Spec
+	nodes    int
 	*solver
 	base    flow.Link // the solver's number for the topology's first link
 	detours *detours  // nil while no link is down
@@ -57,7 +58,7 @@ func (n *Network) Share() { n.shared = true }
 func (n *Network) Shared() bool { return n.shared }
 
 func newNetwork(engine *sim.Engine, s *solver, topology Topology, spec Spec, seed int64) *Network {
-	n := &Network{engine: engine, topology: topology, spec: spec, solver: s, ports: newPorts(topology.Nodes(), spec.Interfaces)}
+	n := &Network{engine: engine, topology: topology, spec: spec, nodes: topology.Nodes(), solver: s, ports: newPorts(topology.Nodes(), spec.Interfaces)}
 	n.uniform, _ = topology.(Uniform)
 	link := func(i int) Link {
 		link, _ := topology.Link(flow.Link(i))
@@ -119,8 +120,13 @@ type Transfer struct {
 }
 
 // Start waits out the latency of a transfer, moves it as a flow with its fair
-// share of all that it crosses, and then fires done.
+// share of all that it crosses, and then fires done. A node that the machine lacks,
+// or a negative size, fails the run.
 func (n *Network) Start(t Transfer, done sim.Event) {
+	if !n.isPossible(&t) {
+		n.refuse(&t)
+		return
+	}
 	if n.restartable {
 		done = &restartable{Transfer: t, network: n, done: done}
 	}
@@ -147,6 +153,15 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		return
 	}
 	n.startFlow(n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))), t.Size, done)
+}
+
+func (n *Network) isPossible(t *Transfer) bool {
+	return min(t.From, t.To) >= 0 && max(t.From, t.To) < n.nodes && t.Size >= 0
+}
+
+func (n *Network) refuse(t *Transfer) {
+	n.engine.Fail(fmt.Errorf("at virtual time %v %d bytes cannot go from node %d to node %d: a size is 0 or more, and the machine has nodes 0 to %d",
+		n.engine.Now(), t.Size, t.From, t.To, n.nodes-1))
 }
 
 // delay is the latency of a transfer beyond that of its route.

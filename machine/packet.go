@@ -26,6 +26,8 @@ type packet struct {
 // queues at the interfaces of both nodes. On an idle machine both take the same time.
 func (n *Network) Send(t Transfer, done sim.Event) {
 	switch {
+	case !n.isPossible(&t):
+		n.refuse(&t)
 	case t.Size > n.spec.PacketSize || len(t.Through) > 0:
 		n.Start(t, done)
 	case t.From == t.To:

@@ -85,7 +85,12 @@ func Read(root *settings.Table, t machine.Topology, job *machine.Job, files *sto
 func (p *Plan) Any() bool { return p != nil && (p.faults != nil || p.noise.duration > 0) }
 
 // NoiseOnly returns the plan for another partition of the machine.
-func (p *Plan) NoiseOnly() *Plan { return &Plan{noise: p.noise} }
+func (p *Plan) NoiseOnly() *Plan {
+	if p == nil {
+		return nil
+	}
+	return &Plan{noise: p.noise}
+}
 
 func (p *Plan) each(visit func(f fault, number int), kinds ...kind) {
 	for i := 0; p != nil && i < len(p.faults); i++ {
@@ -111,6 +116,9 @@ func (p *Plan) ApplyToStorage(s *storage.System) {
 
 // Processor returns that of [mpi.Config], or nil if no node is slow and there is no noise.
 func (p *Plan) Processor() func(rank, node int, now, work sim.Time) (busy, stolen sim.Time) {
+	if p == nil {
+		return nil
+	}
 	changes := map[int][]fault{}
 	if p.each(func(f fault, number int) { changes[number] = append(changes[number], f) }, node); len(changes) == 0 && p.noise.duration == 0 {
 		return nil

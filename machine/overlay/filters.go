@@ -33,6 +33,11 @@ func (f Filter[T]) apply(wave []Packet[T], bandwidth sim.Rate) (out []Packet[T],
 		}
 	}
 	out, err = f.Transform(wave)
+	for _, packet := range out {
+		if packet.Size < 0 && err == nil {
+			err = fmt.Errorf("a packet cannot have %d bytes", packet.Size)
+		}
+	}
 	return out, cost, err
 }
 

@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"hpcsim/internal/prefetch"
@@ -71,6 +72,9 @@ func (n *Network) StartFrontEnd(body func(FrontEnd)) {
 
 // Compute spends time on the front end's core, which its filters share.
 func (f FrontEnd) Compute(d sim.Time) {
+	if d < 0 {
+		f.Abort(fmt.Errorf("a computation cannot take the negative time %v", d))
+	}
 	f.Sleep(f.network.work(0, f.Now(), d, record.Compute) - f.Now())
 }
 
@@ -93,9 +97,15 @@ func (n *Network) Everyone() *Communicator {
 }
 
 // Communicator returns the communicator of the back ends with the given ranks.
+// A rank that the job lacks fails the run.
 func (n *Network) Communicator(ranks ...int) *Communicator {
 	member := make([]bool, len(n.layout.leafOf))
 	for _, rank := range ranks {
+		if rank < 0 || rank >= len(member) {
+			engine := n.machine.Engine()
+			engine.Fail(fmt.Errorf("at virtual time %v a communicator names back end %d, and the job has ranks 0 to %d", engine.Now(), rank, len(member)-1))
+			break
+		}
 		member[rank] = true
 	}
 	return n.communicator(member)

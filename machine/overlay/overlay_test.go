@@ -144,3 +144,25 @@ func TestFailuresAreNamed(t *testing.T) {
 	refusal := errors.New("no")
 	assert.ErrorIs(t, fail(overlay.Filter[int]{Transform: func([]overlay.Packet[int]) ([]overlay.Packet[int], error) { return nil, refusal }}, 6), refusal)
 }
+
+func TestMistakesEndTheRun(t *testing.T) {
+	type stream = overlay.Stream[int, int]
+	shrink := overlay.Filter[int]{Transform: func([]overlay.Packet[int]) ([]overlay.Packet[int], error) {
+		return []overlay.Packet[int]{{Size: -3}}, nil
+	}}
+	fail := func(member int, size sim.Bytes, front func(*stream, overlay.FrontEnd)) error {
+		r := newRig(t, "b:2", overlay.Costs{Header: 10}, "")
+		s := overlay.NewStream[int]("counts", r.Communicator(member), overlay.WaitForAll(), shrink)
+		return r.run(t, func(f overlay.FrontEnd) { front(s, f) }, func(b overlay.BackEnd) {
+			if b.Rank == member {
+				s.Send(b, overlay.Packet[int]{Size: size})
+			}
+		})
+	}
+	gather := func(s *stream, f overlay.FrontEnd) { s.Gather(f) }
+	assert.ErrorContains(t, fail(6, 0, gather), "names back end 6, and the job has ranks 0 to 5")
+	assert.ErrorContains(t, fail(2, -1, gather), `rank 2 at virtual time 0 s: a packet on the stream "counts" cannot have -1 bytes`)
+	assert.ErrorContains(t, fail(2, 0, gather), "of the tree at virtual time 0 s: a packet cannot have -3 bytes")
+	assert.ErrorContains(t, fail(2, 0, func(s *stream, f overlay.FrontEnd) { s.Multicast(f, overlay.Packet[int]{Size: -2}) }), "cannot have -2 bytes")
+	assert.ErrorContains(t, fail(2, 0, func(_ *stream, f overlay.FrontEnd) { f.Compute(-sim.Second) }), "front end 0 at virtual time 0 s: a computation cannot")
+}

@@ -88,8 +88,15 @@ func (s *Stream[Down, Up]) checkMember(b BackEnd) {
 	}
 }
 
+func (s *Stream[Down, Up]) checkSize(sender *sim.Process, size sim.Bytes) {
+	if size < 0 {
+		sender.Abort(fmt.Errorf("a packet on the stream %q cannot have %d bytes", s.name, size))
+	}
+}
+
 // Multicast sends a packet to every back end of the stream.
 func (s *Stream[Down, Up]) Multicast(f FrontEnd, packet Packet[Down]) {
+	s.checkSize(f.Process, packet.Size)
 	f.ChargeFor(record.Latency, s.copyDown(0, f.Now(), packet)-f.Now())
 }
 
@@ -106,6 +113,7 @@ func (s *Stream[Down, Up]) Recv(b BackEnd) Packet[Down] {
 // Send sends a back end's packet up. It does not block.
 func (s *Stream[Down, Up]) Send(b BackEnd, packet Packet[Up]) {
 	s.checkMember(b)
+	s.checkSize(b.Process, packet.Size)
 	b.Process.ChargeFor(record.Latency, s.network.costs.SendOverhead)
 	s.sendUp(s.network.endOf(b.Rank), b.Process.Now(), packet)
 }

@@ -1,5 +1,7 @@
 package pim
 
+import "fmt"
+
 // A Buffer is the host's side of a transfer.
 type Buffer struct {
 	size  int
@@ -17,6 +19,9 @@ func Slice[T Element](values []T) Buffer {
 // computer's memory. Fill writes the values from index first on. It is called whenever a DPU
 // reads them, from any goroutine, and must always give the same. The time is that of a [Slice].
 func Generated[T Element](n int, fill func(first int, into []T)) Buffer {
+	if n < 0 {
+		panic(fmt.Sprintf("pim: a buffer cannot have %d values", n))
+	}
 	return Buffer{size: n * sizeOf[T](), fill: func(offset int, into []byte) { fill(offset/sizeOf[T](), valuesOf[T](into)) }}
 }
 

@@ -2,6 +2,8 @@ package pim
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"hpcsim/internal/record"
 	"hpcsim/sim"
@@ -26,6 +28,9 @@ func (t Times) Total() sim.Time {
 
 // Run runs a host program on an idle server, and waits for whatever it left running.
 func Run(ctx context.Context, config *Config, program func(*Host)) (Times, error) {
+	if config == nil {
+		return Times{}, errors.New(`the machine is not a PIM server: choose one, as in preset = "upmem", or use a Cluster`)
+	}
 	engine := new(sim.Engine)
 	h := &Host{server: newServer(ctx, engine, config)}
 	h.process = engine.Spawn("host", 0, func(*sim.Process) {
@@ -55,6 +60,9 @@ func (h *Host) Must(err error) {
 
 // Compute lets the time of some simple operations on the host's CPU pass.
 func (h *Host) Compute(operations int) {
+	if operations < 0 {
+		h.Must(fmt.Errorf("the host cannot do %d operations", operations))
+	}
 	h.spend(h.server.config.HostTime(operations), &h.times.Compute)
 }
 

@@ -224,3 +224,25 @@ func TestTransfersAgreeWithTheServerTheyWereFittedTo(t *testing.T) {
 	assert.Greater(t, float64(within), 0.96*952)
 	assert.Less(t, factors[len(factors)/2], 1.15)
 }
+
+func TestMistakesOfTheHostAreErrors(t *testing.T) {
+	_, err := pim.Run(t.Context(), nil, func(*pim.Host) {})
+	assert.ErrorContains(t, err, "not a PIM server")
+	for want, mistake := range map[string]func(*pim.Host, pim.Set){
+		"cannot do -1 operations": func(h *pim.Host, _ pim.Set) { h.Compute(-1) },
+		"cannot have -8 values":   func(_ *pim.Host, set pim.Set) { set.Prepare(zeros(-8)) },
+		"no DPU 2 in a set of 2":  func(_ *pim.Host, set pim.Set) { set.DPU(2) },
+		"has been freed": func(h *pim.Host, set pim.Set) {
+			h.Must(set.Free())
+			h.Must(set.DPU(1).Launch())
+		},
+	} {
+		_, err := pim.Run(t.Context(), server(t, "kind = 'pim'"), func(h *pim.Host) {
+			set, err := h.Alloc(2)
+			h.Must(err)
+			mistake(h, set)
+		})
+		assert.ErrorContains(t, err, want)
+		assert.Regexp(t, "^host 0 (panicked )?at virtual time", err)
+	}
+}
