@@ -13,9 +13,9 @@ import (
 // An Event is something that happens at one instant. Fire must not block.
 type Event interface{ Fire() }
 
-// A Warmer is an Event that can prefetch what it will touch. Warm is called
+// A warmer is an Event that can prefetch what it will touch. Warm is called
 // shortly before Fire when many events share an instant, and must change nothing.
-type Warmer interface{ Warm() }
+type warmer interface{ Warm() }
 
 // EventFunc makes an Event of a function.
 type EventFunc func()
@@ -97,7 +97,8 @@ func (e *Engine) Run(ctx context.Context) (err error) {
 	const eventsBetweenChecks, eventsBetweenReports = 256, 4096
 	meter := progress.From(ctx)
 	e.recorder = record.Claim(ctx)
-	for e.ctx = ctx; e.err == nil; e.fired++ {
+	e.ctx = ctx
+	for ; e.err == nil; e.fired++ {
 		event := e.next()
 		if event == nil {
 			e.err = e.deadlock()

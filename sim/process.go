@@ -107,22 +107,17 @@ func (p *Process) Block(wait Wait, begin Event) {
 func (p *Process) Wake() {
 	if p.waiting != nil {
 		p.waiting = nil
-		if p.engine.queue.isShort() { // so the queue will not do it in time
+		if p.engine.queue.isShort() { // the queue warms only the events that are further back
 			(*resumption)(p).Warm()
 		}
 		p.engine.At(p.engine.Now(), (*resumption)(p))
 	}
 }
 
-// Fail ends the run with err, naming the process and its time.
-func (p *Process) Fail(err error) {
-	p.engine.Fail(fmt.Errorf("%v at virtual time %v: %w", p, p.Now(), err))
-}
-
-// Abort is Fail from within the process. It does not return.
+// Abort ends the run with err, naming the process and its time. It does not return.
 func (p *Process) Abort(err error) {
 	p.clock = p.Now()
-	p.Fail(err)
+	p.engine.Fail(fmt.Errorf("%v at virtual time %v: %w", p, p.clock, err))
 	panic(unwinding{})
 }
 
@@ -130,10 +125,13 @@ func (p *Process) Abort(err error) {
 // on p. Events that call a user's code on behalf of a process defer it.
 func (p *Process) Catch() {
 	value, e := recover(), p.engine
-	if value != nil && value != (unwinding{}) {
+	switch {
+	case value == nil:
+	case value != unwinding{}:
 		place, _ := panicPlace()
 		e.Fail(&PanicError{Process: p.String(), Time: p.Now(), Value: fmt.Sprint(value), Place: place})
-	} else if value != nil && e.hiddenPanic == nil && e.ctx.Err() == nil && !errors.As(e.err, new(*PanicError)) {
+	case e.hiddenPanic == nil && e.ctx.Err() == nil && !errors.As(e.err, new(*PanicError)):
+		// The unwinding may have replaced a panic of the user's, whose frames are then still on the stack.
 		if place, found := panicPlace(); found {
 			e.hiddenPanic = &PanicError{Process: p.String(), Time: p.clock, Value: "a deferred call that blocked or failed hid the message", Place: place}
 		}

@@ -92,8 +92,8 @@ func (c *chunk) warm() {
 		prefetch.Behind(event)
 	}
 	if event := c.ahead(near); event != nil {
-		if warmer, ok := (*event).(Warmer); ok {
-			warmer.Warm()
+		if w, ok := (*event).(warmer); ok {
+			w.Warm()
 		}
 	}
 }

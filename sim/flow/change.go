@@ -9,7 +9,7 @@ import (
 // SetCapacity changes a link that has a limit to another limit, for the flows under way too. It must come before any flow starts in its instant.
 func (n *Network) SetCapacity(id Link, capacity sim.Rate) {
 	s, now := n.takeOver(id), n.engine.Now()
-	// What it has carried keeps the time that it took.
+	// The bytes already carried are scaled, so that carried / capacity stays the time that the link was busy.
 	pending := s.pending(now)
 	s.carried, s.capacity = (s.carried-pending)*float64(capacity)/s.capacity+pending, float64(capacity)
 	if l := s.inSolver; l != nil {
@@ -37,7 +37,8 @@ func (n *Network) Cut(id Link) {
 	if n.cut == nil {
 		n.cut = map[*linkState]bool{}
 	}
-	for n.cut[s] = true; s.inSolver != nil && len(s.inSolver.crossings) > 0; {
+	n.cut[s] = true
+	for s.inSolver != nil && len(s.inSolver.crossings) > 0 {
 		n.evict(s.inSolver.crossings[0].first.flow)
 	}
 }
@@ -45,7 +46,7 @@ func (n *Network) Cut(id Link) {
 // Mend undoes Cut.
 func (n *Network) Mend(id Link) { delete(n.cut, n.state(id)) }
 
-// OnCut sets what Cut tells.
+// OnCut sets the function that is told of each flow that Cut ends. It must be set before any Cut.
 func (n *Network) OnCut(tell func(done sim.Event, left float64)) { n.onCut = tell }
 
 func (n *Network) evict(f *flow) {

@@ -123,7 +123,7 @@ func (n *Network) suspect(l *link) {
 
 func (l *link) ownShares() float64 { return l.crossingOf(l.group).shares }
 
-// holds reports whether the link is in order, and rests it if it has room to spare.
+// holds reports whether the link is in order, and makes it quiet if it has room to spare.
 func (n *Network) holds(l *link) bool {
 	load, booked, fastest := 0.0, 0.0, 0.0
 	for _, c := range l.crossings {
