@@ -10,6 +10,7 @@ import (
 // A Spreader is a topology whose routing may split a transfer over several
 // paths, as routers do when they choose for each packet.
 type Spreader interface {
+	// Spreading says how transfers are split.
 	Spreading() Spreading
 	// Paths appends the candidates for one transfer between two nodes on different routers, the
 	// shortest first. The transfer will be cut into at most the given number of parts.

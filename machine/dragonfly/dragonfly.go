@@ -6,6 +6,8 @@
 // slot, then position on the router.
 //
 // With one chassis a group is all-to-all, as in Slingshot, and a minimal route has at most three hops.
+//
+// Routers have no buffers or virtual channels: contention is the sharing of link bandwidth.
 package dragonfly
 
 import (
@@ -24,20 +26,27 @@ type Config struct {
 	Groups, Chassis, Routers, NodesPerRouter int // each within the one before
 	// Green and Black give the links between two routers, and Blue those between two groups.
 	Green, Black, Blue LinkClass
-	Routing            Routing
+	Routing            Routing // by default Minimal
 	// Bias is that of [machine.Spreading], for adaptive routing.
 	Bias float64
 	// ServiceNodes are not given to jobs.
 	ServiceNodes []int
 }
 
-// A LinkClass is parallel links of one kind. With Links 0 there is a usual number of them.
+// A LinkClass is parallel links of one kind. Links 0 stands for 1, or for blue ones about a port a router.
 type LinkClass struct {
 	Links     int
 	Bandwidth sim.Rate // of each
 }
 
-// A Dragonfly is a [machine.Topology], a [machine.Spreader] and a [machine.Hierarchy].
+var (
+	_ machine.Topology  = (*Dragonfly)(nil)
+	_ machine.Spreader  = (*Dragonfly)(nil)
+	_ machine.Hierarchy = (*Dragonfly)(nil)
+)
+
+// A Dragonfly is a [machine.Topology], and also a [machine.Spreader] and a [machine.Hierarchy].
+// It never changes, so runs may share it.
 type Dragonfly struct {
 	config   Config
 	perGroup int // routers
@@ -89,6 +98,7 @@ func New(c Config) (*Dragonfly, error) {
 	return d, nil
 }
 
+// String describes the shape and the routing.
 func (d *Dragonfly) String() string {
 	c := d.config
 	if c.Chassis == 1 && c.Routers > 1 {

@@ -2,12 +2,16 @@
 //
 // The routers with nodes come first, and the switches, which have none, after
 // them. Routes are shortest paths, and do not depend on the order of the list.
+//
+// Routers have no buffers or virtual channels: contention is the sharing of link bandwidth.
 package edgelist
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"sync"
 
 	"gonum.org/v1/gonum/graph"
@@ -18,12 +22,35 @@ import (
 	"hpcsim/sim/flow"
 )
 
-// A Graph is a [machine.Topology] and a [machine.Spreader].
+// A Config describes a graph, whose routers are numbered from 0 without gaps.
+type Config struct {
+	Edges []Edge
+	// SwitchesFrom is the first router without nodes. With 0, all have nodes.
+	SwitchesFrom int
+	// NodesPerRouter is for the others. Zero stands for 1.
+	NodesPerRouter int
+	Routing        Routing // by default Deterministic
+}
+
+// An Edge is both directions of some parallel cables between two routers.
+type Edge struct {
+	A, B      int
+	Cables    int      // 0 stands for 1
+	Bandwidth sim.Rate // of each
+}
+
+var (
+	_ machine.Topology = (*Graph)(nil)
+	_ machine.Spreader = (*Graph)(nil)
+)
+
+// A Graph is a [machine.Topology], and also a [machine.Spreader].
+// It never changes, so runs may share it.
 type Graph struct {
 	vertices       []vertex // by router
 	hosts          int      // the routers that have nodes
 	nodesPerRouter int
-	routing        routing
+	routing        Routing
 
 	links  []machine.Link // by the router that they leave, then by the one that they reach
 	wiring wiring
@@ -35,14 +62,42 @@ type Graph struct {
 	summary   machine.Summary
 }
 
-// An edge is both directions of some parallel cables.
+// An edge is an Edge that has been checked.
 type edge struct {
 	a, b      int
 	cables    int
 	bandwidth sim.Rate // of each
 }
 
-func newGraph(edges []edge, vertices []vertex, hosts, nodesPerRouter int, r routing) *Graph {
+// New checks a Config and builds its graph.
+func New(c Config) (*Graph, error) {
+	const mostNodesPerRouter = machine.MaxNodes / maxRouters
+	c.Routing = cmp.Or(c.Routing, Deterministic)
+	switch {
+	case len(c.Edges) == 0:
+		return nil, errors.New("it needs an edge")
+	case min(c.SwitchesFrom, c.NodesPerRouter) < 0 || c.NodesPerRouter > mostNodesPerRouter:
+		return nil, fmt.Errorf("it needs at most %d nodes on a router, and no count below 0", mostNodesPerRouter)
+	case !slices.Contains(routings, c.Routing):
+		return nil, fmt.Errorf("there is no routing %q", c.Routing)
+	}
+	l := &list{placeOf: map[[2]vertex]int{}, unit: "edge"}
+	for i, e := range c.Edges {
+		if min(e.A, e.B, e.Cables) < 0 || !(e.Bandwidth >= 0) {
+			return nil, fmt.Errorf("edge %d: it has a number below 0", i+1)
+		}
+		if bad := l.add(i+1, strconv.Itoa(e.A), strconv.Itoa(e.B), "", e.Bandwidth, max(e.Cables, 1)); bad != nil {
+			return nil, fmt.Errorf("edge %d: %s", bad.at, bad.message)
+		}
+	}
+	g, bad := l.build(c.SwitchesFrom, max(c.NodesPerRouter, 1), c.Routing)
+	if bad != nil {
+		return nil, fmt.Errorf("edge %d: %s", bad.at, bad.message)
+	}
+	return g, nil
+}
+
+func newGraph(edges []edge, vertices []vertex, hosts, nodesPerRouter int, r Routing) *Graph {
 	routers := len(vertices)
 	g := &Graph{
 		vertices: vertices, hosts: hosts, nodesPerRouter: nodesPerRouter, routing: r,
@@ -64,6 +119,7 @@ func newGraph(edges []edge, vertices []vertex, hosts, nodesPerRouter int, r rout
 	return g
 }
 
+// String describes the shape and the routing.
 func (g *Graph) String() string {
 	return fmt.Sprintf("graph of %d nodes, %d routers and %d edges, %s routing", g.Nodes(), g.Routers(), len(g.links)/2, g.routing)
 }
@@ -74,8 +130,8 @@ func (g *Graph) Nodes() int { return g.hosts * g.nodesPerRouter }
 // Routers returns the number of routers, switches included.
 func (g *Graph) Routers() int { return len(g.wiring) }
 
-// SwitchName returns the name that the list gives a router, or "" if it has a number there.
-func (g *Graph) SwitchName(router int) string { return g.vertices[router].name }
+// RouterName returns the name that the list gives a router, or "" if it has a number there.
+func (g *Graph) RouterName(router int) string { return g.vertices[router].name }
 
 // RouterOf returns the router of a node.
 func (g *Graph) RouterOf(node int) int { return node / g.nodesPerRouter }
@@ -85,33 +141,3 @@ func (g *Graph) Links() int { return len(g.links) }
 
 // Link describes a link.
 func (g *Graph) Link(id flow.Link) (machine.Link, bool) { return g.links[id], true }
-
-// InFirstHalf parts the nodes by their numbers. Some other parting may be narrower.
-func (g *Graph) InFirstHalf(router int) bool { return router < g.hosts/2 }
-
-// RoughMeanHops is the mean over the routes to a few nodes, which spares the searches of [Graph.Summary].
-func (g *Graph) RoughMeanHops() float64 {
-	const samples = 8
-	total := 0
-	for i := range samples {
-		for _, hops := range g.hopsTo(i * g.hosts / samples)[:g.hosts] {
-			total += int(hops)
-		}
-	}
-	return float64(total) / float64(samples*g.hosts)
-}
-
-// Summary searches the whole graph, the first time that it is called.
-func (g *Graph) Summary() machine.Summary {
-	g.summarise.Do(func() {
-		total := 0
-		for host := range g.hosts {
-			for _, hops := range g.hopsTo(host)[:g.hosts] {
-				g.summary.Diameter, total = max(g.summary.Diameter, int(hops)), total+int(hops)
-			}
-		}
-		g.summary.MeanHops = float64(total) / float64(g.hosts*g.hosts)
-		g.summary.BisectionLinks, g.summary.BisectionBandwidth = machine.Bisection(g)
-	})
-	return g.summary
-}

@@ -15,12 +15,22 @@ import (
 	"hpcsim/sim/flow"
 )
 
-type routing string
+// A Routing is a rule for choosing among the shortest paths.
+type Routing string
 
 const (
-	deterministic routing = "deterministic"
-	adaptive      routing = "adaptive"
+	// Deterministic takes the one path that [Graph.Route] gives.
+	Deterministic Routing = "deterministic"
+	// Adaptive splits a transfer over that and random shortest paths, by their load.
+	Adaptive Routing = "adaptive"
 )
+
+var routings = []Routing{Deterministic, Adaptive}
+
+// The names by which the reader of lists knows them.
+type routing = Routing
+
+const deterministic, adaptive = Deterministic, Adaptive
 
 // wiring shows gonum the neighbours of each router.
 type wiring [][]graph.Node
@@ -98,7 +108,7 @@ func (g *Graph) walk(path []flow.Link, from, to int, choose func(n int) int) []f
 
 // Spreading says how transfers are split.
 func (g *Graph) Spreading() machine.Spreading {
-	return machine.Spreading{ByLoad: g.routing == adaptive}
+	return machine.Spreading{ByLoad: g.routing == Adaptive}
 }
 
 // Paths appends the deterministic route, and two random shortest paths for each part.

@@ -3,6 +3,8 @@
 // Nodes attach to the leaves, in the order of their numbers. A switch between
 // the leaves and the top has half its ports down and half up, and one at the top
 // has all down. Only the leaves taper. Switches are numbered by level, from the leaves.
+//
+// Switches have no buffers or virtual channels: contention is the sharing of link bandwidth.
 package fattree
 
 import (
@@ -25,10 +27,18 @@ type Config struct {
 	// Nodes, unless it is 0, leaves out the later nodes, and the switches that only they need.
 	Nodes         int
 	LinkBandwidth sim.Rate
-	Routing       Routing
+	Routing       Routing // by default Deterministic
 }
 
-// A FatTree is a [machine.Topology], a [machine.Spreader], a [machine.DistanceSummer] and [machine.Uniform].
+var (
+	_ machine.Topology       = (*FatTree)(nil)
+	_ machine.Spreader       = (*FatTree)(nil)
+	_ machine.DistanceSummer = (*FatTree)(nil)
+	_ machine.Uniform        = (*FatTree)(nil)
+)
+
+// A FatTree is a [machine.Topology], and also a [machine.Spreader], a [machine.DistanceSummer] and [machine.Uniform].
+// It never changes, so runs may share it.
 type FatTree struct {
 	config          Config
 	levels          []level
@@ -116,6 +126,7 @@ func New(c Config) (*FatTree, error) {
 	return f, nil
 }
 
+// String describes the shape and the routing.
 func (f *FatTree) String() string {
 	c := f.config
 	if c.Levels == 1 {

@@ -94,7 +94,7 @@ func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ [
 	return path, hadTie
 }
 
-// Spreading says whether transfers are split.
+// Spreading says how transfers are split.
 func (t *Torus) Spreading() machine.Spreading {
 	return machine.Spreading{ByLoad: t.routing == Adaptive}
 }

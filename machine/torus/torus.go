@@ -8,6 +8,7 @@
 package torus
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,14 +21,25 @@ import (
 
 // A Config describes a torus.
 type Config struct {
+	// Dims are the sides.
 	Dims []int
 	// Wrap says which dimensions close into a ring. Nil means all.
 	Wrap          []bool
 	LinkBandwidth sim.Rate
-	Routing       Routing
+	Routing       Routing // by default DimensionOrder
 }
 
-// A Torus is a [machine.Topology] and a [machine.Grid].
+var (
+	_ machine.Topology       = (*Torus)(nil)
+	_ machine.Spreader       = (*Torus)(nil)
+	_ machine.Grid           = (*Torus)(nil)
+	_ machine.Funnel         = (*Torus)(nil)
+	_ machine.DistanceSummer = (*Torus)(nil)
+	_ machine.Uniform        = (*Torus)(nil)
+)
+
+// A Torus is a [machine.Topology], and also a [machine.Spreader], a [machine.Grid], a [machine.Funnel], a [machine.DistanceSummer] and [machine.Uniform].
+// It never changes, so runs may share it.
 type Torus struct {
 	dims      []dimension
 	order     []int // in which routes correct the dimensions
@@ -45,12 +57,13 @@ const maxDims = len(machine.DimensionLetters)
 
 // New checks a Config and builds its torus.
 func New(c Config) (*Torus, error) {
+	c.Routing = cmp.Or(c.Routing, DimensionOrder)
 	switch {
 	case len(c.Dims) == 0 || len(c.Dims) > maxDims:
 		return nil, fmt.Errorf("a torus has 1 to %d dimensions, not %d", maxDims, len(c.Dims))
 	case c.Wrap != nil && len(c.Wrap) != len(c.Dims):
 		return nil, fmt.Errorf("there are %d dimensions but %d entries for wrapping", len(c.Dims), len(c.Wrap))
-	case c.Routing != "" && !slices.Contains(routings, c.Routing):
+	case !slices.Contains(routings, c.Routing):
 		return nil, fmt.Errorf("there is no routing %q", c.Routing)
 	}
 	t := &Torus{dims: make([]dimension, len(c.Dims)), nodes: 1, bandwidth: c.LinkBandwidth, routing: c.Routing}
@@ -63,13 +76,11 @@ func New(c Config) (*Torus, error) {
 		t.dims[d] = dimension{side: side, stride: t.nodes, wraps: c.Wrap == nil || c.Wrap[d]}
 		t.nodes *= side
 	}
-	if t.routing == "" {
-		t.routing = DimensionOrder
-	}
 	t.order = t.routeOrder()
 	return t, nil
 }
 
+// String describes the shape and the routing.
 func (t *Torus) String() string {
 	var sides []string
 	var open string
@@ -91,16 +102,16 @@ func (t *Torus) String() string {
 	return fmt.Sprintf("%s, %s routing", shape, t.routing)
 }
 
-// UniformBandwidth returns that of every link.
+// UniformBandwidth returns the bandwidth of every link.
 func (t *Torus) UniformBandwidth() sim.Rate { return t.bandwidth }
 
 // Nodes returns the number of nodes.
 func (t *Torus) Nodes() int { return t.nodes }
 
-// Routers returns the number of nodes.
+// Routers returns the number of routers, one for each node.
 func (t *Torus) Routers() int { return t.nodes }
 
-// RouterOf returns node.
+// RouterOf returns the router of a node, which has the same number.
 func (t *Torus) RouterOf(node int) int { return node }
 
 // Dims returns the sides.
