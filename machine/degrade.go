@@ -10,7 +10,8 @@ import (
 // Degrade gives a link of the topology, or a resource from [Network.AddResources], a share of its capacity from some
 // time on. At 0 it is down, and transfers start again with the bytes that they have left. It must be called before the run.
 func (n *Network) Degrade(resource flow.Link, at sim.Time, speed float64) {
-	if n.uniform = nil; speed == 0 && at > 0 {
+	n.uniform = nil // its links may now differ
+	if speed == 0 && at > 0 {
 		n.restartable = true
 		n.flows.OnCut(func(done sim.Event, left float64) {
 			r := restartableIn(done)
@@ -40,7 +41,7 @@ func (n *Network) change(resource flow.Link, speed float64) {
 		return
 	}
 	n.flows.Mend(resource)
-	block, _ := (*meter)(n).block(resource)
+	block, _ := n.blockOf(resource)
 	before, capacity := n.flows.Capacity(resource), block.Capacity(int(resource-block.first))*sim.Rate(speed)
 	if before == sim.Unlimited {
 		return

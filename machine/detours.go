@@ -79,9 +79,12 @@ func (d *detours) route(path []flow.Link, from, to int, hash uint64) ([]flow.Lin
 
 // routeOf puts into n.route the fixed route between two nodes, or a detour if that has a link down. With none, the run fails.
 func (n *Network) routeOf(from, to int) []flow.Link {
-	if n.route = n.topology.Route(n.route[:0], from, to); n.detours != nil && n.detours.blocks(n.route) {
+	n.route = n.topology.Route(n.route[:0], from, to)
+	if n.detours != nil && n.detours.blocks(n.route) {
+		hash := splitmix.Mix(uint64(from)<<32 | uint64(to))
 		var found bool
-		if n.route, found = n.detours.route(n.route[:0], n.topology.RouterOf(from), n.topology.RouterOf(to), splitmix.Mix(uint64(from)<<32|uint64(to))); !found {
+		n.route, found = n.detours.route(n.route[:0], n.topology.RouterOf(from), n.topology.RouterOf(to), hash)
+		if !found {
 			n.failUnreachable(from, to)
 		}
 	}

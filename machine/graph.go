@@ -38,7 +38,7 @@ func Graph(t Topology) *simple.WeightedDirectedGraph {
 	return g
 }
 
-// Measure finds the figures of [Topology.Summary] on the graph, by a search
+// Measure finds the figures of a [Summary] on the graph, by a search
 // from every router with nodes and a maximum flow between the halves. Its distances are
 // those of the wiring, which a routing rule may exceed. The cost is quadratic.
 func Measure(t Topology) Summary {

@@ -57,7 +57,7 @@ func (p *ports) number(node int, i Interface, next turns) int {
 	return node*p.perNode + int(i.ordinal) - 1
 }
 
-// addInterfaces adds a resource to each. The format of their names takes the node.
+// addInterfaces adds a resource for each interface. The format of their names takes the node.
 func (n *Network) addInterfaces(class, format string, capacity sim.Rate) flow.Link {
 	resources := Alike(class, format, n.ports.count, capacity)
 	if perNode := n.ports.perNode; perNode > 1 {
@@ -66,7 +66,7 @@ func (n *Network) addInterfaces(class, format string, capacity sim.Rate) flow.Li
 	return n.AddResources(resources)
 }
 
-// useInterfaces adds those of a transfer to n.uses, and returns their ports.
+// useInterfaces adds the interfaces at both ends of a transfer to n.uses, and returns their ports.
 func (n *Network) useInterfaces(t *Transfer) (out, in int) {
 	use := func(first flow.Link, rate sim.Rate, port int, bypassed bool) {
 		if rate != sim.Unlimited && !bypassed {

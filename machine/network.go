@@ -35,10 +35,10 @@ type Network struct {
 
 // A solver is what networks that are beside each other have in common.
 type solver struct {
-	flows     *flow.Network
-	resources []resourceBlock
-	// restartable means that something will go down during the run, and shared that several jobs run.
-	restartable, shared bool
+	flows       *flow.Network
+	resources   []resourceBlock
+	restartable bool // something will go down during the run
+	shared      bool // several jobs run
 }
 
 // NewNetwork returns an idle network. Tolerance is that of [flow.New]; the seed is for routing.
@@ -51,10 +51,10 @@ func (n *Network) Beside(topology Topology, seed int64) *Network {
 	return newNetwork(n.engine, n.solver, topology, n.spec, seed)
 }
 
-// Share says that several jobs use the network, or those beside it.
+// Share notes that several jobs use the network, or those beside it.
 func (n *Network) Share() { n.shared = true }
 
-// Shared reports whether they do.
+// Shared reports whether other jobs run on the network, or on one beside it.
 func (n *Network) Shared() bool { return n.shared }
 
 func newNetwork(engine *sim.Engine, s *solver, topology Topology, spec Spec, seed int64) *Network {

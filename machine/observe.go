@@ -3,7 +3,6 @@ package machine
 import (
 	"iter"
 	"slices"
-	"sort"
 
 	"hpcsim/internal/record"
 	"hpcsim/sim"
@@ -51,7 +50,7 @@ func observedIn(done sim.Event) *observed {
 	return done.(*observed)
 }
 
-// startFlow starts one over n.uses.
+// startFlow starts a flow over n.uses.
 func (n *Network) startFlow(delay sim.Time, size sim.Bytes, done sim.Event) {
 	if n.engine.Recorder() != nil {
 		o := observedIn(done)
@@ -65,7 +64,7 @@ func (n *Network) startFlow(delay sim.Time, size sim.Bytes, done sim.Event) {
 
 func (o *observed) Fire() {
 	r, now := o.network.engine.Recorder(), int64(o.network.engine.Now())
-	class, _ := (*meter)(o.network).block(o.bottleneck)
+	class, _ := o.network.blockOf(o.bottleneck)
 	path := o.path
 	if o.isStorage {
 		path = r.Limited(path.Until(int64(o.moves), record.Storage), now, record.Storage, class.Class)
@@ -84,18 +83,10 @@ type meter Network
 
 func (m *meter) Moving() bool { return m.flows.Moving() }
 
-func (m *meter) block(link flow.Link) (resourceBlock, bool) {
-	after := sort.Search(len(m.resources), func(i int) bool { return m.resources[i].first > link })
-	if after == 0 || int(link-m.resources[after-1].first) >= m.resources[after-1].Count {
-		return resourceBlock{Resources: Resources{Class: "one transfer's limit"}}, false
-	}
-	return m.resources[after-1], true
-}
-
 func (m *meter) Worked(at int64) iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
 		for link, bytes := range m.flows.Moved(sim.Time(at)) {
-			if _, named := m.block(link); named && !yield(int(link), bytes/float64(m.flows.Capacity(link))) {
+			if _, named := m.blockOf(link); named && !yield(int(link), bytes/float64(m.flows.Capacity(link))) {
 				return
 			}
 		}
@@ -103,6 +94,6 @@ func (m *meter) Worked(at int64) iter.Seq2[int, float64] {
 }
 
 func (m *meter) Describe(resource int) (class, name string) {
-	b, _ := m.block(flow.Link(resource))
+	b, _ := m.blockOf(flow.Link(resource))
 	return b.Class, b.Name(resource - int(b.first))
 }

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"sort"
 
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -34,6 +35,15 @@ func (n *Network) AddResources(r Resources) flow.Link {
 	first := n.flows.AddLinks(r.Count, r.Capacity)
 	n.resources = append(n.resources, resourceBlock{r, first})
 	return first
+}
+
+// blockOf finds the resources that a link is one of. Only the private caps of transfers are in none.
+func (s *solver) blockOf(link flow.Link) (resourceBlock, bool) {
+	after := sort.Search(len(s.resources), func(i int) bool { return s.resources[i].first > link })
+	if after == 0 || int(link-s.resources[after-1].first) >= s.resources[after-1].Count {
+		return resourceBlock{Resources: Resources{Class: "one transfer's limit"}}, false
+	}
+	return s.resources[after-1], true
 }
 
 // A Usage says how much a run asked of one resource.

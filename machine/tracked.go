@@ -27,18 +27,18 @@ type tracked struct {
 
 // track takes over a transfer, whose uses so far are in n.uses.
 func (n *Network) track(t *Transfer, out, in int, done sim.Event) *tracked {
-	record := n.spareTracked.Get()
-	record.network, record.from, record.to, record.done = n, t.From, t.To, done
-	record.out, record.in = int32(out), int32(in)
-	record.size, record.delay, record.demand = t.Size, n.delay(t), 0
-	record.links, record.others = record.links[:0], append(record.others[:0], n.uses...)
-	if !record.hasCap && n.spec.TransferBandwidth != sim.Unlimited {
-		record.cap, record.hasCap = n.newCap(), true
+	held := n.spareTracked.Get()
+	held.network, held.from, held.to, held.done = n, t.From, t.To, done
+	held.out, held.in = int32(out), int32(in)
+	held.size, held.delay, held.demand = t.Size, n.delay(t), 0
+	held.links, held.others = held.links[:0], append(held.others[:0], n.uses...)
+	if !held.hasCap && n.spec.TransferBandwidth != sim.Unlimited {
+		held.cap, held.hasCap = n.newCap(), true
 	}
-	if record.hasCap {
-		record.others = append(record.others, flow.Use{Link: record.cap, Share: 1})
+	if held.hasCap {
+		held.others = append(held.others, flow.Use{Link: held.cap, Share: 1})
 	}
-	return record
+	return held
 }
 
 func (n *Network) newCap() flow.Link {

@@ -1,4 +1,9 @@
-// Package faults degrades a machine: links, nodes, I/O nodes and OSTs that are slow or down, and the noise of an operating system.
+// Package faults degrades a machine: links, nodes, I/O nodes and OSTs that are
+// slow or down, and the noise of an operating system. A scenario asks for them in
+// [[fault]] and [noise], and its platform applies them to every run.
+//
+// Nothing fails silently or loses data: what is cut starts again by another
+// way, and the run fails if there is none. A node can be slow, but not down.
 package faults
 
 import (
@@ -92,13 +97,18 @@ func (p *Plan) NoiseOnly() *Plan {
 	return &Plan{noise: p.noise}
 }
 
+// each visits every thing that a fault of some kinds strikes.
 func (p *Plan) each(visit func(f fault, number int), kinds ...kind) {
-	for i := 0; p != nil && i < len(p.faults); i++ {
-		for _, t := range p.faults[i].targets {
+	if p == nil {
+		return
+	}
+	for _, f := range p.faults {
+		if !slices.Contains(kinds, f.kind) {
+			continue
+		}
+		for _, t := range f.targets {
 			for _, number := range t.numbers {
-				if slices.Contains(kinds, p.faults[i].kind) {
-					visit(p.faults[i], number)
-				}
+				visit(f, number)
 			}
 		}
 	}
@@ -109,12 +119,12 @@ func (p *Plan) ApplyToNetwork(n *machine.Network) {
 	p.each(func(f fault, id int) { n.Degrade(flow.Link(id), f.at, f.speed) }, link)
 }
 
-// ApplyToStorage degrades its servers likewise.
+// ApplyToStorage degrades the servers of storage that has not run yet.
 func (p *Plan) ApplyToStorage(s *storage.System) {
 	p.each(func(f fault, number int) { s.Degrade(serverClasses[f.kind], number, f.at, f.speed) }, ioNode, ost)
 }
 
-// Processor returns that of [mpi.Config], or nil if no node is slow and there is no noise.
+// Processor returns the function for mpi.Config.Processor, or nil if no node is slow and there is no noise.
 func (p *Plan) Processor() func(rank, node int, now, work sim.Time) (busy, stolen sim.Time) {
 	if p == nil {
 		return nil
@@ -149,15 +159,21 @@ func slowed(changes []fault, now, work sim.Time) sim.Time {
 // Describe returns a line for each fault, which names what was drawn.
 func (p *Plan) Describe() (lines []string) {
 	const mostNamed = 100
-	for i := 0; p != nil && i < len(p.faults); i++ {
-		f, names := p.faults[i], []string{}
+	if p == nil {
+		return nil
+	}
+	for _, f := range p.faults {
+		var names []string
 		for _, t := range f.targets[:min(len(f.targets), mostNamed)] {
 			names = append(names, t.name)
 		}
 		if len(f.targets) > mostNamed {
 			names = append(names, fmt.Sprintf("and %d more", len(f.targets)-mostNamed))
 		}
-		state := map[bool]string{true: "down", false: fmt.Sprintf("at %g%% speed", math.Round(f.speed*1e8)/1e6)}[f.speed == 0]
+		state := "down"
+		if f.speed > 0 {
+			state = fmt.Sprintf("at %g%% speed", math.Round(f.speed*1e8)/1e6)
+		}
 		lines = append(lines, fmt.Sprintf("%s from %v: %s %s", state, f.at, nouns[f.kind], cmp.Or(strings.Join(names, ", "), "none")))
 	}
 	return lines

@@ -1,4 +1,7 @@
 // Package machinetest is the conformance suite that every topology must pass.
+// It checks the wiring, the routes and the summary against each other and against
+// gonum's shortest paths, and idle transfers against their formula. It visits
+// every pair of nodes, so it is for small instances, and it does not test contention.
 package machinetest
 
 import (

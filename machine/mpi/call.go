@@ -12,15 +12,15 @@ type call struct {
 	group     *communicator
 	number    int
 	signature signature
-	// agreed is a shared signature that is known to equal that.
+	// agreed is a shared signature that is known to equal this one, which spares comparing them.
 	agreed    *signature
 	firstRank int
 	payload   payload
 
 	algorithm  Algorithm // "" until a rank that knows the size has entered
-	inHardware bool      // or instant
+	inHardware bool      // also true of Align, which has no steps either
 	phases     []phase
-	parked     []*runner // until then, or until the hardware is done
+	parked     []*runner // waiting for the algorithm to be known, or for the hardware
 
 	entered, left int
 	size          sim.Bytes // for the hardware, as are the next two

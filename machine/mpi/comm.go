@@ -3,7 +3,6 @@ package mpi
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"hpcsim/internal/record"
 	"hpcsim/sim"
@@ -98,7 +97,7 @@ func (c *Comm) BeginTiming() {
 	}
 }
 
-// EndTiming tells it to leave out all that follows the last such call of any rank.
+// EndTiming tells an explanation or a timeline to leave out all that follows the last such call of any rank.
 func (c *Comm) EndTiming() { c.self.process.Thread().MarkEnd() }
 
 // Stream returns the start of the caller's random stream for a purpose.
@@ -111,52 +110,3 @@ func (c *Comm) Abort(err error) { c.self.process.Abort(err) }
 
 // StopIfCancelled ends the run if its context has ended. Long loops that never block call it.
 func (c *Comm) StopIfCancelled() { c.self.process.StopIfCancelled() }
-
-type sharedValue struct {
-	value  any
-	takers int
-}
-
-// Shared returns a value that would come out the same on every rank, such as a
-// plan made from an allgather. The first rank to ask computes it, and the rest
-// get the same one, which none may change. Every rank must make the call, in
-// the same order, but it sends nothing, takes no time and does not block.
-// Nor may compute.
-func Shared[T any](c *Comm, compute func() T) T {
-	g, sequence := c.group, c.shares
-	c.shares++
-	entry := g.shared[sequence]
-	if entry == nil {
-		entry = &sharedValue{value: compute()}
-		if g.shared == nil {
-			g.shared = map[int]*sharedValue{}
-		}
-		g.shared[sequence] = entry
-	}
-	if entry.takers++; entry.takers == g.size {
-		delete(g.shared, sequence)
-	}
-	value, ok := entry.value.(T)
-	if !ok && entry.value != nil {
-		c.self.abort("ranks disagree on a shared value: another made a %T, and this one expects a %T", entry.value, value)
-	}
-	return value
-}
-
-// A View is a list that all ranks share, so none can change it.
-type View[T any] struct{ items []T }
-
-// Len returns the number of items.
-func (v View[T]) Len() int { return len(v.items) }
-
-// At returns a copy of an item.
-func (v View[T]) At(i int) T { return clone(v.items[i]) }
-
-// Slice returns a copy of all the items. On every rank, that costs the square of their number.
-func (v View[T]) Slice() []T {
-	items := slices.Clone(v.items)
-	for i := range items {
-		items[i] = clone(items[i])
-	}
-	return items
-}

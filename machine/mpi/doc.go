@@ -14,5 +14,11 @@
 //
 // As under MPI's default handler, misuse ends the run: a rank out of range, a
 // value of the wrong type, ranks that disagree on a collective, a message that
-// is never received. [World.Run] returns the error, with the rank and the time.
+// is never received, a receive that is never matched. [World.Run] returns the
+// error, with the rank and the time.
+//
+// # Not modelled
+//
+// There are no non-blocking collectives, probes, cancelling, derived datatypes or
+// locks on windows. Unexpected messages take no memory, and nothing need be freed.
 package mpi

@@ -59,6 +59,7 @@ func (r *rank) newMessage(e envelope, to int, body content) *message {
 	return m
 }
 
+// isStep reports whether the message is a step of a collective, whose contexts are odd.
 func (m *message) isStep() bool { return m.envelope.context%2 == 1 }
 
 func (m *message) Warm() {
@@ -168,7 +169,9 @@ func (m *message) arrive() {
 }
 
 func (m *message) deliver() {
-	w, to, req, envelope, body, notBefore := m.world, m.to, m.receive, m.envelope, m.content, m.noticeAt
+	// The fields are copied out, since the message is recycled before the receiver gets them.
+	w, to, req := m.world, m.to, m.receive
+	envelope, body, notBefore := m.envelope, m.content, m.noticeAt
 	local := m.fromNode == m.toNode
 	if m.path != nil {
 		m.noteDelivery()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/machine"
 	"hpcsim/sim"
 )
 
@@ -30,11 +31,6 @@ func NewOp[T any](name string, commutative bool, combine func(a, b T) T) Op[T] {
 	return Op[T]{name: name, combine: combine, commutative: commutative}
 }
 
-// A Number is a type that the built-in operators take.
-type Number interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
-}
-
 // NewBuiltInOp makes an operator that is timed like Sum, Min and Max. It is for
 // code that stands for one of those, but keeps its data in a form of its own.
 func NewBuiltInOp[T any](name string, combine func(a, b T) T) Op[T] {
@@ -42,27 +38,27 @@ func NewBuiltInOp[T any](name string, combine func(a, b T) T) Op[T] {
 }
 
 // Sum adds.
-func Sum[T Number]() Op[T] { return NewBuiltInOp("sum", func(a, b T) T { return a + b }) }
+func Sum[T machine.Number]() Op[T] { return NewBuiltInOp("sum", func(a, b T) T { return a + b }) }
 
 // Min keeps the least.
-func Min[T Number]() Op[T] { return NewBuiltInOp("min", func(a, b T) T { return min(a, b) }) }
+func Min[T machine.Number]() Op[T] { return NewBuiltInOp("min", func(a, b T) T { return min(a, b) }) }
 
 // Max keeps the greatest.
-func Max[T Number]() Op[T] { return NewBuiltInOp("max", func(a, b T) T { return max(a, b) }) }
+func Max[T machine.Number]() Op[T] { return NewBuiltInOp("max", func(a, b T) T { return max(a, b) }) }
 
 // Located is a value with the place, usually the rank, where it is found.
-type Located[T Number] struct {
+type Located[T machine.Number] struct {
 	Value T
 	Index int32
 }
 
 // MinLoc keeps the least value, and of equal ones the lowest index.
-func MinLoc[T Number]() Op[Located[T]] { return locatedOp[T]("minloc", 1) }
+func MinLoc[T machine.Number]() Op[Located[T]] { return locatedOp[T]("minloc", 1) }
 
 // MaxLoc keeps the greatest value, and of equal ones the lowest index.
-func MaxLoc[T Number]() Op[Located[T]] { return locatedOp[T]("maxloc", -1) }
+func MaxLoc[T machine.Number]() Op[Located[T]] { return locatedOp[T]("maxloc", -1) }
 
-func locatedOp[T Number](name string, sign int) Op[Located[T]] {
+func locatedOp[T machine.Number](name string, sign int) Op[Located[T]] {
 	return NewOp(name, true, func(a, b Located[T]) Located[T] {
 		if cmp.Or(sign*cmp.Compare(a.Value, b.Value), cmp.Compare(a.Index, b.Index)) <= 0 {
 			return a

@@ -7,6 +7,7 @@ import (
 	"hpcsim/internal/prefetch"
 )
 
+// finishOne ends one of the operations that the rank waits for, and lets it go on after the last.
 func (r *rank) finishOne() {
 	if r.pending--; r.pending != 0 {
 		return

@@ -138,6 +138,15 @@ func (p *Pending[T]) Wait() (T, Status) {
 	return received[T](&p.request)
 }
 
+// Value returns what a receive got, once a [WaitSet] has handed it back.
+func (p *Pending[T]) Value() T {
+	if !p.request.done {
+		panic("mpi: a receive has no value before it is complete")
+	}
+	value, _ := received[T](&p.request)
+	return value
+}
+
 func received[T any](req *request) (T, Status) {
 	value, ok := req.content.value.(T)
 	// A nil interface has no type to compare, so any interface type may receive it.
@@ -178,7 +187,7 @@ func WaitAny[O Operation](operations ...O) int {
 			self.await(operation.state())
 		}
 		self.checkNoOpenSet()
-		self.pending = 1
+		self.pending = 1 // so that the first to complete ends the wait
 		self.wait()
 	}
 }

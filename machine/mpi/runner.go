@@ -29,7 +29,8 @@ type stepping struct {
 type joining struct {
 	join    func() *call
 	repeats int
-	// Once join has set itself to nil, the remaining calls are barriers that alternate between these.
+	// A short cut for repeated barriers and fences: once join has set itself to nil, the remaining
+	// calls alternate between these two signatures, and need not touch the rank's stack.
 	barriers [2]*signature
 }
 

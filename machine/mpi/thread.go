@@ -8,7 +8,7 @@ import (
 // A Thread is a further processor of a rank, which computes while the rank goes on.
 type Thread struct {
 	owner *rank
-	// double stands for the owner in Compute, with a process of its own.
+	// double is a copy of the owner with a process of its own, on which Compute runs.
 	double rank
 	comm   Comm
 	number int

@@ -107,12 +107,3 @@ func (s *WaitSet[T]) remove(entry *setEntry[T]) {
 	delete(s.entries, req)
 	s.complete = append(s.complete, entry.label)
 }
-
-// Value returns what a receive got, once a [WaitSet] has handed it back.
-func (p *Pending[T]) Value() T {
-	if !p.request.done {
-		panic("mpi: a receive has no value before it is complete")
-	}
-	value, _ := received[T](&p.request)
-	return value
-}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/machine"
 	"hpcsim/sim"
 )
 
@@ -52,28 +53,23 @@ func Fold[T any](combine func(a, b T) T) Filter[T] {
 	}}
 }
 
-// A Scalar is a type that the built-in filters take.
-type Scalar interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
-}
-
 // Sum adds.
-func Sum[T Scalar]() Filter[T] { return Fold(func(a, b T) T { return a + b }) }
+func Sum[T machine.Number]() Filter[T] { return Fold(func(a, b T) T { return a + b }) }
 
 // Min keeps the least.
-func Min[T Scalar]() Filter[T] { return Fold(func(a, b T) T { return min(a, b) }) }
+func Min[T machine.Number]() Filter[T] { return Fold(func(a, b T) T { return min(a, b) }) }
 
 // Max keeps the greatest.
-func Max[T Scalar]() Filter[T] { return Fold(func(a, b T) T { return max(a, b) }) }
+func Max[T machine.Number]() Filter[T] { return Fold(func(a, b T) T { return max(a, b) }) }
 
 // A Mean is the average of Count values.
-type Mean[T Scalar] struct {
+type Mean[T machine.Number] struct {
 	Value T
 	Count int
 }
 
 // Average weighs means by their counts. As in MRNet, an integer average is truncated at every level.
-func Average[T Scalar]() Filter[Mean[T]] {
+func Average[T machine.Number]() Filter[Mean[T]] {
 	return Filter[Mean[T]]{Transform: func(wave []Packet[Mean[T]]) ([]Packet[Mean[T]], error) {
 		sum, count := 0.0, 0
 		for _, packet := range wave {

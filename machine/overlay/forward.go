@@ -20,7 +20,7 @@ type downward[Down, Up any] struct {
 // copyDown sends a packet to each child in turn, and returns when the process is free again.
 func (s *Stream[Down, Up]) copyDown(process int, at sim.Time, packet Packet[Down]) sim.Time {
 	n := s.network
-	for _, child := range s.children[process] {
+	for _, child := range s.comm.children[process] {
 		at = n.work(process, at, n.costs.SendOverhead, record.Latency)
 		d := s.spareDown.Get()
 		d.stream, d.end, d.packet = s, int(child), packet
@@ -68,7 +68,7 @@ func (u *upward[Down, Up]) Fire() {
 			s.startTimer(process, at)
 		}
 	}
-	if s.queues[end].push(packet); state.heard == len(s.children[process]) {
+	if s.queues[end].push(packet); state.heard == len(s.comm.children[process]) {
 		s.release(process, false)
 	}
 }
@@ -87,9 +87,9 @@ func (s *Stream[Down, Up]) startTimer(process int, from sim.Time) {
 
 // release makes a wave of each child's oldest packet, or of all their packets.
 func (s *Stream[Down, Up]) release(process int, all bool) {
-	state, wave := &s.waves[process], make([]Packet[Up], 0, len(s.children[process]))
+	state, wave := &s.waves[process], make([]Packet[Up], 0, len(s.comm.children[process]))
 	state.heard, state.timer = 0, state.timer+1
-	for _, child := range s.children[process] {
+	for _, child := range s.comm.children[process] {
 		q := &s.queues[child]
 		for more := !q.empty(); more; more = all && !q.empty() {
 			wave = append(wave, q.pop())
@@ -115,7 +115,7 @@ func (s *Stream[Down, Up]) transform(process int, wave []Packet[Up]) {
 	for _, packet := range out {
 		if process == 0 {
 			s.results.push(timed[Up]{packet, at})
-			s.wake(len(s.member))
+			s.wake(len(s.comm.member))
 		} else {
 			at = n.work(process, at, n.costs.SendOverhead, record.Latency)
 			s.sendUp(process, at, packet)

@@ -30,7 +30,8 @@ func Timeout(d sim.Time) Synchronisation { return Synchronisation{timeout: d, at
 
 // A Stream carries values of one type down from the front end, and of another up to it.
 type Stream[Down, Up any] struct {
-	*Communicator
+	comm            *Communicator
+	network         *Network
 	name            string
 	synchronisation Synchronisation
 	filter          Filter[Up]
@@ -58,21 +59,23 @@ type waveState struct {
 // NewStream makes a stream, at no cost in time. Its name appears in error messages.
 func NewStream[Down, Up any](name string, c *Communicator, synchronisation Synchronisation, filter Filter[Up]) *Stream[Down, Up] {
 	return &Stream[Down, Up]{
-		Communicator: c, name: name, synchronisation: synchronisation, filter: filter,
+		comm: c, network: c.network, name: name, synchronisation: synchronisation, filter: filter,
 		queues: make([]queue[Packet[Up]], len(c.network.up)), waves: make([]waveState, len(c.children)),
 		inboxes: make([]queue[Packet[Down]], len(c.member)), sleepers: make([]*sim.Process, len(c.member)+1),
 	}
 }
 
-// Describe says what a process waits for, in a deadlock.
-func (s *Stream[Down, Up]) Describe() (class, detail string) {
-	text := fmt.Sprintf("for a packet on the stream %q", s.name)
+// A packetWait is the name of a stream, as what a process waits for.
+type packetWait string
+
+func (w *packetWait) Describe() (class, detail string) {
+	text := fmt.Sprintf("for a packet on the stream %q", string(*w))
 	return text, text
 }
 
 func (s *Stream[Down, Up]) sleep(place int, p *sim.Process) {
 	s.sleepers[place] = p
-	p.Block(s, nil)
+	p.Block((*packetWait)(&s.name), nil)
 }
 
 func (s *Stream[Down, Up]) wake(place int) {
@@ -83,7 +86,7 @@ func (s *Stream[Down, Up]) wake(place int) {
 }
 
 func (s *Stream[Down, Up]) checkMember(b BackEnd) {
-	if b.Rank < 0 || b.Rank >= len(s.member) || !s.member[b.Rank] {
+	if b.Rank < 0 || b.Rank >= len(s.comm.member) || !s.comm.member[b.Rank] {
 		b.Process.Abort(fmt.Errorf("back end %d is not in the communicator of the stream %q", b.Rank, s.name))
 	}
 }
@@ -121,7 +124,7 @@ func (s *Stream[Down, Up]) Send(b BackEnd, packet Packet[Up]) {
 // Gather blocks the front end until a packet has come out of its own filter.
 func (s *Stream[Down, Up]) Gather(f FrontEnd) Packet[Up] {
 	for s.results.empty() {
-		s.sleep(len(s.member), f.Process)
+		s.sleep(len(s.comm.member), f.Process)
 	}
 	result := s.results.pop()
 	if paths := s.network.paths; paths != nil && paths[0] != nil && paths[0].End() == int64(result.at) {

@@ -1,11 +1,3 @@
-// Package overlay is a tree of processes in the manner of MRNet, on which a
-// tool gathers from and multicasts to the ranks of a job.
-//
-// The front end is the root, communication processes are the other nodes of the
-// [Tree], and the job's ranks attach below its leaves as back ends. A [Stream]
-// joins the front end to a [Communicator] of back ends. Packets going down are
-// copied to each child. Packets going up pass a synchronisation filter and then
-// a transformation [Filter] at every process, which cost that process's time.
 package overlay
 
 import (
@@ -15,8 +7,8 @@ import (
 
 // Limits on a tree, far above any in use.
 const (
-	MaxProcesses = 1 << 21
-	MaxDepth     = 1000
+	maxProcesses = 1 << 21
+	maxDepth     = 1000
 )
 
 // A Tree is the shape of an overlay without its back ends. Process 0 is the
@@ -39,11 +31,11 @@ func (n name) String() string { return fmt.Sprintf("%s:%d", n.host, n.id) }
 // Flat returns the tree of the front end alone, to which every back end attaches.
 func Flat() *Tree { return &Tree{parents: []int{-1}, children: [][]int{nil}, depths: []int{0}} }
 
-var errTooLarge = fmt.Errorf("the tree has more than the limit of %d processes or %d levels", MaxProcesses, MaxDepth)
+var errTooLarge = fmt.Errorf("the tree has more than the limit of %d processes or %d levels", maxProcesses, maxDepth)
 
 // grow gives a process more children.
 func (t *Tree) grow(parent, count int) error {
-	if count > MaxProcesses-len(t.parents) || count > 0 && t.depths[parent] == MaxDepth {
+	if count > maxProcesses-len(t.parents) || count > 0 && t.depths[parent] == maxDepth {
 		return errTooLarge
 	}
 	for range count {
@@ -85,7 +77,7 @@ func UsualFanOut(backEnds int) int {
 	}
 }
 
-// Processes returns their number, the front end included.
+// Processes returns the number of processes, the front end included.
 func (t *Tree) Processes() int { return len(t.parents) }
 
 // Children returns the communication processes below a process. The caller must not change them.

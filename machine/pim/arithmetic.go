@@ -7,17 +7,17 @@ import (
 
 // Integer is any integer type of a fixed size, or int, which costs and wraps as the DPU's 32 bits do.
 type Integer interface {
-	Fixed | int
+	fixed | int
 }
 
-// Fixed is any integer type of a fixed size.
-type Fixed interface {
+// fixed is any integer type of a fixed size.
+type fixed interface {
 	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
-// Element is what a DPU's memories hold.
+// Element is what a DPU's memories hold: integers of a fixed size, and floats.
 type Element interface {
-	Fixed | ~float32 | ~float64
+	fixed | ~float32 | ~float64
 }
 
 // Number is what a DPU computes with.

@@ -22,11 +22,11 @@ func (c class) isFloat() bool { return c >= singleFloat }
 func classOf[T Number]() class {
 	var one T = 1
 	c := narrowInteger
-	if one/2 != 0 {
+	if one/2 != 0 { // only a float keeps the half
 		c = singleFloat
 	}
 	if sizeOf[T]() == 8 && !isInt[T]() {
-		c++
+		c++ // the wide class follows the narrow one
 	}
 	return c
 }

@@ -24,6 +24,7 @@ const (
 	ErrFault             Status = "DPU_ERR_DPU_FAULT"
 )
 
+// Error returns the library's name for the status.
 func (s Status) Error() string { return string(s) }
 
 func (s Status) because(format string, args ...any) error {

@@ -53,7 +53,14 @@ func (h *Host) noteCall(r *rank, account *sim.Time, began sim.Time) {
 		o.ranks[r.number] = o.NewTrack("DPU rank", r.number)
 	}
 	slice := record.Slice{Start: int64(began), End: int64(h.server.engine.Now()), Kind: record.InTransfer}
-	if slice.Name = map[*sim.Time]string{&h.times.Load: "load", &h.times.Write: "write", &h.times.Read: "read"}[account]; slice.Name == "" {
+	switch account {
+	case &h.times.Load:
+		slice.Name = "load"
+	case &h.times.Write:
+		slice.Name = "write"
+	case &h.times.Read:
+		slice.Name = "read"
+	default:
 		slice.Name, slice.Kind = "kernel", record.Computing
 	}
 	o.ranks[r.number].Add(slice)
@@ -122,5 +129,5 @@ func (o *observer) noteLaunch(one start, slowest Counters, f sim.Frequency) {
 // BeginTiming tells an explanation or a timeline to leave out all that came before.
 func (h *Host) BeginTiming() { h.server.engine.Recorder().Restart() }
 
-// EndTiming tells it to leave out all that follows the last such call.
+// EndTiming tells an explanation or a timeline to leave out all that follows the last such call.
 func (h *Host) EndTiming() { h.process.Thread().MarkEnd() }

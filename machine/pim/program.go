@@ -11,8 +11,8 @@ import (
 // MRAMHeap is the symbol of all the MRAM after the program's own variables.
 const MRAMHeap = "__sys_used_mram_end"
 
-// RuntimeWRAM is the bytes of WRAM that the DPU's runtime keeps for itself.
-const RuntimeWRAM = 256
+// runtimeWRAM is the bytes of WRAM that the DPU's runtime keeps for itself.
+const runtimeWRAM = 256
 
 // A Program is what a DPU runs.
 type Program struct {
@@ -41,7 +41,7 @@ func InMRAM[T Element](name string, n int) Symbol { return Symbol{name, true, si
 
 // StaticWRAM returns the bytes of WRAM that the runtime and the program's symbols take.
 func (p *Program) StaticWRAM() int {
-	size := RuntimeWRAM
+	size := runtimeWRAM
 	for _, s := range p.Symbols {
 		if !s.inMRAM {
 			size += roundUp(s.count*s.elementSize, dmaAlignment)
@@ -72,7 +72,7 @@ func (p *Program) link(c *Config) (*image, error) {
 	case p.Tasklets > MaxTasklets:
 		return nil, ErrTooManyTasklets.because("the program has %d tasklets, and a DPU %d", p.Tasklets, MaxTasklets)
 	}
-	im := &image{program: p, kernel: p.Kernel, tasklets: p.Tasklets, codeSize: p.CodeSize, symbols: map[string]placedSymbol{}, globals: RuntimeWRAM, stacks: p.Tasklets * int(c.StackSize)}
+	im := &image{program: p, kernel: p.Kernel, tasklets: p.Tasklets, codeSize: p.CodeSize, symbols: map[string]placedSymbol{}, globals: runtimeWRAM, stacks: p.Tasklets * int(c.StackSize)}
 	if im.codeSize == 0 {
 		im.codeSize = min(3*sim.KiB, c.IRAM)
 	}

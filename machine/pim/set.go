@@ -40,7 +40,10 @@ func (s Set) DPU(i int) Set {
 // DPUs yields each DPU with its index in the set.
 func (s Set) DPUs() iter.Seq2[int, Set] {
 	return func(yield func(int, Set) bool) {
-		for i := 0; i < len(s.dpus) && yield(i, s.DPU(i)); i++ {
+		for i := range s.dpus {
+			if !yield(i, s.DPU(i)) {
+				return
+			}
 		}
 	}
 }
@@ -155,7 +158,7 @@ func (s Set) Log() string {
 	return string(log)
 }
 
-// Counters returns those of the DPU that was slowest in its latest launch. A running rank has none yet.
+// Counters returns the counters of the DPU that was slowest in its latest launch. A running rank has none yet.
 func (s Set) Counters() (slowest Counters) {
 	for _, d := range s.dpus {
 		if d.rank.launches == 0 && d.counters.Cycles > slowest.Cycles {

@@ -148,7 +148,7 @@ func (h *Host) transferCall(direction Direction, inMRAM, serial bool) call {
 	return c
 }
 
-// TransferTime returns how long a [Set.Push] of size bytes for each of some DPUs takes on an idle server. It moves no data.
+// TransferTime returns how long a [Set.Push] of size bytes for each of some DPUs takes on an idle server. It moves no data, and returns 0 if the server has too few DPUs.
 func TransferTime(c *Config, dpus int, direction Direction, inMRAM bool, size int) sim.Time {
 	times, _ := Run(context.Background(), c, func(h *Host) {
 		set, err := h.Alloc(dpus)

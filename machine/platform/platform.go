@@ -1,6 +1,7 @@
 // Package platform bundles a machine and a job: the topology, the constants of
 // its nodes and of its MPI, its storage, its DPUs, and the placement of the ranks. It
 // reads them from a scenario's [machine], [job] and [model] tables, and from presets.
+// It models nothing itself.
 package platform
 
 import (
@@ -25,11 +26,13 @@ type Platform struct {
 	MPI        mpi.Config
 	Storage    *storage.Config
 	Job        *machine.Job
-	// PIM is the DPUs of a machine of kind pim, which is one node with one rank. NodeDPUs is those of each node of a network. Either may be nil.
-	PIM, NodeDPUs *pim.Config
-	Faults        *faults.Plan
-	Tolerance     float64
-	Seed          int64
+	// PIM is the DPUs of a machine of kind pim, which is one node with one rank. It is nil on any other.
+	PIM *pim.Config
+	// NodeDPUs is the DPUs of each node of a network, or nil.
+	NodeDPUs  *pim.Config
+	Faults    *faults.Plan
+	Tolerance float64 // of the bandwidth solver
+	Seed      int64
 
 	seat *seat // nil unless the job is to share its run
 }
@@ -78,7 +81,7 @@ func Read(root *settings.Table, ranks int) *Platform {
 		return nil
 	}
 	p.Topology = readTopology(keys, job.nodes)
-	p.Storage = storage.Read(keys.Table("storage"), p.Topology)
+	p.Storage = storage.ReadConfig(keys.Table("storage"), p.Topology)
 	if p.Topology != nil {
 		p.Job = job.place(p.Topology, machine.ComputeNodes(p.Topology))
 	}

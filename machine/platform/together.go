@@ -62,7 +62,7 @@ func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platf
 		if needed > whole.Nodes() && !machineKeys.Given("partition") {
 			keys.Reject("nodes", fmt.Sprintf("brings the jobs' partitions to %d nodes, and the machine has %d", needed, whole.Nodes()), "make the jobs smaller")
 		}
-		other.Topology, other.Storage, other.Faults = partition, storage.Read(machineKeys.Table("storage"), partition), other.Faults.NoiseOnly()
+		other.Topology, other.Storage, other.Faults = partition, storage.ReadConfig(machineKeys.Table("storage"), partition), other.Faults.NoiseOnly()
 		other.MPI.Processor, free = other.Faults.Processor(), machine.ComputeNodes(partition)
 	} else {
 		for _, p := range placed {
@@ -86,7 +86,8 @@ func Together(jobs []*Platform, names []string) (*sim.Engine, []*Platform) {
 	var seated []*Platform
 	for i, job := range jobs {
 		p := *job
-		switch p.seat = (&seat{name: names[i], network: first.network}); {
+		p.seat = &seat{name: names[i], network: first.network}
+		switch {
 		case i == 0:
 			p.seat = first
 		case p.Topology == jobs[0].Topology:

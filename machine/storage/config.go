@@ -1,9 +1,3 @@
-// Package storage models the way from a node to a disk: the Blue Gene's bridges,
-// I/O nodes and GPFS, or the Cray's LNET routers and Lustre. File traffic
-// crosses the machine's network and contends with messages there.
-//
-// A [Config] describes the storage and never changes. A [System] is its state
-// in one run, and holds the files.
 package storage
 
 import (
@@ -25,8 +19,8 @@ type Config struct {
 	blockSize                                         sim.Bytes
 }
 
-// Read reads the [machine.storage] table. With a nil topology it only checks each key on its own.
-func Read(keys *settings.Table, topology machine.Topology) *Config {
+// ReadConfig reads the [machine.storage] table. With a nil topology it only checks each key on its own.
+func ReadConfig(keys *settings.Table, topology machine.Topology) *Config {
 	c := &Config{
 		discard:             settings.Choice("target", "where data goes; null discards it at no cost, to time aggregation alone", "filesystem", "null").Default("filesystem").Read(keys) == "null",
 		clientBandwidth:     settings.Rate("client_bandwidth", "most that one rank can read or write").Read(keys),

@@ -28,7 +28,8 @@ func (s *System) Degrade(class string, number int, at sim.Time, speed float64) {
 	if s.lost == nil {
 		s.lost = map[server]bool{}
 	}
-	if mark := func() { s.lost[server{class, number}] = speed == 0 }; at == 0 {
+	mark := func() { s.lost[server{class, number}] = speed == 0 }
+	if at == 0 {
 		mark()
 	} else {
 		s.network.Engine().At(at, sim.EventFunc(mark))
@@ -72,7 +73,7 @@ func (s *System) standIn(ost int) (int, bool) {
 	return ost, false
 }
 
-func (s *System) failForWantOf(class string) {
+func (s *System) failAllLost(class string) {
 	engine := s.network.Engine()
 	engine.Fail(fmt.Errorf("at virtual time %v storage cannot be reached: every %s is lost", engine.Now(), class))
 }

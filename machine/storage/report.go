@@ -10,20 +10,21 @@ import (
 
 // The classes of the resources that storage adds to a network.
 const (
-	ClientLimit = "client"
-	NodeLimit   = "client node"
-	IOLink      = "I/O link"
-	IONode      = "I/O node"
-	LNETRouter  = "LNET router"
-	OST         = "OST"
-	Filesystem  = "file system"
+	IOLink = "I/O link"
+	IONode = "I/O node"
+	OST    = "OST"
 	// Locks is the class of a limit that is no resource of the network.
 	Locks = "file locks"
+
+	clientLimit     = "client"
+	nodeLimit       = "client node"
+	lnetRouter      = "LNET router"
+	wholeFilesystem = "file system"
 )
 
 // IsResource reports whether a class of resource belongs to storage.
 func IsResource(class string) bool {
-	return slices.Contains([]string{ClientLimit, NodeLimit, IOLink, IONode, LNETRouter, OST, Filesystem, Locks}, class)
+	return slices.Contains([]string{clientLimit, nodeLimit, IOLink, IONode, lnetRouter, OST, wholeFilesystem, Locks}, class)
 }
 
 // Activity counts what storage has been asked to do.
@@ -67,7 +68,7 @@ func (b Bound) String() string {
 // Bound returns the narrowest stage between the disks and the clients that the
 // run has used, counting every bridge that the job could reach. It returns false if no stage has a limit.
 func (s *System) Bound(direction Direction) (Bound, bool) {
-	stages := []Bound{{Filesystem, 1, s.filesystemBandwidth}}
+	stages := []Bound{{wholeFilesystem, 1, s.filesystemBandwidth}}
 	if b := s.bridges; b != nil {
 		links, ioNodes := map[int]bool{}, map[int]bool{}
 		for _, node := range s.job.Nodes() {
@@ -88,9 +89,9 @@ func (s *System) Bound(direction Direction) (Bound, bool) {
 				unused++
 			}
 		}
-		stages = append(stages, Bound{OST, len(s.ostsUsed), l.ostBandwidth}, Bound{LNETRouter, max(len(l.routers)-unused, 0), l.routerBandwidth})
+		stages = append(stages, Bound{OST, len(s.ostsUsed), l.ostBandwidth}, Bound{lnetRouter, max(len(l.routers)-unused, 0), l.routerBandwidth})
 	}
-	stages = append(stages, Bound{NodeLimit, len(s.nodesUsed), s.nodeBandwidth}, Bound{ClientLimit, len(s.clientsUsed), s.clientBandwidth})
+	stages = append(stages, Bound{nodeLimit, len(s.nodesUsed), s.nodeBandwidth}, Bound{clientLimit, len(s.clientsUsed), s.clientBandwidth})
 	narrowest := stages[0]
 	for _, stage := range stages {
 		if stage.Rate().Min(narrowest.Rate()) != narrowest.Rate() {

@@ -48,8 +48,8 @@ func NewSystem(config *Config, network *machine.Network, job *machine.Job) *Syst
 	s := &System{Config: config, network: network}
 	s.admit(job)
 	s.nodes = map[Direction]flow.Link{
-		Writing: network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeBandwidth)),
-		Reading: network.AddResources(machine.Alike(NodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeReadBandwidth)),
+		Writing: network.AddResources(machine.Alike(nodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeBandwidth)),
+		Reading: network.AddResources(machine.Alike(nodeLimit, "I/O limit of node %d", network.Topology().Nodes(), config.nodeReadBandwidth)),
 	}
 	if b := config.bridges; b != nil {
 		s.addGateways(IOLink, "I/O link of bridge %d", b.nodes, b.linkBandwidth)
@@ -60,19 +60,20 @@ func NewSystem(config *Config, network *machine.Network, job *machine.Job) *Syst
 	}
 	if l := config.lustre; l != nil {
 		if l.routers != nil {
-			s.addGateways(LNETRouter, "LNET router %d", l.routers, l.routerBandwidth)
+			s.addGateways(lnetRouter, "LNET router %d", l.routers, l.routerBandwidth)
 		}
 		s.osts = network.AddResources(machine.Alike(OST, "OST %d", l.osts, l.ostBandwidth))
 	}
-	whole := machine.Alike(Filesystem, "", 1, config.filesystemBandwidth)
-	whole.Name = func(int) string { return Filesystem }
+	whole := machine.Alike(wholeFilesystem, "", 1, config.filesystemBandwidth)
+	whole.Name = func(int) string { return wholeFilesystem }
 	s.filesystem = network.AddResources(whole)
 	return s
 }
 
 func (s *System) admit(job *machine.Job) {
-	s.job, s.files, s.clientsUsed, s.nodesUsed, s.ostsUsed = job, map[string]*File{}, map[int]bool{}, map[int]bool{}, map[int]bool{}
-	s.clients = s.network.AddResources(machine.Alike(ClientLimit, "client limit of rank %d", job.Ranks(), s.clientBandwidth))
+	s.job, s.files = job, map[string]*File{}
+	s.clientsUsed, s.nodesUsed, s.ostsUsed = map[int]bool{}, map[int]bool{}, map[int]bool{}
+	s.clients = s.network.AddResources(machine.Alike(clientLimit, "client limit of rank %d", job.Ranks(), s.clientBandwidth))
 }
 
 // ForJob returns the same storage as another job on the same network sees it, with files of its own.
@@ -113,7 +114,7 @@ func (s *System) transfer(r *request, p portion, done sim.Event) {
 	if b := s.bridges; b != nil {
 		var found bool
 		if gateway, found = s.bridgeFor(node); !found {
-			s.failForWantOf(IONode)
+			s.failAllLost(IONode)
 		}
 		t.To, t.FromRouter, t.Delay = b.nodes[gateway], false, t.Delay.Add(s.network.Spec().HopLatency)
 		cross(s.ioNodes[r.direction]+flow.Link(b.ioNode[gateway]), serverShare(b.ioNodeBandwidth(r.direction)))
@@ -121,7 +122,7 @@ func (s *System) transfer(r *request, p portion, done sim.Event) {
 	if l := s.lustre; l != nil {
 		var found bool
 		if p.ost, found = s.standIn(p.ost); !found {
-			s.failForWantOf(OST)
+			s.failAllLost(OST)
 		}
 		s.ostsUsed[p.ost] = true
 		cross(s.osts+flow.Link(p.ost), serverShare(l.ostBandwidth))
@@ -135,7 +136,9 @@ func (s *System) transfer(r *request, p portion, done sim.Event) {
 		cross(s.gateways[r.direction]+flow.Link(gateway), 1)
 	}
 	if t.Source = r.client.Buffer; r.direction == Reading {
-		t.From, t.To, t.FromRouter, t.ToRouter, t.Source, t.Destination = t.To, t.From, t.ToRouter, t.FromRouter, t.Destination, t.Source
+		t.From, t.To = t.To, t.From
+		t.FromRouter, t.ToRouter = t.ToRouter, t.FromRouter
+		t.Source, t.Destination = t.Destination, t.Source
 	}
 	if s.lost != nil {
 		t.Restart = s.restarter(r, p, done)
