@@ -7,8 +7,9 @@ import (
 	"hpcsim/sim/flow"
 )
 
-// Degrade gives a link of the topology, or a resource from [Network.AddResources], a share of its capacity from some
-// time on. At 0 it is down, and transfers start again with the bytes that they have left. It must be called before the run.
+// Degrade gives a link of the topology, or a resource from [Network.AddResources], a share of its
+// capacity from some time on. At 0 it is down, and transfers start again with the bytes that they
+// have left. It must be called before the run.
 func (n *Network) Degrade(resource flow.Link, at sim.Time, speed float64) {
 	n.uniform = nil // its links may now differ
 	if speed == 0 && at > 0 {
@@ -46,7 +47,8 @@ func (n *Network) change(resource flow.Link, speed float64) {
 	if before == sim.Unlimited {
 		return
 	}
-	if n.flows.SetCapacity(resource, capacity); isLink && n.splitter != nil && n.splitter.ByLoad {
+	n.flows.SetCapacity(resource, capacity)
+	if isLink && n.splitter != nil && n.splitter.ByLoad {
 		n.splitter.loads[link] = linkLoad{asked: n.splitter.loads[link].asked * float64(before/capacity)}
 	}
 }
@@ -70,7 +72,8 @@ func restartableIn(done sim.Event) *restartable {
 }
 
 func (r *restartable) Fire() {
-	switch r.Delay = 0; {
+	r.Delay = 0
+	switch {
 	case !r.cut || r.Size == 0:
 		r.done.Fire()
 	case r.Restart != nil:

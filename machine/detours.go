@@ -77,7 +77,8 @@ func (d *detours) route(path []flow.Link, from, to int, hash uint64) ([]flow.Lin
 	return path, distances[from] > 0
 }
 
-// routeOf puts into n.route the fixed route between two nodes, or a detour if that has a link down. With none, the run fails.
+// routeOf puts into n.route the fixed route between two nodes, or a detour if that has a link
+// down. With none, the run fails.
 func (n *Network) routeOf(from, to int) []flow.Link {
 	n.route = n.topology.Route(n.route[:0], from, to)
 	if n.detours != nil && n.detours.blocks(n.route) {

@@ -46,7 +46,8 @@ func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance floa
 	return newNetwork(engine, &solver{flows: flow.New(engine, tolerance)}, topology, spec, seed)
 }
 
-// Beside returns another network on the same clock, such as a second partition. Transfers of both can cross the resources of either.
+// Beside returns another network on the same clock, such as a second partition. Transfers of both
+// can cross the resources of either.
 func (n *Network) Beside(topology Topology, seed int64) *Network {
 	return newNetwork(n.engine, n.solver, topology, n.spec, seed)
 }
@@ -115,7 +116,8 @@ type Transfer struct {
 	// FromRouter and ToRouter say that the bytes enter or leave at that node's
 	// router, as storage traffic does, and not through the node itself.
 	FromRouter, ToRouter bool
-	// Restart, if not nil, moves what is left when something that the transfer crosses goes down. It takes over firing done.
+	// Restart, if not nil, moves what is left when something that the transfer crosses goes down. It
+	// takes over firing done.
 	Restart func(left sim.Bytes)
 }
 

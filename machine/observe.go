@@ -72,7 +72,8 @@ func (o *observed) Fire() {
 		path = r.Limited(path.Until(int64(o.moves), record.Latency), min(int64(o.moves.Add(o.alone)), now), record.Bandwidth, class.Class)
 		path = r.Limited(path, now, record.Contention, class.Class)
 	}
-	if r.Resume(path); !o.network.shared {
+	r.Resume(path)
+	if !o.network.shared {
 		r.Ended(path)
 	}
 	o.done.Fire()

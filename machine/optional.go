@@ -49,7 +49,8 @@ func ComputeNodes(t Topology) []int {
 	return nodes
 }
 
-// RouterName returns what a user calls a router: its number, unless the topology has a RouterName method that gives a name.
+// RouterName returns what a user calls a router: its number, unless the topology has a RouterName
+// method that gives a name.
 func RouterName(t Topology, router int) string {
 	if named, ok := t.(interface{ RouterName(router int) string }); ok && named.RouterName(router) != "" {
 		return named.RouterName(router)

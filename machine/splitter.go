@@ -54,7 +54,8 @@ func (s *splitter) candidates(from, to, quanta int) []Path {
 	}
 	s.paths = s.topology.Paths(s.paths[:0], from, to, quanta, s.streams[from])
 	if d := s.network.detours; d != nil {
-		if s.paths = slices.DeleteFunc(s.paths, func(p Path) bool { return d.blocks(p.Links) }); len(s.paths) == 0 {
+		s.paths = slices.DeleteFunc(s.paths, func(p Path) bool { return d.blocks(p.Links) })
+		if len(s.paths) == 0 {
 			s.paths = append(s.paths, Path{Links: slices.Clone(s.network.routeOf(from, to))})
 		}
 	}
@@ -73,7 +74,8 @@ func (s *splitter) start(t *tracked) {
 	}
 	s.sending[t.out]++
 	s.receiving[t.in]++
-	if s.starting = append(s.starting, t); len(s.starting) == 1 {
+	s.starting = append(s.starting, t)
+	if len(s.starting) == 1 {
 		s.network.engine.AtInstantEnd(s)
 	}
 }
@@ -85,7 +87,8 @@ func (s *splitter) Fire() {
 	for _, t := range s.starting {
 		// It asks for its share of the busier interface.
 		rate := (n.spec.InjectionBandwidth / sim.Rate(s.sharers(t))).Min(n.spec.TransferBandwidth)
-		if t.demand = float64(rate); rate == sim.Unlimited {
+		t.demand = float64(rate)
+		if rate == sim.Unlimited {
 			t.demand = float64(sim.GB) // any figure will do, as all ask the same
 		}
 		t.addShare(n.routeOf(t.from, t.to), 1)

@@ -98,7 +98,8 @@ func (p *Process) Block(wait Wait, begin Event) {
 	if p.engine.recorder != nil {
 		p.thread().Block(int64(p.clock))
 	}
-	if p.suspend(); p.engine.recorder != nil {
+	p.suspend()
+	if p.engine.recorder != nil {
 		p.noteUnblocked(wait)
 	}
 }
@@ -189,7 +190,8 @@ func (r *resumption) Fire() {
 	p.engine.current = nil
 	if !alive {
 		p.resume, p.yield, p.stop, p.body = nil, nil, nil, nil
-		if p.engine.ended++; p.engine.recorder != nil {
+		p.engine.ended++
+		if p.engine.recorder != nil {
 			p.thread().End()
 		}
 	} else if begin := p.begin; begin != nil {

@@ -119,7 +119,8 @@ func (q *queue) advance() bool {
 		b := q.buckets[level][digit]
 		q.buckets[level][digit] = bucket{}
 		q.occupied[level] &^= 1 << digit
-		if q.now = b.earliest; b.latest == q.now {
+		q.now = b.earliest
+		if b.latest == q.now {
 			q.current = b
 			return true
 		}

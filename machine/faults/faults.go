@@ -130,7 +130,8 @@ func (p *Plan) Processor() func(rank, node int, now, work sim.Time) (busy, stole
 		return nil
 	}
 	changes := map[int][]fault{}
-	if p.each(func(f fault, number int) { changes[number] = append(changes[number], f) }, node); len(changes) == 0 && p.noise.duration == 0 {
+	p.each(func(f fault, number int) { changes[number] = append(changes[number], f) }, node)
+	if len(changes) == 0 && p.noise.duration == 0 {
 		return nil
 	}
 	return func(rank, node int, now, work sim.Time) (busy, stolen sim.Time) {

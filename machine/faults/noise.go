@@ -8,7 +8,8 @@ import (
 	"hpcsim/sim/settings"
 )
 
-// noise interrupts each rank once in every period. When is a pure function of the seed and the rank, so it does not depend on what the rank does.
+// noise interrupts each rank once in every period. When is a pure function of the seed and the
+// rank, so it does not depend on what the rank does.
 type noise struct {
 	period, duration    sim.Time
 	drawn, synchronised bool
@@ -53,7 +54,8 @@ func (r rankNoise) start(period sim.Time) sim.Time {
 	return sim.Time(splitmix.Mix(r.hash+uint64(period+1)*splitmix.Gamma) % uint64(r.period-r.duration))
 }
 
-// stolen returns how much later some work ends than it would without noise. Even no work waits for an interruption to end.
+// stolen returns how much later some work ends than it would without noise. Even no work waits for
+// an interruption to end.
 func (n noise) stolen(rank int, now, work sim.Time) sim.Time {
 	if n.duration == 0 {
 		return 0

@@ -66,7 +66,8 @@ func (a *access) Fire() {
 		a.world.sparePuts.Put(a)
 	}
 	w := a.window
-	if w.active--; w.fencing {
+	w.active--
+	if w.fencing {
 		w.fencing = w.active > 0
 		a.origin.finishOne()
 	}

@@ -28,7 +28,8 @@ func (c *Comm) joinBarrier(name, subject string) *call {
 	return joined
 }
 
-// rejoin enters the next of some barriers that are like the one just left, and touches nothing of the rank's but itself.
+// rejoin enters the next of some barriers that are like the one just left, and touches nothing of
+// the rank's but itself.
 func (u *runner) rejoin() *call {
 	r, last, s := (*rank)(u), u.call, u.barriers[0]
 	u.barriers = [2]*signature{u.barriers[1], s}

@@ -73,7 +73,8 @@ func (c *call) absent() string {
 				ranks = append(ranks, c.group.worldRank(index))
 			}
 		}
-		if c.absentText = "ranks " + sim.FormatRanges(ranks); len(ranks) == 1 {
+		c.absentText = "ranks " + sim.FormatRanges(ranks)
+		if len(ranks) == 1 {
 			c.absentText = fmt.Sprintf("rank %d", ranks[0])
 		}
 	}

@@ -90,7 +90,8 @@ func (c *Comm) Compute(d sim.Time) {
 	c.self.process.Sleep(0)
 }
 
-// BeginTiming tells an explanation or a timeline to leave out all that came before. All ranks should call it at one instant.
+// BeginTiming tells an explanation or a timeline to leave out all that came before. All ranks
+// should call it at one instant.
 func (c *Comm) BeginTiming() {
 	if w := c.self.world; w.guestName == "" {
 		w.engine.Recorder().Restart()

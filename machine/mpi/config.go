@@ -11,7 +11,8 @@ type Config struct {
 	// RendezvousFrom is the smallest message that needs a handshake. Zero means that none does.
 	RendezvousFrom    sim.Bytes
 	HandshakeOverhead sim.Time
-	// RendezvousOverhead is the sender's own time for a handshake, and EagerCopyBandwidth its rate of copying a message that needs none.
+	// RendezvousOverhead is the sender's own time for a handshake, and EagerCopyBandwidth its rate of
+	// copying a message that needs none.
 	RendezvousOverhead sim.Time
 	EagerCopyBandwidth sim.Rate
 	// LocalOverhead, unless it is zero, replaces both overheads for a message within a node.
@@ -19,7 +20,8 @@ type Config struct {
 	ReduceBandwidth sim.Rate
 	// ComputeSpeed divides the time of [Comm.Compute], unless it is zero.
 	ComputeSpeed float64
-	// Processor, if not nil, says how long a rank takes for some work that it begins now, and for how long more it is interrupted.
+	// Processor, if not nil, says how long a rank takes for some work that it begins now, and for how
+	// long more it is interrupted.
 	Processor func(rank, node int, now, work sim.Time) (busy, stolen sim.Time)
 	// DirectAlltoall keeps short alltoalls from going by Bruck's algorithm.
 	DirectAlltoall bool

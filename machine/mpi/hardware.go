@@ -58,7 +58,8 @@ func (c *call) enterHardware(u *runner) {
 	}
 	recorder := w.engine.Recorder()
 	if now := u.process.Now(); now >= c.lastReady {
-		if c.lastReady = now; recorder != nil {
+		c.lastReady = now
+		if recorder != nil {
 			u.process.Thread().Act()
 			c.lastPath = recorder.For(int64(now), record.Latency)
 		}

@@ -123,7 +123,8 @@ func (q *matchQueue[T]) take(place int) *T {
 	q.entries[place].item = nil
 	if q.index.live--; q.index.live*4 < len(q.entries) {
 		q.entries = slices.DeleteFunc(q.entries, func(e matchEntry[T]) bool { return e.item == nil })
-		if q.index = nil; len(q.entries) > longestScan {
+		q.index = nil
+		if len(q.entries) > longestScan {
 			q.index = &matchIndex{live: len(q.entries)}
 		}
 	}

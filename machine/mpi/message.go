@@ -158,7 +158,8 @@ func (m *message) travel(delay sim.Time) {
 
 func (m *message) arrive() {
 	from, send, heldSender := m.from, m.send, m.holdsSender
-	if m.stage = arrived; m.matched {
+	m.stage = arrived
+	if m.matched {
 		m.deliver()
 	}
 	if send != nil {

@@ -12,7 +12,8 @@ func Isend[T any](c *Comm, to, tag int, value T) *Request {
 	return IsendBetween(c, to, tag, value, machine.Buffer{}, machine.Buffer{})
 }
 
-// IsendBetween is Isend for a value that is read from, or written to, a given kind of buffer, such as a slower memory tier.
+// IsendBetween is Isend for a value that is read from, or written to, a given kind of buffer, such
+// as a slower memory tier.
 func IsendBetween[T any](c *Comm, to, tag int, value T, source, destination machine.Buffer) *Request {
 	c.self.checkBuffer(source)
 	c.self.checkBuffer(destination)
@@ -30,7 +31,8 @@ func (c *Comm) isend(req *request, to, tag int, value any) *message {
 	size := sizeOf(value)
 	*req = request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}
 	m := c.self.newMessage(envelope{c.group.messageContext(), int32(c.index), tag}, c.group.worldRank(to), content{value: value, size: size})
-	if req.done = !m.holdsSender; m.holdsSender {
+	req.done = !m.holdsSender
+	if m.holdsSender {
 		m.send = req
 	}
 	c.self.world.engine.At(c.Now(), m)

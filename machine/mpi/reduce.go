@@ -71,7 +71,8 @@ func joinReduction[T any](c *Comm, collective Collective, name string, root int,
 	}
 	size := sizeOf(value)
 	// A user's operator may take values of any sizes, such as lists to merge.
-	if s.size = sizeUnknown; op.inHardware {
+	s.size = sizeUnknown
+	if op.inHardware {
 		s.size = size
 	}
 	if op.vector != nil {

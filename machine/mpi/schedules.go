@@ -58,7 +58,8 @@ func binomialOut(at position, k int) (step, bool) {
 	if me == 0 {
 		mask = 1 << bits.Len(uint(at.size-1))
 	}
-	switch mask >>= k; {
+	mask >>= k
+	switch {
 	case mask == 0:
 		return idle, false
 	case k == 0 && me != 0:

@@ -89,7 +89,8 @@ func addressable(v reflect.Value) reflect.Value {
 	return copied
 }
 
-// field returns a field of an addressable struct. Reflection alone would not let an unexported one be set or asked for its size.
+// field returns a field of an addressable struct. Reflection alone would not let an unexported one
+// be set or asked for its size.
 func field(v reflect.Value, i int) reflect.Value {
 	f := v.Field(i)
 	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()

@@ -95,7 +95,8 @@ func (s *WaitSet[T]) collect() {
 		s.remove(s.entries[req])
 	}
 	slices.Reverse(s.complete[known:])
-	if s.self.pending = unwatched; len(s.entries) == 0 {
+	s.self.pending = unwatched
+	if len(s.entries) == 0 {
 		s.self.pending = 0
 	}
 }

@@ -135,7 +135,8 @@ func FenceInTurn(count int, windows ...*Window) {
 	c, done := windows[0].comm, 0
 	c.repeat(count, func() *call {
 		w := windows[done%len(windows)]
-		if done++; w.comm.member != c.member {
+		done++
+		if w.comm.member != c.member {
 			c.self.abort("windows that are fenced in turn must be of one communicator")
 		}
 		// Only this window's accesses hold the fence up, and none can start until it is over.
@@ -147,7 +148,8 @@ func FenceInTurn(count int, windows ...*Window) {
 		joined := w.comm.joinBarrier("fence", w.shared.name)
 		// Once each of one or two windows has been fenced, what remains is only barriers.
 		if r := c.self; len(windows) <= len(r.barriers) {
-			if r.barriers[done-1] = &joined.signature; done == len(windows) {
+			r.barriers[done-1] = &joined.signature
+			if done == len(windows) {
 				r.join, r.barriers[1] = nil, &joined.signature
 			}
 		}

@@ -53,7 +53,8 @@ func (c *crossing) Fire() {
 		on.Send(machine.Transfer{From: int(c.from), To: int(c.to), Size: c.size}, c)
 		return
 	}
-	if c.edge.first = c.next; c.next != nil {
+	c.edge.first = c.next
+	if c.next != nil {
 		on.Engine().AtFor(record.Waiting, max(c.next.readyAt, on.Engine().Now()), c.next)
 	} else {
 		c.edge.last = nil

@@ -68,7 +68,8 @@ func (u *upward[Down, Up]) Fire() {
 			s.startTimer(process, at)
 		}
 	}
-	if s.queues[end].push(packet); state.heard == len(s.comm.children[process]) {
+	s.queues[end].push(packet)
+	if state.heard == len(s.comm.children[process]) {
 		s.release(process, false)
 	}
 }

@@ -143,7 +143,8 @@ func (n *Network) work(process int, from, d sim.Time, cause record.Cause) sim.Ti
 		n.load.FrontEndBusy += d
 	}
 	start := max(n.freeAt[process], from)
-	if n.freeAt[process] = start.Add(d); n.machine.Engine().Recorder() != nil {
+	n.freeAt[process] = start.Add(d)
+	if n.machine.Engine().Recorder() != nil {
 		n.noteWork(process, start, cause)
 	}
 	return n.freeAt[process]

@@ -110,7 +110,8 @@ func Store[T Element](t *Tasklet, buffer []T, i int, value T) {
 	buffer[i] = value
 }
 
-// access lets time catch up before a global is touched, so that the tasklets see each other's loads and stores in their true order.
+// access lets time catch up before a global is touched, so that the tasklets see each other's
+// loads and stores in their true order.
 func (t *Tasklet) access(instructions int, buffer []byte) {
 	switch address, inWRAM := t.pipe.dpu.wramAddress(buffer); {
 	case !inWRAM:

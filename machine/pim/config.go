@@ -43,7 +43,8 @@ type Config struct {
 	disabled     disabledDPUs
 }
 
-// ReadConfig reads a server from the [machine] table. The DPU defaults to the real one, and the host to one that costs nothing.
+// ReadConfig reads a server from the [machine] table. The DPU defaults to the real one, and the
+// host to one that costs nothing.
 func ReadConfig(keys *settings.Table) *Config {
 	c := &Config{
 		Ranks:        settings.Int("dpu_ranks", "ranks of 64 DPUs").Default(1).AtLeast(1).AtMost(maxRanks).Read(keys),
@@ -67,7 +68,8 @@ func ReadConfig(keys *settings.Table) *Config {
 	return c
 }
 
-// Energy returns the joules that the DIMMs of the first dpus DPUs draw in some time. With [AllDPUs] it counts every DIMM.
+// Energy returns the joules that the DIMMs of the first dpus DPUs draw in some time. With
+// [AllDPUs] it counts every DIMM.
 func (c *Config) Energy(dpus int, elapsed sim.Time) float64 {
 	dimms := ceilDiv(c.Ranks, c.ranksPerDIMM)
 	if dpus != AllDPUs {

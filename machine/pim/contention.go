@@ -37,7 +37,8 @@ func (c *sharedCPU) catchUp() {
 }
 
 func (c *sharedCPU) plan() {
-	if c.version++; len(c.copies) == 0 {
+	c.version++
+	if len(c.copies) == 0 {
 		return
 	}
 	least, version := math.Inf(1), c.version
@@ -67,14 +68,16 @@ func (c *sharedCPU) finish(least float64) {
 type turns struct{ jobs []func(next func()) }
 
 func (q *turns) add(job func(next func())) {
-	if q.jobs = append(q.jobs, job); len(q.jobs) == 1 {
+	q.jobs = append(q.jobs, job)
+	if len(q.jobs) == 1 {
 		job(q.next)
 	}
 }
 
 func (q *turns) next() {
 	q.jobs[0] = nil
-	if q.jobs = q.jobs[1:]; len(q.jobs) > 0 {
+	q.jobs = q.jobs[1:]
+	if len(q.jobs) > 0 {
 		q.jobs[0](q.next)
 	}
 }

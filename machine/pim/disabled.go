@@ -100,7 +100,8 @@ func (c *Config) RanksFor(dpus int) int {
 	return len(ranks)
 }
 
-// DPUsEach returns the most DPUs that each of some hosts of one server can allocate. It is 0 if there is not a rank for each.
+// DPUsEach returns the most DPUs that each of some hosts of one server can allocate. It is 0 if
+// there is not a rank for each.
 func (c *Config) DPUsEach(hosts int) int {
 	return sort.Search(c.DPUs(), func(fewer int) bool {
 		next := 0

@@ -50,7 +50,8 @@ func (t *Tasklet) catch() {
 	}
 }
 
-// kernelPlace returns the file and line of the innermost caller that is a kernel's own code. It stands for the program counter.
+// kernelPlace returns the file and line of the innermost caller that is a kernel's own code. It
+// stands for the program counter.
 func kernelPlace() string {
 	var counters [32]uintptr
 	frames := runtime.CallersFrames(counters[:runtime.Callers(1, counters[:])])

@@ -16,7 +16,8 @@ const (
 
 // Notify meets the tasklet that calls WaitFor with this one's number, and sleeps until it does.
 func (t *Tasklet) Notify() {
-	if t.spend(notifyBefore); t.shake.waiter != nil {
+	t.spend(notifyBefore)
+	if t.shake.waiter != nil {
 		t.pipe.wake(t.shake.waiter)
 		t.shake.waiter = nil
 	} else {
@@ -32,7 +33,8 @@ func (t *Tasklet) WaitFor(id int) {
 		t.fail(badSync, "there is no other tasklet %d to wait for, among %d", id, t.Count())
 	}
 	notifier := &t.pipe.tasklets[id]
-	switch t.spend(waitBefore); {
+	t.spend(waitBefore)
+	switch {
 	case notifier.shake.waiter != nil:
 		t.fail(badSync, "tasklet %d is waiting for tasklet %d already", notifier.shake.waiter.id, id)
 	case notifier.shake.notifying:

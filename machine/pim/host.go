@@ -79,7 +79,8 @@ func (h *Host) spend(d sim.Time, account *sim.Time) {
 	*account += d
 }
 
-// catchUp lets the engine reach a process that other libraries have charged, so that it sees the server as it is at its own time.
+// catchUp lets the engine reach a process that other libraries have charged, so that it sees the
+// server as it is at its own time.
 func (h *Host) catchUp() {
 	if h.Now() > h.server.engine.Now() {
 		h.process.Sleep(0)
@@ -129,7 +130,8 @@ func (rankWait) Describe() (class, detail string) { return "for its DPUs", "for 
 // AllDPUs asks [Host.Alloc] for every rank that is free.
 const AllDPUs = -1
 
-// Alloc takes whole ranks until it has n DPUs, and skips those that are disabled. The rest of the last rank is unusable until the set is freed.
+// Alloc takes whole ranks until it has n DPUs, and skips those that are disabled. The rest of the
+// last rank is unusable until the set is freed.
 func (h *Host) Alloc(n int) (Set, error) {
 	h.catchUp()
 	config, free := h.server.config, 0

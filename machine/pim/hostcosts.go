@@ -90,7 +90,8 @@ func (c *hostCosts) mramTime(direction Direction, lines lineCounts, size sim.Byt
 				work += costs.lineShare + (1-costs.lineShare)*float64(dpus)/dpusPerLine
 			}
 		}
-		if slowest = max(slowest, work); work > 0 {
+		slowest = max(slowest, work)
+		if work > 0 {
 			busy++
 		}
 	}

@@ -77,7 +77,8 @@ func (m *mram) write(address int, from []byte) {
 		offset := address % pageSize
 		p := m.existing(address / pageSize)
 		if p == nil {
-			if p = m.create(address / pageSize); offset > 0 || len(from) < pageSize {
+			p = m.create(address / pageSize)
+			if offset > 0 || len(from) < pageSize {
 				m.fromSources(address-offset, p)
 			}
 		}

@@ -74,7 +74,8 @@ type taskletLog struct {
 	open      [MaxTasklets]record.Slice
 }
 
-// hasTimeline reports whether a DPU gets one. In a cluster the recorder's choice is of MPI ranks, and the first DPU to run gets one.
+// hasTimeline reports whether a DPU gets one. In a cluster the recorder's choice is of MPI ranks,
+// and the first DPU to run gets one.
 func (o *observer) hasTimeline(d *dpu) bool {
 	if !o.inCluster {
 		return o.IsChosen(d.index)
@@ -108,13 +109,15 @@ func (p *pipeline) note(t *Tasklet, name, kind string) {
 
 func (l *taskletLog) change(id int, cycle int64, name, kind string) {
 	now := int64(l.start + l.frequency.TimeFor(cycle))
-	if l.open[id].End = now; l.open[id].Name != "" {
+	l.open[id].End = now
+	if l.open[id].Name != "" {
 		l.tracks[id].Add(l.open[id])
 	}
 	l.open[id] = record.Slice{Start: now, Name: name, Kind: kind}
 }
 
-// noteLaunch continues a path by the slowest DPU: the cycles in which it issued, those in which only its DMA engine can have worked, and the rest.
+// noteLaunch continues a path by the slowest DPU: the cycles in which it issued, those in which
+// only its DMA engine can have worked, and the rest.
 func (o *observer) noteLaunch(one start, slowest Counters, f sim.Frequency) {
 	for _, d := range one.dpus {
 		if o.drawn {

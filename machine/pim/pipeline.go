@@ -57,7 +57,8 @@ func (p *pipeline) wake(t *Tasklet) {
 func (p *pipeline) advance() *Tasklet {
 	const eventsBetweenChecks = 1024
 	if p.events++; p.events%eventsBetweenChecks == 0 {
-		if p.report(eventsBetweenChecks); p.ctx.Err() != nil {
+		p.report(eventsBetweenChecks)
+		if p.ctx.Err() != nil {
 			p.err = context.Cause(p.ctx)
 			return nil
 		}

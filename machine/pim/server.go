@@ -83,7 +83,8 @@ func (s *server) launch(dpus []*dpu, done func(error)) {
 	if o := s.observer(); o != nil {
 		one.path = o.For(int64(s.engine.Now()), record.Latency)
 	}
-	if s.starting = append(s.starting, one); len(s.starting) == 1 {
+	s.starting = append(s.starting, one)
+	if len(s.starting) == 1 {
 		s.engine.AtInstantEnd(sim.EventFunc(s.executeStarting))
 	}
 }

@@ -125,7 +125,8 @@ func (h *Host) submit(c call) error {
 		p.rank.queue.add(func(next func()) {
 			began := h.server.engine.Now()
 			done := func(err error) {
-				if p.rank.failure = err; c.over != nil {
+				p.rank.failure = err
+				if c.over != nil {
 					c.over(p)
 				}
 				h.noteCall(p.rank, c.account, began)

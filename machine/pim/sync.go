@@ -47,7 +47,8 @@ func (t *Tasklet) Mutex(name string) *Mutex {
 
 // Lock takes the mutex.
 func (m *Mutex) Lock(t *Tasklet) {
-	if t.spend(1); m.holder == nil {
+	t.spend(1)
+	if m.holder == nil {
 		m.holder = t
 		return
 	}
@@ -59,7 +60,8 @@ func (m *Mutex) Lock(t *Tasklet) {
 
 // Unlock passes the mutex to the tasklet that has waited longest.
 func (m *Mutex) Unlock(t *Tasklet) {
-	if t.spend(1); m.holder == nil {
+	t.spend(1)
+	if m.holder == nil {
 		t.fail(badSync, "the mutex %q is unlocked, and nobody holds it", m.name)
 	}
 	m.holder = nil
@@ -146,7 +148,8 @@ const semaphoreStep = 10
 func (s *Semaphore) Take(t *Tasklet) {
 	s.lock.Lock(t)
 	t.Charge(semaphoreStep)
-	if s.lock.Unlock(t); s.value > 0 {
+	s.lock.Unlock(t)
+	if s.value > 0 {
 		s.value--
 		return
 	}
@@ -158,7 +161,8 @@ func (s *Semaphore) Take(t *Tasklet) {
 func (s *Semaphore) Give(t *Tasklet) {
 	s.lock.Lock(t)
 	t.Charge(semaphoreStep)
-	if s.lock.Unlock(t); len(s.asleep) == 0 {
+	s.lock.Unlock(t)
+	if len(s.asleep) == 0 {
 		s.value++
 		return
 	}

@@ -39,7 +39,8 @@ const mostOwed = 2048
 
 // Charge accounts for some instructions. Many small charges take the same time as their sum.
 func (t *Tasklet) Charge(instructions int) {
-	if t.owed += instructions; uint(instructions) > mostOwed || t.owed > mostOwed {
+	t.owed += instructions
+	if uint(instructions) > mostOwed || t.owed > mostOwed {
 		t.payLarge(instructions)
 	}
 }
@@ -97,7 +98,8 @@ func (t *Tasklet) Printf(format string, args ...any) {
 	const logSize = 1 << 20
 	t.pay()
 	d := t.pipe.dpu
-	if d.log = fmt.Appendf(d.log, format, args...); len(d.log) > logSize {
+	d.log = fmt.Appendf(d.log, format, args...)
+	if len(d.log) > logSize {
 		t.fail(logFull, "a launch may print %d bytes", logSize)
 	}
 }
@@ -120,7 +122,8 @@ func (t *Tasklet) run(yield func(struct{}) bool) {
 	const untilNextStarts, untilKernel = 4, 16
 	defer t.catch()
 	t.yield = yield
-	if t.spend(untilNextStarts); t.id+1 < t.Count() {
+	t.spend(untilNextStarts)
+	if t.id+1 < t.Count() {
 		t.pipe.wake(&t.pipe.tasklets[t.id+1])
 	}
 	t.Charge(untilKernel)

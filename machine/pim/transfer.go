@@ -29,7 +29,8 @@ func (s Set) Prepare(buffer Buffer) {
 func (s Set) Push(direction Direction, symbol string, offset, size int, flags ...Flag) error {
 	x := transfer{direction: direction, symbol: symbol, offset: offset, size: size, buffers: make([]Buffer, s.Len())}
 	for i, d := range s.dpus {
-		if x.buffers[i] = d.prepared; !slices.Contains(flags, KeepBuffers) {
+		x.buffers[i] = d.prepared
+		if !slices.Contains(flags, KeepBuffers) {
 			d.prepared = Buffer{}
 		}
 	}
@@ -132,7 +133,8 @@ func (s Set) transfer(x transfer, flags []Flag) error {
 	return h.submit(c)
 }
 
-// transferCall returns a call with the fixed costs of a transfer. A serial one reaches one DPU, and needs no thread for its rank.
+// transferCall returns a call with the fixed costs of a transfer. A serial one reaches one DPU,
+// and needs no thread for its rank.
 func (h *Host) transferCall(direction Direction, inMRAM, serial bool) call {
 	costs := &h.server.config.host
 	c := call{overhead: costs.wramPush[direction], perRank: costs.rankOverhead, account: &h.times.Write}
@@ -148,7 +150,8 @@ func (h *Host) transferCall(direction Direction, inMRAM, serial bool) call {
 	return c
 }
 
-// TransferTime returns how long a [Set.Push] of size bytes for each of some DPUs takes on an idle server. It moves no data, and returns 0 if the server has too few DPUs.
+// TransferTime returns how long a [Set.Push] of size bytes for each of some DPUs takes on an idle
+// server. It moves no data, and returns 0 if the server has too few DPUs.
 func TransferTime(c *Config, dpus int, direction Direction, inMRAM bool, size int) sim.Time {
 	times, _ := Run(context.Background(), c, func(h *Host) {
 		set, err := h.Alloc(dpus)

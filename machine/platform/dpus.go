@@ -8,7 +8,8 @@ import (
 	"hpcsim/sim/settings"
 )
 
-// readNodeDPUs reads [machine.pim], the DPUs that each node of a network carries. It returns nil if there is no such table.
+// readNodeDPUs reads [machine.pim], the DPUs that each node of a network carries. It returns nil
+// if there is no such table.
 func readNodeDPUs(machineKeys *settings.Table) *pim.Config {
 	if !slices.Contains(machineKeys.Tables(), pimKind) {
 		return nil

@@ -85,10 +85,12 @@ func Read(root *settings.Table, ranks int) *Platform {
 	if p.Topology != nil {
 		p.Job = job.place(p.Topology, machine.ComputeNodes(p.Topology))
 	}
-	if p.Faults = faults.Read(root, p.Topology, p.Job, p.Storage, p.Seed); !root.OK() {
+	p.Faults = faults.Read(root, p.Topology, p.Job, p.Storage, p.Seed)
+	if !root.OK() {
 		return nil
 	}
-	if p.MPI.Processor = p.Faults.Processor(); p.Faults.Any() && keys.Given("preset") {
+	p.MPI.Processor = p.Faults.Processor()
+	if p.Faults.Any() && keys.Given("preset") {
 		p.Validation += "; no fault or noise was ever checked"
 	}
 	return p

@@ -33,9 +33,10 @@ func (p *Platform) newSeat() *seat {
 	return s
 }
 
-// ReadOther places one more job on the machine of those placed so far, from a table with the keys of [job]. On a machine
-// with partitions it gets one of its own, and elsewhere nodes that are still free. It returns nil if there is a problem.
-// Without a placed job it only checks each key on its own.
+// ReadOther places one more job on the machine of those placed so far, from a table with the keys
+// of [job]. On a machine with partitions it gets one of its own, and elsewhere nodes that are
+// still free. It returns nil if there is a problem. Without a placed job it only checks each key
+// on its own.
 func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platform {
 	if placed == nil {
 		readJob(keys, machine.Spec{}, 0, ranks)
@@ -73,13 +74,15 @@ func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platf
 			return nil
 		}
 	}
-	if other.Job = job.place(other.Topology, free); !root.OK() {
+	other.Job = job.place(other.Topology, free)
+	if !root.OK() {
 		return nil
 	}
 	return &other
 }
 
-// Together returns copies of the platforms of several jobs, whose first runs are on one idle machine and one engine. Names are for messages.
+// Together returns copies of the platforms of several jobs, whose first runs are on one idle
+// machine and one engine. Names are for messages.
 func Together(jobs []*Platform, names []string) (*sim.Engine, []*Platform) {
 	first := jobs[0].newSeat()
 	first.network.Share()

@@ -35,7 +35,8 @@ func ReadConfig(keys *settings.Table, topology machine.Topology) *Config {
 		bridges:             readBridges(keys, topology),
 		lustre:              readLustre(keys, topology),
 	}
-	if c.nodeReadBandwidth = c.nodeReadBandwidth.Min(c.nodeBandwidth); c.lustre != nil {
+	c.nodeReadBandwidth = c.nodeReadBandwidth.Min(c.nodeBandwidth)
+	if c.lustre != nil {
 		keys.Unused("with OSTs, where the stripe is the unit", "block_size")
 		c.blockSize = c.lustre.stripeSize
 		if c.bridges != nil && c.lustre.routerSets != nil {
@@ -67,7 +68,8 @@ func (c *Config) Bridge(node int) (int, bool) {
 	return c.bridges.nodes[c.bridges.of(node)], true
 }
 
-// Gateways returns the nodes through which data leaves the network: bridges or LNET routers. The caller must not change them.
+// Gateways returns the nodes through which data leaves the network: bridges or LNET routers. The
+// caller must not change them.
 func (c *Config) Gateways() []int {
 	if c.bridges != nil {
 		return c.bridges.nodes

@@ -51,7 +51,8 @@ func (s *System) Degrade(class string, number int, at sim.Time, speed float64) {
 // bridgeFor returns the index of the bridge that a node uses now, or its usual one and false if every I/O node is lost.
 func (s *System) bridgeFor(node int) (bridge int, found bool) {
 	b := s.bridges
-	if bridge = b.of(node); !s.lost[server{IONode, b.ioNode[bridge]}] {
+	bridge = b.of(node)
+	if !s.lost[server{IONode, b.ioNode[bridge]}] {
 		return bridge, true
 	}
 	least := 0

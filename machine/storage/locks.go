@@ -67,7 +67,8 @@ func (s *System) acquire(lock *blockLock, client int, granted func()) {
 	if lock.waiting[client] == nil {
 		lock.turns = append(lock.turns, client)
 	}
-	if lock.waiting[client] = append(lock.waiting[client], granted); lock.active == 0 {
+	lock.waiting[client] = append(lock.waiting[client], granted)
+	if lock.active == 0 {
 		s.handOver(lock)
 	}
 }

@@ -60,7 +60,8 @@ func (l psetLayout) tile(keys *settings.Table, topology machine.Topology) *psets
 // along returns the number of psets along a dimension.
 func (p *psets) along(d int) int { return (p.dims[d]-1)/p.pset[d] + 1 }
 
-// addBridges finds the positions that lie in a pset. Where the machine's edge cuts a pset short, they wrap into what is left.
+// addBridges finds the positions that lie in a pset. Where the machine's edge cuts a pset short,
+// they wrap into what is left.
 func (p *psets) addBridges(pset int) {
 	corner := make([]int, len(p.dims))
 	for d, rest := len(corner)-1, pset; d >= 0; d-- {

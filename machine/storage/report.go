@@ -124,7 +124,8 @@ type Stage struct {
 	Rate     sim.Rate
 }
 
-// Way returns the nodes by which a node's data leaves the network, each taking an even share, and the stages of storage that depend on the node, its own limit first.
+// Way returns the nodes by which a node's data leaves the network, each taking an even share, and
+// the stages of storage that depend on the node, its own limit first.
 func (s *System) Way(node int, direction Direction) (gateways []int, stages []Stage) {
 	if s.discard {
 		return nil, nil

@@ -135,7 +135,8 @@ func (s *System) transfer(r *request, p portion, done sim.Event) {
 		s.gatewayBytes[gateway] += p.size
 		cross(s.gateways[r.direction]+flow.Link(gateway), 1)
 	}
-	if t.Source = r.client.Buffer; r.direction == Reading {
+	t.Source = r.client.Buffer
+	if r.direction == Reading {
 		t.From, t.To = t.To, t.From
 		t.FromRouter, t.ToRouter = t.ToRouter, t.FromRouter
 		t.Source, t.Destination = t.Destination, t.Source

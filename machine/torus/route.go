@@ -73,7 +73,8 @@ func (t *Torus) Route(path []flow.Link, from, to int) []flow.Link {
 	return path
 }
 
-// route starts at a place in the order of the dimensions, and may break ties the other way. It reports whether there were any.
+// route starts at a place in the order of the dimensions, and may break ties the other way. It
+// reports whether there were any.
 func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ []flow.Link, hadTie bool) {
 	for place := start; from != to; place++ {
 		if place == len(t.order) {
@@ -86,7 +87,8 @@ func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ [
 			continue
 		}
 		direction, byParity := t.wayRound(from, dim, here, there)
-		if hadTie = hadTie || byParity; byParity && contrary {
+		hadTie = hadTie || byParity
+		if byParity && contrary {
 			direction = up + down - direction
 		}
 		path, from = t.walk(path, from, d, direction, there)

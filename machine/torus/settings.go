@@ -37,7 +37,8 @@ func Read(keys *settings.Table, jobNodes int) machine.Topology {
 		if !ok {
 			return nil
 		}
-		if config.Dims = chosen.Dims; config.Wrap == nil {
+		config.Dims = chosen.Dims
+		if config.Wrap == nil {
 			config.Wrap = chosen.Wrap
 		}
 	}

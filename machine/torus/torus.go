@@ -38,8 +38,9 @@ var (
 	_ machine.Uniform        = (*Torus)(nil)
 )
 
-// A Torus is a [machine.Topology], and also a [machine.Spreader], a [machine.Grid], a [machine.Funnel], a [machine.DistanceSummer] and [machine.Uniform].
-// It never changes, so runs may share it.
+// A Torus is a [machine.Topology], and also a [machine.Spreader], a [machine.Grid], a
+// [machine.Funnel], a [machine.DistanceSummer] and [machine.Uniform]. It never changes, so runs
+// may share it.
 type Torus struct {
 	dims      []dimension
 	order     []int // in which routes correct the dimensions

@@ -67,7 +67,8 @@ func (n *Network) newFlow(t *transfer) *flow {
 	if f.hops == nil {
 		f.hops, f.parts = f.firstHops[:0], f.firstPart[:0]
 	}
-	if f.group, f.route, f.hops = nil, t.route, f.hops[:0]; cap(f.hops) < len(t.uses) {
+	f.group, f.route, f.hops = nil, t.route, f.hops[:0]
+	if cap(f.hops) < len(t.uses) {
 		f.hops = make([]hop, 0, len(t.uses))
 	}
 	for _, use := range t.uses {

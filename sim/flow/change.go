@@ -6,14 +6,16 @@ import (
 	"hpcsim/sim"
 )
 
-// SetCapacity changes a link that has a limit to another limit, for the flows under way too. It must come before any flow starts in its instant.
+// SetCapacity changes a link that has a limit to another limit, for the flows under way too. It
+// must come before any flow starts in its instant.
 func (n *Network) SetCapacity(id Link, capacity sim.Rate) {
 	s, now := n.takeOver(id), n.engine.Now()
 	// The bytes already carried are scaled, so that carried / capacity stays the time that the link was busy.
 	pending := s.pending(now)
 	s.carried, s.capacity = (s.carried-pending)*float64(capacity)/s.capacity+pending, float64(capacity)
 	if l := s.inSolver; l != nil {
-		if l.capacity = s.capacity; len(l.crossings) > 0 {
+		l.capacity = s.capacity
+		if len(l.crossings) > 0 {
 			n.dirty.lower(l, 0)
 		}
 	}

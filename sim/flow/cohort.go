@@ -16,7 +16,8 @@ type cohort struct {
 	running int
 }
 
-// placeStarting makes a cohort of the transfers of this instant, or else gives them to the solver with the cohorts that they meet.
+// placeStarting makes a cohort of the transfers of this instant, or else gives them to the solver
+// with the cohorts that they meet.
 func (n *Network) placeStarting() {
 	if len(n.starting) == 0 {
 		return
@@ -108,7 +109,8 @@ type ending transfer
 func (t *ending) Fire() {
 	n := t.network
 	if c := t.cohort; c != nil {
-		if t.cohort = nil; n.onEnd != nil {
+		t.cohort = nil
+		if n.onEnd != nil {
 			n.reportEndInCohort((*transfer)(t))
 		}
 		n.active.Stop(n.engine.Now())

@@ -126,7 +126,8 @@ func (t *transfer) Fire() {
 			limited = append(limited, use)
 		}
 	}
-	if t.uses = limited; len(limited) == 0 {
+	t.uses = limited
+	if len(limited) == 0 {
 		n.engine.After(0, t.done)
 		n.transfers.Put(t)
 		return

@@ -102,7 +102,8 @@ func (g *group) leave(f *flow) (progress float64) {
 		g.network.detach(&f.hops[i])
 	}
 	if end == 0 {
-		if g.wake = sim.Never; g.link.group == g {
+		g.wake = sim.Never
+		if g.link.group == g {
 			g.link.group = nil
 		}
 		g.network.groups.Put(g)

@@ -58,7 +58,8 @@ func (n *Network) attach(h *hop, g *group) {
 	l := h.link
 	c := l.crossingOf(g)
 	if c == nil {
-		if c = &l.own; c.first != nil {
+		c = &l.own
+		if c.first != nil {
 			c = n.crossings.Get()
 		}
 		*c = crossing{link: l, group: g, inLink: int32(len(l.crossings)), inGroup: int32(len(g.crossings))}

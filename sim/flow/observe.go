@@ -9,7 +9,8 @@ import (
 // Moving reports whether any flow is moving bytes.
 func (n *Network) Moving() bool { return n.active.Running() }
 
-// Moved yields the bytes that have crossed each used link by some time, which lies between the last instant and the next.
+// Moved yields the bytes that have crossed each used link by some time, which lies between the
+// last instant and the next.
 func (n *Network) Moved(at sim.Time) iter.Seq2[Link, float64] {
 	return func(yield func(Link, float64) bool) {
 		for number, page := range n.pages {

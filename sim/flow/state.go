@@ -8,7 +8,8 @@ import (
 
 const pageSize = 64
 
-// A linkState is what every link that is used has. It fills one cache line, and neighbours in number are neighbours in memory.
+// A linkState is what every link that is used has. It fills one cache line, and neighbours in
+// number are neighbours in memory.
 type linkState struct {
 	capacity, carried float64
 	// starting is the shares of the transfers that started in a round.
