@@ -20,7 +20,7 @@ import (
 
 // Check tests a small topology on every pair of nodes. A route may be up to
 // detour hops longer than the shortest path through the wiring.
-func Check(t *testing.T, topology machine.Topology, detour int) {
+func Check(t testing.TB, topology machine.Topology, detour int) {
 	t.Helper()
 	checkCablesRunBothWays(t, topology)
 	checkRoutes(t, topology, detour)
@@ -29,7 +29,7 @@ func Check(t *testing.T, topology machine.Topology, detour int) {
 	checkIdleTransfers(t, topology)
 }
 
-func checkCablesRunBothWays(t *testing.T, topology machine.Topology) {
+func checkCablesRunBothWays(t testing.TB, topology machine.Topology) {
 	cables := map[[2]int]int{}
 	for _, link := range machine.AllLinks(topology) {
 		require.NotEqual(t, link.From, link.To, "%v: a link leads back to its router", topology)
@@ -43,7 +43,7 @@ func checkCablesRunBothWays(t *testing.T, topology machine.Topology) {
 // unweighted hides the cable counts from gonum, so that every edge is one hop.
 type unweighted struct{ traverse.Graph }
 
-func checkRoutes(t *testing.T, topology machine.Topology, detour int) {
+func checkRoutes(t testing.TB, topology machine.Topology, detour int) {
 	wiring, random := unweighted{machine.Graph(topology)}, sim.NewStream(1, "conformance", 1)
 	for from := range topology.Nodes() {
 		shortest := path.DijkstraFrom(simple.Node(topology.RouterOf(from)), wiring)
@@ -72,7 +72,7 @@ func checkRoutes(t *testing.T, topology machine.Topology, detour int) {
 	}
 }
 
-func checkConnects(t *testing.T, topology machine.Topology, route []flow.Link, from, to int) {
+func checkConnects(t testing.TB, topology machine.Topology, route []flow.Link, from, to int) {
 	at := topology.RouterOf(from)
 	for _, id := range route {
 		link, exists := topology.Link(id)
@@ -86,7 +86,7 @@ func checkConnects(t *testing.T, topology machine.Topology, route []flow.Link, f
 	}
 }
 
-func checkSummary(t *testing.T, topology machine.Topology) {
+func checkSummary(t testing.TB, topology machine.Topology) {
 	diameter, total := 0, 0
 	for from := range topology.Nodes() {
 		for to := range topology.Nodes() {
@@ -102,7 +102,7 @@ func checkSummary(t *testing.T, topology machine.Topology) {
 	require.InDelta(t, float64(measured.BisectionBandwidth), float64(claimed.BisectionBandwidth), 1, topology)
 }
 
-func checkDistanceSums(t *testing.T, topology machine.Topology) {
+func checkDistanceSums(t testing.TB, topology machine.Topology) {
 	random := sim.NewStream(1, "conformance", 0)
 	nodes, want := make([]int, 20), make([]int64, 20)
 	for i := range nodes {
@@ -118,7 +118,7 @@ func checkDistanceSums(t *testing.T, topology machine.Topology) {
 
 // checkIdleTransfers holds flows and packets to the formula in the manual. The
 // interface is slower than any link, so that no routing gains by spreading.
-func checkIdleTransfers(t *testing.T, topology machine.Topology) {
+func checkIdleTransfers(t testing.TB, topology machine.Topology) {
 	spec := machine.Spec{HopLatency: 40 * sim.Nanosecond, InjectionBandwidth: 1e9, PacketSize: 512}
 	for _, link := range machine.AllLinks(topology) {
 		spec.InjectionBandwidth = spec.InjectionBandwidth.Min(link.Bandwidth / 2)
@@ -135,7 +135,7 @@ func checkIdleTransfers(t *testing.T, topology machine.Topology) {
 	}
 }
 
-func lastArrival(t *testing.T, topology machine.Topology, spec machine.Spec, size sim.Bytes, pairs ...[2]int) (last sim.Time) {
+func lastArrival(t testing.TB, topology machine.Topology, spec machine.Spec, size sim.Bytes, pairs ...[2]int) (last sim.Time) {
 	var engine sim.Engine
 	network, arrived := machine.NewNetwork(&engine, topology, spec, 0, 1), 0
 	for _, pair := range pairs {
@@ -147,6 +147,6 @@ func lastArrival(t *testing.T, topology machine.Topology, spec machine.Spec, siz
 }
 
 // Throughput returns the bytes a second that pairs of nodes reach together, when each sends a long message.
-func Throughput(t *testing.T, topology machine.Topology, spec machine.Spec, pairs ...[2]int) float64 {
+func Throughput(t testing.TB, topology machine.Topology, spec machine.Spec, pairs ...[2]int) float64 {
 	return float64(len(pairs)) * float64(sim.GB) / lastArrival(t, topology, spec, sim.GB, pairs...).Seconds()
 }
