@@ -29,9 +29,9 @@ func (w *Window) start(a *access, target int) {
 		r.abort("a put or get comes before the window's first fence")
 	}
 	a.world, a.origin, a.window, a.shared, a.exposure = r.world, r, w, w.shared, w.exposureOf(target, a.offset, a.size)
-	a.originNode, a.targetNode = r.node, int32(w.comm.NodeOf(target))
+	a.originNode, a.targetNode = r.node, int32(r.world.job.NodeOf(w.comm.group.worldRank(target)))
 	if all := r.world.interfaces; all != nil {
-		a.targetInterface = all[w.comm.WorldRank(target)]
+		a.targetInterface = all[w.comm.group.worldRank(target)]
 	}
 	w.active++
 	w.started++

@@ -18,6 +18,10 @@ func (c *Comm) checkRank(role string, rank int) {
 	}
 }
 
+// checkDuration is not inlined: the arguments of its message would enlarge the frame that a rank
+// blocks in, and with it the stacks of a large job.
+//
+//go:noinline
 func (r *rank) checkDuration(d sim.Time) {
 	if d < 0 {
 		r.abort("a computation cannot take the negative time %v", d)
@@ -38,6 +42,8 @@ func (r *rank) checkBuffer(buffer machine.Buffer) {
 }
 
 // checkNoOpenSet comes before any wait but a WaitSet's. The rank would never wake from it.
+//
+//go:noinline
 func (r *rank) checkNoOpenSet() {
 	if r.pending > unwatched/2 {
 		r.abort("a WaitSet still holds operations, so the rank can wait only through it: empty it, or call Clear")
