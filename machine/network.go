@@ -13,6 +13,7 @@ type Network struct {
 	topology Topology
 	uniform  Uniform // nil if the topology is not
 	spec     Spec
+	nodes    int
 	*solver
 	base    flow.Link // the solver's number for the topology's first link
 	detours *detours  // nil while no link is down
@@ -34,10 +35,10 @@ type Network struct {
 
 // A solver is what networks that are beside each other have in common.
 type solver struct {
-	flows     *flow.Network
-	resources []resourceBlock
-	// restartable means that something will go down during the run, and shared that several jobs run.
-	restartable, shared bool
+	flows       *flow.Network
+	resources   []resourceBlock
+	restartable bool // something will go down during the run
+	shared      bool // several jobs run
 }
 
 // NewNetwork returns an idle network. Tolerance is that of [flow.New]; the seed is for routing.
@@ -45,19 +46,20 @@ func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance floa
 	return newNetwork(engine, &solver{flows: flow.New(engine, tolerance)}, topology, spec, seed)
 }
 
-// Beside returns another network on the same clock, such as a second partition. Transfers of both can cross the resources of either.
+// Beside returns another network on the same clock, such as a second partition. Transfers of both
+// can cross the resources of either.
 func (n *Network) Beside(topology Topology, seed int64) *Network {
 	return newNetwork(n.engine, n.solver, topology, n.spec, seed)
 }
 
-// Share says that several jobs use the network, or those beside it.
+// Share notes that several jobs use the network, or those beside it.
 func (n *Network) Share() { n.shared = true }
 
-// Shared reports whether they do.
+// Shared reports whether other jobs run on the network, or on one beside it.
 func (n *Network) Shared() bool { return n.shared }
 
 func newNetwork(engine *sim.Engine, s *solver, topology Topology, spec Spec, seed int64) *Network {
-	n := &Network{engine: engine, topology: topology, spec: spec, solver: s, ports: newPorts(topology.Nodes(), spec.Interfaces)}
+	n := &Network{engine: engine, topology: topology, spec: spec, nodes: topology.Nodes(), solver: s, ports: newPorts(topology.Nodes(), spec.Interfaces)}
 	n.uniform, _ = topology.(Uniform)
 	link := func(i int) Link {
 		link, _ := topology.Link(flow.Link(i))
@@ -114,13 +116,19 @@ type Transfer struct {
 	// FromRouter and ToRouter say that the bytes enter or leave at that node's
 	// router, as storage traffic does, and not through the node itself.
 	FromRouter, ToRouter bool
-	// Restart, if not nil, moves what is left when something that the transfer crosses goes down. It takes over firing done.
+	// Restart, if not nil, moves what is left when something that the transfer crosses goes down. It
+	// takes over firing done.
 	Restart func(left sim.Bytes)
 }
 
 // Start waits out the latency of a transfer, moves it as a flow with its fair
-// share of all that it crosses, and then fires done.
+// share of all that it crosses, and then fires done. A node that the machine lacks,
+// or a negative size, fails the run.
 func (n *Network) Start(t Transfer, done sim.Event) {
+	if !n.isPossible(&t) {
+		n.refuse(&t)
+		return
+	}
 	if n.restartable {
 		done = &restartable{Transfer: t, network: n, done: done}
 	}
@@ -147,6 +155,15 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		return
 	}
 	n.startFlow(n.delay(&t).Add(n.spec.HopLatency.Times(len(n.route))), t.Size, done)
+}
+
+func (n *Network) isPossible(t *Transfer) bool {
+	return min(t.From, t.To) >= 0 && max(t.From, t.To) < n.nodes && t.Size >= 0
+}
+
+func (n *Network) refuse(t *Transfer) {
+	n.engine.Fail(fmt.Errorf("at virtual time %v %d bytes cannot go from node %d to node %d: a size is 0 or more, and the machine has nodes 0 to %d",
+		n.engine.Now(), t.Size, t.From, t.To, n.nodes-1))
 }
 
 // delay is the latency of a transfer beyond that of its route.

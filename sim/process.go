@@ -79,6 +79,9 @@ func (p *Process) ChargeFor(cause record.Cause, d Time) {
 
 // Sleep blocks for d. Afterwards the process and the engine agree on the time.
 func (p *Process) Sleep(d Time) {
+	if p.engine.current != p {
+		p.refuseToBlock()
+	}
 	p.Charge(d)
 	p.engine.At(p.clock, (*resumption)(p))
 	p.suspend()
@@ -88,11 +91,15 @@ func (p *Process) Sleep(d Time) {
 // as the process is suspended. Work done there runs on the engine's stack,
 // which keeps a million coroutine stacks small.
 func (p *Process) Block(wait Wait, begin Event) {
+	if p.engine.current != p {
+		p.refuseToBlock()
+	}
 	p.waiting, p.begin, p.clock = wait, begin, p.Now()
 	if p.engine.recorder != nil {
 		p.thread().Block(int64(p.clock))
 	}
-	if p.suspend(); p.engine.recorder != nil {
+	p.suspend()
+	if p.engine.recorder != nil {
 		p.noteUnblocked(wait)
 	}
 }
@@ -101,22 +108,17 @@ func (p *Process) Block(wait Wait, begin Event) {
 func (p *Process) Wake() {
 	if p.waiting != nil {
 		p.waiting = nil
-		if p.engine.queue.isShort() { // so the queue will not do it in time
+		if p.engine.queue.isShort() { // the queue warms only the events that are further back
 			(*resumption)(p).Warm()
 		}
 		p.engine.At(p.engine.Now(), (*resumption)(p))
 	}
 }
 
-// Fail ends the run with err, naming the process and its time.
-func (p *Process) Fail(err error) {
-	p.engine.Fail(fmt.Errorf("%v at virtual time %v: %w", p, p.Now(), err))
-}
-
-// Abort is Fail from within the process. It does not return.
+// Abort ends the run with err, naming the process and its time. It does not return.
 func (p *Process) Abort(err error) {
 	p.clock = p.Now()
-	p.Fail(err)
+	p.engine.Fail(fmt.Errorf("%v at virtual time %v: %w", p, p.clock, err))
 	panic(unwinding{})
 }
 
@@ -124,10 +126,13 @@ func (p *Process) Abort(err error) {
 // on p. Events that call a user's code on behalf of a process defer it.
 func (p *Process) Catch() {
 	value, e := recover(), p.engine
-	if value != nil && value != (unwinding{}) {
+	switch {
+	case value == nil:
+	case value != unwinding{}:
 		place, _ := panicPlace()
 		e.Fail(&PanicError{Process: p.String(), Time: p.Now(), Value: fmt.Sprint(value), Place: place})
-	} else if value != nil && e.hiddenPanic == nil && e.ctx.Err() == nil && !errors.As(e.err, new(*PanicError)) {
+	case e.hiddenPanic == nil && e.ctx.Err() == nil && !errors.As(e.err, new(*PanicError)):
+		// The unwinding may have replaced a panic of the user's, whose frames are then still on the stack.
 		if place, found := panicPlace(); found {
 			e.hiddenPanic = &PanicError{Process: p.String(), Time: p.clock, Value: "a deferred call that blocked or failed hid the message", Place: place}
 		}
@@ -149,6 +154,13 @@ func (p *Process) suspend() {
 	if !p.yield(struct{}{}) {
 		panic(unwinding{})
 	}
+}
+
+// refuseToBlock is not inlined, to keep small the frames that every blocked process holds.
+//
+//go:noinline
+func (p *Process) refuseToBlock() {
+	panic(fmt.Sprintf("only %v itself can make it wait, and not another process or a callback such as an operator", p))
 }
 
 func (p *Process) run(yield func(struct{}) bool) {
@@ -173,9 +185,13 @@ func (r *resumption) Fire() {
 	if p.resume == nil {
 		p.resume, p.stop = iter.Pull(p.run)
 	}
-	if _, alive := p.resume(); !alive {
+	p.engine.current = p
+	_, alive := p.resume()
+	p.engine.current = nil
+	if !alive {
 		p.resume, p.yield, p.stop, p.body = nil, nil, nil, nil
-		if p.engine.ended++; p.engine.recorder != nil {
+		p.engine.ended++
+		if p.engine.recorder != nil {
 			p.thread().End()
 		}
 	} else if begin := p.begin; begin != nil {

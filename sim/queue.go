@@ -92,8 +92,8 @@ func (c *chunk) warm() {
 		prefetch.Behind(event)
 	}
 	if event := c.ahead(near); event != nil {
-		if warmer, ok := (*event).(Warmer); ok {
-			warmer.Warm()
+		if w, ok := (*event).(warmer); ok {
+			w.Warm()
 		}
 	}
 }
@@ -119,7 +119,8 @@ func (q *queue) advance() bool {
 		b := q.buckets[level][digit]
 		q.buckets[level][digit] = bucket{}
 		q.occupied[level] &^= 1 << digit
-		if q.now = b.earliest; b.latest == q.now {
+		q.now = b.earliest
+		if b.latest == q.now {
 			q.current = b
 			return true
 		}

@@ -29,7 +29,8 @@ type stepping struct {
 type joining struct {
 	join    func() *call
 	repeats int
-	// Once join has set itself to nil, the remaining calls are barriers that alternate between these.
+	// A short cut for repeated barriers and fences: once join has set itself to nil, the remaining
+	// calls alternate between these two signatures, and need not touch the rank's stack.
 	barriers [2]*signature
 }
 
@@ -41,6 +42,7 @@ func (c *Comm) perform(join func() *call) payload { return c.repeat(1, join) }
 // repeat performs several collectives without resuming the caller between them.
 func (c *Comm) repeat(times int, join func() *call) payload {
 	r := c.self
+	r.checkNoOpenSet()
 	r.index, r.join, r.repeats = int32(c.index), join, times
 	r.process.Block(r, (*runner)(r))
 	data := r.call.payload

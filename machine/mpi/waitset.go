@@ -37,6 +37,8 @@ func (s *WaitSet[T]) Add(operation Operation, label T) {
 	req := operation.state()
 	if req.rank != s.self {
 		panic("mpi: a rank waits for an operation of another")
+	} else if req.inSet {
+		s.self.abort("an operation is added to a WaitSet while it is in one")
 	} else if req.done {
 		req.settle()
 		s.complete = append(s.complete, label)
@@ -93,7 +95,8 @@ func (s *WaitSet[T]) collect() {
 		s.remove(s.entries[req])
 	}
 	slices.Reverse(s.complete[known:])
-	if s.self.pending = unwatched; len(s.entries) == 0 {
+	s.self.pending = unwatched
+	if len(s.entries) == 0 {
 		s.self.pending = 0
 	}
 }
@@ -104,13 +107,4 @@ func (s *WaitSet[T]) remove(entry *setEntry[T]) {
 	req.awaited, req.inSet, req.next = false, false, nil
 	delete(s.entries, req)
 	s.complete = append(s.complete, entry.label)
-}
-
-// Value returns what a receive got, once a [WaitSet] has handed it back.
-func (p *Pending[T]) Value() T {
-	if !p.request.done {
-		panic("mpi: a receive has no value before it is complete")
-	}
-	value, _ := received[T](&p.request)
-	return value
 }

@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
@@ -52,6 +51,9 @@ func NewWindow(c *Comm, size sim.Bytes) *Window {
 	if size < 0 {
 		c.self.abort("a window cannot have %d bytes", size)
 	}
+	if world := c.self.world; world.unfenced == nil {
+		world.unfenced = make([]int, len(world.ranks))
+	}
 	shared := Shared(c, func() *sharedWindow {
 		return &sharedWindow{name: fmt.Sprintf("the window from call %d", c.group.calls[c.index]+1), exposed: map[int]*exposure{}}
 	})
@@ -77,6 +79,7 @@ func (w *Window) exposureOf(rank int, offset, size sim.Bytes) *exposure {
 
 // Place puts the caller's window, from an offset to its end, in a given kind of buffer.
 func (w *Window) Place(offset sim.Bytes, buffer machine.Buffer) {
+	w.comm.self.checkBuffer(buffer)
 	mine := w.exposureOf(w.comm.index, offset, 0)
 	mine.regions = append(slices.DeleteFunc(mine.regions, func(r region) bool { return r.offset >= offset }), region{offset, buffer})
 }
@@ -126,19 +129,27 @@ func FenceInTurn(count int, windows ...*Window) {
 	if count <= 0 {
 		return
 	}
+	if len(windows) == 0 {
+		panic("mpi: FenceInTurn needs a window")
+	}
 	c, done := windows[0].comm, 0
 	c.repeat(count, func() *call {
 		w := windows[done%len(windows)]
-		if done++; w.comm.member != c.member {
+		done++
+		if w.comm.member != c.member {
 			c.self.abort("windows that are fenced in turn must be of one communicator")
 		}
 		// Only this window's accesses hold the fence up, and none can start until it is over.
 		w.opened, w.fencing, c.self.pending = true, w.active > 0, int32(w.active)
-		c.self.world.unfenced, w.started = c.self.world.unfenced-w.started, 0
+		if w.started > 0 {
+			c.self.world.unfenced[c.self.id] -= w.started
+			w.started = 0
+		}
 		joined := w.comm.joinBarrier("fence", w.shared.name)
 		// Once each of one or two windows has been fenced, what remains is only barriers.
 		if r := c.self; len(windows) <= len(r.barriers) {
-			if r.barriers[done-1] = &joined.signature; done == len(windows) {
+			r.barriers[done-1] = &joined.signature
+			if done == len(windows) {
 				r.join, r.barriers[1] = nil, &joined.signature
 			}
 		}
@@ -148,26 +159,3 @@ func FenceInTurn(count int, windows ...*Window) {
 
 // TransferTime returns how long a put or get of any rank has been under way on the window.
 func (w *Window) TransferTime() sim.Time { return w.shared.transfer.Total() }
-
-// Pack turns values of a fixed size, such as float64 or a struct of them, into bytes for a window or a file.
-func Pack[T any](values []T) storage.Data {
-	encoded, err := binary.Append(nil, binary.LittleEndian, values)
-	if err != nil {
-		panic(fmt.Sprintf("mpi: a %T cannot be packed; use types of a fixed size, such as int64", values))
-	}
-	return storage.Real(encoded)
-}
-
-// Unpack undoes [Pack].
-func Unpack[T any](data storage.Data) []T {
-	var one T
-	encoded, size := data.Bytes(), binary.Size(one)
-	if size <= 0 || len(encoded)%size != 0 {
-		panic(fmt.Sprintf("mpi: %d bytes cannot be unpacked as values of type %T", len(encoded), one))
-	}
-	values := make([]T, len(encoded)/size)
-	if _, err := binary.Decode(encoded, binary.LittleEndian, values); err != nil {
-		panic(err)
-	}
-	return values
-}

@@ -2,9 +2,9 @@ package overlay
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
-	"hpcsim/internal/prefetch"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"
@@ -71,6 +71,9 @@ func (n *Network) StartFrontEnd(body func(FrontEnd)) {
 
 // Compute spends time on the front end's core, which its filters share.
 func (f FrontEnd) Compute(d sim.Time) {
+	if d < 0 {
+		f.Abort(fmt.Errorf("a computation cannot take the negative time %v", d))
+	}
 	f.Sleep(f.network.work(0, f.Now(), d, record.Compute) - f.Now())
 }
 
@@ -93,9 +96,15 @@ func (n *Network) Everyone() *Communicator {
 }
 
 // Communicator returns the communicator of the back ends with the given ranks.
+// A rank that the job lacks fails the run.
 func (n *Network) Communicator(ranks ...int) *Communicator {
 	member := make([]bool, len(n.layout.leafOf))
 	for _, rank := range ranks {
+		if rank < 0 || rank >= len(member) {
+			engine := n.machine.Engine()
+			engine.Fail(fmt.Errorf("at virtual time %v a communicator names back end %d, and the job has ranks 0 to %d", engine.Now(), rank, len(member)-1))
+			break
+		}
 		member[rank] = true
 	}
 	return n.communicator(member)
@@ -134,7 +143,8 @@ func (n *Network) work(process int, from, d sim.Time, cause record.Cause) sim.Ti
 		n.load.FrontEndBusy += d
 	}
 	start := max(n.freeAt[process], from)
-	if n.freeAt[process] = start.Add(d); n.machine.Engine().Recorder() != nil {
+	n.freeAt[process] = start.Add(d)
+	if n.machine.Engine().Recorder() != nil {
 		n.noteWork(process, start, cause)
 	}
 	return n.freeAt[process]
@@ -155,58 +165,4 @@ func (n *Network) noteWork(process int, start sim.Time, cause record.Cause) {
 	n.paths[process] = r.Limited(path, int64(n.freeAt[process]), cause, "core of a tree process")
 	n.tree.Busy[process] += int64(n.freeAt[process] - start)
 	r.Follow(n.paths[process])
-}
-
-// An edge is one direction of a connection. Its packets cross one after another, as over TCP.
-type edge struct{ first, last *crossing }
-
-// A crossing is a packet on an edge. It is its own event.
-type crossing struct {
-	network  *Network
-	edge     *edge
-	next     *crossing
-	from, to int32 // nodes
-	size     sim.Bytes
-	readyAt  sim.Time
-	started  bool
-	arrival  sim.Event
-}
-
-// cross sends a packet over the edge above end, not before a given time.
-func (n *Network) cross(c *crossing, end int, upwards bool, size sim.Bytes, at sim.Time, arrival sim.Event) {
-	parent, node := n.locate(end)
-	*c = crossing{network: n, edge: &n.up[end], from: int32(node), to: int32(n.layout.nodes[parent]), size: size + n.costs.Header, readyAt: at, arrival: arrival}
-	bytes := n.load.Up
-	if !upwards {
-		c.edge, c.from, c.to, bytes = &n.down[end], c.to, c.from, n.load.Down
-	}
-	bytes[n.layout.depths[parent]] += size
-	n.load.Packets++
-	if c.edge.first == nil {
-		c.edge.first = c
-		n.machine.Engine().At(at, c)
-	} else {
-		c.edge.last.next = c
-	}
-	c.edge.last = c
-}
-
-func (c *crossing) Warm() {
-	prefetch.Object(c.edge)
-	prefetch.Behind(&c.arrival)
-}
-
-func (c *crossing) Fire() {
-	on := c.network.machine
-	if !c.started {
-		c.started = true
-		on.Send(machine.Transfer{From: int(c.from), To: int(c.to), Size: c.size}, c)
-		return
-	}
-	if c.edge.first = c.next; c.next != nil {
-		on.Engine().AtFor(record.Waiting, max(c.next.readyAt, on.Engine().Now()), c.next)
-	} else {
-		c.edge.last = nil
-	}
-	c.arrival.Fire()
 }

@@ -2,6 +2,8 @@ package pim
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"hpcsim/internal/record"
 	"hpcsim/sim"
@@ -26,6 +28,9 @@ func (t Times) Total() sim.Time {
 
 // Run runs a host program on an idle server, and waits for whatever it left running.
 func Run(ctx context.Context, config *Config, program func(*Host)) (Times, error) {
+	if config == nil {
+		return Times{}, errors.New(`the machine is not a PIM server: choose one, as in preset = "upmem", or use a Cluster`)
+	}
 	engine := new(sim.Engine)
 	h := &Host{server: newServer(ctx, engine, config)}
 	h.process = engine.Spawn("host", 0, func(*sim.Process) {
@@ -55,6 +60,9 @@ func (h *Host) Must(err error) {
 
 // Compute lets the time of some simple operations on the host's CPU pass.
 func (h *Host) Compute(operations int) {
+	if operations < 0 {
+		h.Must(fmt.Errorf("the host cannot do %d operations", operations))
+	}
 	h.spend(h.server.config.HostTime(operations), &h.times.Compute)
 }
 
@@ -71,7 +79,8 @@ func (h *Host) spend(d sim.Time, account *sim.Time) {
 	*account += d
 }
 
-// catchUp lets the engine reach a process that other libraries have charged, so that it sees the server as it is at its own time.
+// catchUp lets the engine reach a process that other libraries have charged, so that it sees the
+// server as it is at its own time.
 func (h *Host) catchUp() {
 	if h.Now() > h.server.engine.Now() {
 		h.process.Sleep(0)
@@ -121,7 +130,8 @@ func (rankWait) Describe() (class, detail string) { return "for its DPUs", "for 
 // AllDPUs asks [Host.Alloc] for every rank that is free.
 const AllDPUs = -1
 
-// Alloc takes whole ranks until it has n DPUs, and skips those that are disabled. The rest of the last rank is unusable until the set is freed.
+// Alloc takes whole ranks until it has n DPUs, and skips those that are disabled. The rest of the
+// last rank is unusable until the set is freed.
 func (h *Host) Alloc(n int) (Set, error) {
 	h.catchUp()
 	config, free := h.server.config, 0

@@ -53,7 +53,14 @@ func (h *Host) noteCall(r *rank, account *sim.Time, began sim.Time) {
 		o.ranks[r.number] = o.NewTrack("DPU rank", r.number)
 	}
 	slice := record.Slice{Start: int64(began), End: int64(h.server.engine.Now()), Kind: record.InTransfer}
-	if slice.Name = map[*sim.Time]string{&h.times.Load: "load", &h.times.Write: "write", &h.times.Read: "read"}[account]; slice.Name == "" {
+	switch account {
+	case &h.times.Load:
+		slice.Name = "load"
+	case &h.times.Write:
+		slice.Name = "write"
+	case &h.times.Read:
+		slice.Name = "read"
+	default:
 		slice.Name, slice.Kind = "kernel", record.Computing
 	}
 	o.ranks[r.number].Add(slice)
@@ -67,7 +74,8 @@ type taskletLog struct {
 	open      [MaxTasklets]record.Slice
 }
 
-// hasTimeline reports whether a DPU gets one. In a cluster the recorder's choice is of MPI ranks, and the first DPU to run gets one.
+// hasTimeline reports whether a DPU gets one. In a cluster the recorder's choice is of MPI ranks,
+// and the first DPU to run gets one.
 func (o *observer) hasTimeline(d *dpu) bool {
 	if !o.inCluster {
 		return o.IsChosen(d.index)
@@ -101,13 +109,15 @@ func (p *pipeline) note(t *Tasklet, name, kind string) {
 
 func (l *taskletLog) change(id int, cycle int64, name, kind string) {
 	now := int64(l.start + l.frequency.TimeFor(cycle))
-	if l.open[id].End = now; l.open[id].Name != "" {
+	l.open[id].End = now
+	if l.open[id].Name != "" {
 		l.tracks[id].Add(l.open[id])
 	}
 	l.open[id] = record.Slice{Start: now, Name: name, Kind: kind}
 }
 
-// noteLaunch continues a path by the slowest DPU: the cycles in which it issued, those in which only its DMA engine can have worked, and the rest.
+// noteLaunch continues a path by the slowest DPU: the cycles in which it issued, those in which
+// only its DMA engine can have worked, and the rest.
 func (o *observer) noteLaunch(one start, slowest Counters, f sim.Frequency) {
 	for _, d := range one.dpus {
 		if o.drawn {
@@ -122,5 +132,5 @@ func (o *observer) noteLaunch(one start, slowest Counters, f sim.Frequency) {
 // BeginTiming tells an explanation or a timeline to leave out all that came before.
 func (h *Host) BeginTiming() { h.server.engine.Recorder().Restart() }
 
-// EndTiming tells it to leave out all that follows the last such call.
+// EndTiming tells an explanation or a timeline to leave out all that follows the last such call.
 func (h *Host) EndTiming() { h.process.Thread().MarkEnd() }

@@ -33,9 +33,10 @@ func (p *Platform) newSeat() *seat {
 	return s
 }
 
-// ReadOther places one more job on the machine of those placed so far, from a table with the keys of [job]. On a machine
-// with partitions it gets one of its own, and elsewhere nodes that are still free. It returns nil if there is a problem.
-// Without a placed job it only checks each key on its own.
+// ReadOther places one more job on the machine of those placed so far, from a table with the keys
+// of [job]. On a machine with partitions it gets one of its own, and elsewhere nodes that are
+// still free. It returns nil if there is a problem. Without a placed job it only checks each key
+// on its own.
 func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platform {
 	if placed == nil {
 		readJob(keys, machine.Spec{}, 0, ranks)
@@ -62,7 +63,7 @@ func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platf
 		if needed > whole.Nodes() && !machineKeys.Given("partition") {
 			keys.Reject("nodes", fmt.Sprintf("brings the jobs' partitions to %d nodes, and the machine has %d", needed, whole.Nodes()), "make the jobs smaller")
 		}
-		other.Topology, other.Storage, other.Faults = partition, storage.Read(machineKeys.Table("storage"), partition), other.Faults.NoiseOnly()
+		other.Topology, other.Storage, other.Faults = partition, storage.ReadConfig(machineKeys.Table("storage"), partition), other.Faults.NoiseOnly()
 		other.MPI.Processor, free = other.Faults.Processor(), machine.ComputeNodes(partition)
 	} else {
 		for _, p := range placed {
@@ -73,20 +74,23 @@ func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platf
 			return nil
 		}
 	}
-	if other.Job = job.place(other.Topology, free); !root.OK() {
+	other.Job = job.place(other.Topology, free)
+	if !root.OK() {
 		return nil
 	}
 	return &other
 }
 
-// Together returns copies of the platforms of several jobs, whose first runs are on one idle machine and one engine. Names are for messages.
+// Together returns copies of the platforms of several jobs, whose first runs are on one idle
+// machine and one engine. Names are for messages.
 func Together(jobs []*Platform, names []string) (*sim.Engine, []*Platform) {
 	first := jobs[0].newSeat()
 	first.network.Share()
 	var seated []*Platform
 	for i, job := range jobs {
 		p := *job
-		switch p.seat = (&seat{name: names[i], network: first.network}); {
+		p.seat = &seat{name: names[i], network: first.network}
+		switch {
 		case i == 0:
 			p.seat = first
 		case p.Topology == jobs[0].Topology:

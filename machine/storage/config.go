@@ -1,9 +1,3 @@
-// Package storage models the way from a node to a disk: the Blue Gene's bridges,
-// I/O nodes and GPFS, or the Cray's LNET routers and Lustre. File traffic
-// crosses the machine's network and contends with messages there.
-//
-// A [Config] describes the storage and never changes. A [System] is its state
-// in one run, and holds the files.
 package storage
 
 import (
@@ -25,8 +19,8 @@ type Config struct {
 	blockSize                                         sim.Bytes
 }
 
-// Read reads the [machine.storage] table. With a nil topology it only checks each key on its own.
-func Read(keys *settings.Table, topology machine.Topology) *Config {
+// ReadConfig reads the [machine.storage] table. With a nil topology it only checks each key on its own.
+func ReadConfig(keys *settings.Table, topology machine.Topology) *Config {
 	c := &Config{
 		discard:             settings.Choice("target", "where data goes; null discards it at no cost, to time aggregation alone", "filesystem", "null").Default("filesystem").Read(keys) == "null",
 		clientBandwidth:     settings.Rate("client_bandwidth", "most that one rank can read or write").Read(keys),
@@ -41,7 +35,8 @@ func Read(keys *settings.Table, topology machine.Topology) *Config {
 		bridges:             readBridges(keys, topology),
 		lustre:              readLustre(keys, topology),
 	}
-	if c.nodeReadBandwidth = c.nodeReadBandwidth.Min(c.nodeBandwidth); c.lustre != nil {
+	c.nodeReadBandwidth = c.nodeReadBandwidth.Min(c.nodeBandwidth)
+	if c.lustre != nil {
 		keys.Unused("with OSTs, where the stripe is the unit", "block_size")
 		c.blockSize = c.lustre.stripeSize
 		if c.bridges != nil && c.lustre.routerSets != nil {
@@ -73,7 +68,8 @@ func (c *Config) Bridge(node int) (int, bool) {
 	return c.bridges.nodes[c.bridges.of(node)], true
 }
 
-// Gateways returns the nodes through which data leaves the network: bridges or LNET routers. The caller must not change them.
+// Gateways returns the nodes through which data leaves the network: bridges or LNET routers. The
+// caller must not change them.
 func (c *Config) Gateways() []int {
 	if c.bridges != nil {
 		return c.bridges.nodes

@@ -28,7 +28,8 @@ func (s *System) Degrade(class string, number int, at sim.Time, speed float64) {
 	if s.lost == nil {
 		s.lost = map[server]bool{}
 	}
-	if mark := func() { s.lost[server{class, number}] = speed == 0 }; at == 0 {
+	mark := func() { s.lost[server{class, number}] = speed == 0 }
+	if at == 0 {
 		mark()
 	} else {
 		s.network.Engine().At(at, sim.EventFunc(mark))
@@ -50,7 +51,8 @@ func (s *System) Degrade(class string, number int, at sim.Time, speed float64) {
 // bridgeFor returns the index of the bridge that a node uses now, or its usual one and false if every I/O node is lost.
 func (s *System) bridgeFor(node int) (bridge int, found bool) {
 	b := s.bridges
-	if bridge = b.of(node); !s.lost[server{IONode, b.ioNode[bridge]}] {
+	bridge = b.of(node)
+	if !s.lost[server{IONode, b.ioNode[bridge]}] {
 		return bridge, true
 	}
 	least := 0
@@ -72,7 +74,7 @@ func (s *System) standIn(ost int) (int, bool) {
 	return ost, false
 }
 
-func (s *System) failForWantOf(class string) {
+func (s *System) failAllLost(class string) {
 	engine := s.network.Engine()
 	engine.Fail(fmt.Errorf("at virtual time %v storage cannot be reached: every %s is lost", engine.Now(), class))
 }
