@@ -3,6 +3,7 @@ package machine
 import (
 	"fmt"
 
+	"hpcsim/internal/pool"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -22,10 +23,10 @@ type Network struct {
 	tiers                               []flow.Link
 	ports                               ports
 	queues                              []packetQueue // by port
-	sparePackets                        sim.Pool[packet]
+	sparePackets                        pool.Pool[packet]
 
 	splitter     *splitter // nil if every transfer takes its fixed route
-	spareTracked sim.Pool[tracked]
+	spareTracked pool.Pool[tracked]
 	nextCap      flow.Link
 	capsLeft     int
 

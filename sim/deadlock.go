@@ -3,6 +3,8 @@ package sim
 import (
 	"fmt"
 	"strings"
+
+	"hpcsim/internal/ranges"
 )
 
 // A DeadlockError reports processes that were blocked when no event was left.
@@ -87,33 +89,11 @@ func (g *waitGroup) lines() []string {
 	for i, p := range g.processes {
 		ids[i] = p.ID()
 	}
-	lines := []string{fmt.Sprintf("%d %ss (%s) wait %s", len(ids), g.processes[0].kind(), FormatRanges(ids), g.class)}
+	lines := []string{fmt.Sprintf("%d %ss (%s) wait %s", len(ids), g.processes[0].kind(), ranges.Format(ids), g.class)}
 	for _, p := range g.processes[:min(len(ids), examplesInGroup)] {
 		if _, detail := p.waiting.Describe(); detail != g.class {
 			lines = append(lines, "  "+describeWait(p))
 		}
 	}
 	return lines
-}
-
-// FormatRanges writes numbers briefly for a message, as in "0-5, 8, 10-12, …".
-func FormatRanges(ids []int) string {
-	var ranges []string
-	for start := 0; start < len(ids); {
-		if len(ranges) == maxRanges {
-			ranges = append(ranges, "…")
-			break
-		}
-		end := start
-		for end+1 < len(ids) && ids[end+1] == ids[end]+1 {
-			end++
-		}
-		if end == start {
-			ranges = append(ranges, fmt.Sprint(ids[start]))
-		} else {
-			ranges = append(ranges, fmt.Sprintf("%d-%d", ids[start], ids[end]))
-		}
-		start = end + 1
-	}
-	return strings.Join(ranges, ", ")
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"hpcsim/internal/ranges"
 	"hpcsim/machine"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -77,7 +78,7 @@ func (w wiring) describe(router int) string {
 		}
 	}
 	if numbers != nil {
-		names = slices.Insert(names, 0, sim.FormatRanges(numbers))
+		names = slices.Insert(names, 0, ranges.Format(numbers))
 	}
 	return fmt.Sprintf("router %s has links to %s", machine.RouterName(w.Topology, router), strings.Join(names, ", "))
 }

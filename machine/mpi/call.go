@@ -3,6 +3,7 @@ package mpi
 import (
 	"fmt"
 
+	"hpcsim/internal/ranges"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -73,7 +74,7 @@ func (c *call) absent() string {
 				ranks = append(ranks, c.group.worldRank(index))
 			}
 		}
-		c.absentText = "ranks " + sim.FormatRanges(ranks)
+		c.absentText = "ranks " + ranges.Format(ranks)
 		if len(ranks) == 1 {
 			c.absentText = fmt.Sprintf("rank %d", ranks[0])
 		}

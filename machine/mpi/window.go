@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"hpcsim/internal/stopwatch"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -24,7 +25,7 @@ type Window struct {
 type sharedWindow struct {
 	name     string
 	exposed  map[int]*exposure // only by the ranks that have any
-	transfer sim.Stopwatch
+	transfer stopwatch.Stopwatch
 }
 
 type exposure struct {

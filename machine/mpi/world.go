@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hpcsim/internal/pool"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
@@ -31,10 +32,10 @@ type World struct {
 	messages      int64
 	algorithms    map[Collective]Algorithm
 
-	spareMessages sim.Pool[message]
-	spareRequests sim.Pool[request]
-	sparePuts     sim.Pool[access]
-	mailboxes     sim.Pool[mailbox]
+	spareMessages pool.Pool[message]
+	spareRequests pool.Pool[request]
+	sparePuts     pool.Pool[access]
+	mailboxes     pool.Pool[mailbox]
 }
 
 // rank is the state of one process in the library. It fills four cache lines, of

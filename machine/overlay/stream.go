@@ -3,6 +3,7 @@ package overlay
 import (
 	"fmt"
 
+	"hpcsim/internal/pool"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -42,8 +43,8 @@ type Stream[Down, Up any] struct {
 	inboxes  []queue[Packet[Down]] // by rank
 	sleepers []*sim.Process        // by rank, and last the front end
 
-	spareUp   sim.Pool[upward[Down, Up]]
-	spareDown sim.Pool[downward[Down, Up]]
+	spareUp   pool.Pool[upward[Down, Up]]
+	spareDown pool.Pool[downward[Down, Up]]
 }
 
 type timed[T any] struct {

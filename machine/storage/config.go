@@ -95,3 +95,10 @@ func (c *Config) Pset(node int) (int, bool) {
 	}
 	return c.bridges.psets.of(node), true
 }
+
+func (c *Config) nodeRate(direction Direction) sim.Rate {
+	if direction == Reading {
+		return c.nodeReadBandwidth
+	}
+	return c.nodeBandwidth
+}

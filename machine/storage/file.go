@@ -1,6 +1,9 @@
 package storage
 
-import "hpcsim/sim"
+import (
+	"hpcsim/internal/stopwatch"
+	"hpcsim/sim"
+)
 
 // A File is a file on the simulated storage.
 type File struct {
@@ -10,7 +13,7 @@ type File struct {
 	system   *System
 	firstOST int
 	written  sim.Bytes
-	busy     sim.Stopwatch
+	busy     stopwatch.Stopwatch
 
 	objectLocks map[int]*objectLock      // by OST
 	blockLocks  map[sim.Bytes]*blockLock // by the number of the block or stripe

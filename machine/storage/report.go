@@ -91,7 +91,7 @@ func (s *System) Bound(direction Direction) (Bound, bool) {
 		}
 		stages = append(stages, Bound{OST, len(s.ostsUsed), l.ostBandwidth}, Bound{lnetRouter, max(len(l.routers)-unused, 0), l.routerBandwidth})
 	}
-	stages = append(stages, Bound{nodeLimit, len(s.nodesUsed), s.nodeBandwidth}, Bound{clientLimit, len(s.clientsUsed), s.clientBandwidth})
+	stages = append(stages, Bound{nodeLimit, len(s.nodesUsed), s.nodeRate(direction)}, Bound{clientLimit, len(s.clientsUsed), s.clientBandwidth})
 	narrowest := stages[0]
 	for _, stage := range stages {
 		if stage.Rate().Min(narrowest.Rate()) != narrowest.Rate() {
@@ -130,7 +130,7 @@ func (s *System) Way(node int, direction Direction) (gateways []int, stages []St
 	if s.discard {
 		return nil, nil
 	}
-	stages = []Stage{{s.nodes[direction] + flow.Link(node), s.nodeBandwidth}}
+	stages = []Stage{{s.nodes[direction] + flow.Link(node), s.nodeRate(direction)}}
 	if b := s.bridges; b != nil {
 		bridge, _ := s.bridgeFor(node)
 		return b.nodes[bridge : bridge+1], append(stages,

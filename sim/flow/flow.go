@@ -3,7 +3,9 @@ package flow
 import (
 	"fmt"
 
+	"hpcsim/internal/pool"
 	"hpcsim/internal/prefetch"
+	"hpcsim/internal/stopwatch"
 	"hpcsim/sim"
 )
 
@@ -36,18 +38,18 @@ type Network struct {
 	scheduled bool
 	scratch   []*crossing
 
-	active sim.Stopwatch
+	active stopwatch.Stopwatch
 	// cut is nil until a link has been cut.
 	cut   map[*linkState]bool
 	onCut func(done sim.Event, left float64)
 	onEnd func(done sim.Event, isBottleneck func(Link) bool)
 
-	freshLinks sim.Pool[link]
-	transfers  sim.Pool[transfer]
-	cohorts    sim.Pool[cohort]
-	flows      sim.Pool[flow]
-	groups     sim.Pool[group]
-	crossings  sim.Pool[crossing]
+	freshLinks pool.Pool[link]
+	transfers  pool.Pool[transfer]
+	cohorts    pool.Pool[cohort]
+	flows      pool.Pool[flow]
+	groups     pool.Pool[group]
+	crossings  pool.Pool[crossing]
 }
 
 // A transfer is a flow from its Start until the solver takes it over, or until it ends undisturbed.

@@ -1,4 +1,5 @@
-package sim
+// Package pool recycles objects.
+package pool
 
 import "hpcsim/internal/prefetch"
 
