@@ -23,7 +23,6 @@ const (
 	maxUngrouped    = 8
 	maxGroups       = 6
 	examplesInGroup = 3
-	maxRanges       = 6
 )
 
 type waitGroup struct {

@@ -8,6 +8,7 @@ import (
 
 // Format writes numbers briefly for a message, as in "0-5, 8, 10-12, …".
 func Format(ids []int) string {
+	const maxRanges = 6
 	var ranges []string
 	for start := 0; start < len(ids); {
 		if len(ranges) == maxRanges {
