@@ -5,18 +5,18 @@ import (
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
-	"hpcsim/workloads/traffic"
+	"hpcsim/workloads/internal/operation"
 )
 
 type collective struct {
-	traffic.Operation
+	operation.Operation
 	scaled bool
 	ranks  int
 }
 
 func readCollective(keys *settings.Table, defaultOp mpi.Collective) *collective {
 	return &collective{
-		Operation: traffic.ReadOperation(keys, defaultOp),
+		Operation: operation.Read(keys, defaultOp),
 		scaled:    settings.Bool("scaled", "whether the data is a rank's part of the problem, and scales with it; otherwise the size is fixed").Default(false).Read(keys),
 	}
 }
@@ -30,7 +30,7 @@ func (w *collective) check(keys *settings.Table, p *platform.Platform, s scaling
 		if w.Op == mpi.OpAlltoall { // a rank's part is cut into a piece for each rank
 			factor *= float64(s.baseRanks) / float64(s.ranks)
 		}
-		w.Size = scaleSize(keys, w.Size, factor, traffic.MaxOperationSize)
+		w.Size = scaleSize(keys, w.Size, factor, operation.MaxSize)
 	}
 	w.Check(keys, p)
 }

@@ -25,12 +25,12 @@ type compute struct {
 }
 
 func readSerial(keys *settings.Table) *compute {
-	return &compute{time: settings.Duration("time", "on every rank, however many there are").Required().Read(keys)}
+	return &compute{time: settings.Duration("time", "time that every rank computes, however many there are").Required().Read(keys)}
 }
 
 func readParallel(keys *settings.Table, name string) *compute {
 	return &compute{
-		time:      settings.Duration("time", "on each rank of the base job; strong scaling divides it").Required().Read(keys),
+		time:      settings.Duration("time", "time that each rank of the base job computes; strong scaling divides it").Required().Read(keys),
 		imbalance: settings.Number("imbalance", "each rank's time is drawn once, within plus or minus this share, and the total is kept").Default(0).AtLeast(0).AtMost(1).Read(keys),
 		parallel:  true, stream: "load of phase " + name,
 	}

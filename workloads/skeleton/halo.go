@@ -1,10 +1,11 @@
 package skeleton
 
 import (
+	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
-	"hpcsim/workloads/traffic"
+	"hpcsim/workloads/internal/grid"
 )
 
 type halo struct {
@@ -13,23 +14,21 @@ type halo struct {
 	periodic   bool
 
 	// Check sets these.
-	grid     []int
-	faces    []sim.Bytes // by dimension
-	exchange *traffic.Exchange
+	grid  []int
+	faces []sim.Bytes // by dimension
 }
 
 func readHalo(keys *settings.Table) *halo {
-	const maxDimensions = 16
 	return &halo{
-		size:       settings.Size("size", "of a face in the base job; strong scaling shrinks it with the surface of a rank's block").Default(64 * sim.KiB).Read(keys),
-		dimensions: settings.Int("dimensions", "of the grid of ranks, which is as even as possible").Default(3).AtLeast(1).AtMost(maxDimensions).Read(keys),
+		size:       settings.Size("size", "bytes in a face of the base job; strong scaling shrinks it with the surface of a rank's block").Default(64 * sim.KiB).Read(keys),
+		dimensions: settings.Int("dimensions", "dimensions of the grid of ranks, which is as even as possible").Default(3).AtLeast(1).AtMost(grid.MaxDimensions).Read(keys),
 		periodic:   settings.Bool("periodic", "whether the grid wraps round").Default(true).Read(keys),
 	}
 }
 
 func (h *halo) check(keys *settings.Table, _ *platform.Platform, s scaling) {
-	h.grid, h.faces = traffic.EvenGrid(s.ranks, h.dimensions), make([]sim.Bytes, h.dimensions)
-	base := traffic.EvenGrid(s.baseRanks, h.dimensions)
+	h.grid, h.faces = grid.Even(s.ranks, h.dimensions), make([]sim.Bytes, h.dimensions)
+	base := grid.Even(s.baseRanks, h.dimensions)
 	for d, ranks := range h.grid {
 		if ranks == 1 {
 			continue
@@ -41,11 +40,17 @@ func (h *halo) check(keys *settings.Table, _ *platform.Platform, s scaling) {
 		}
 		h.faces[d] = scaleSize(keys, h.size, factor, maxSize)
 	}
-	h.exchange = traffic.NewExchange(h.grid, h.faces, h.periodic)
 }
 
-func (h *halo) memory(p *platform.Platform, _ int) sim.Bytes { return h.exchange.Memory(p) }
+func (h *halo) facesOf(rank int) []grid.Face {
+	return grid.Grid{Sides: h.grid, Periodic: h.periodic}.Faces(rank, h.faces)
+}
+
+func (h *halo) memory(p *platform.Platform, _ int) sim.Bytes {
+	return grid.Memory(p, h.facesOf(p.Job.Ranks()/2))
+}
 
 func (h *halo) start(int) performance {
-	return performance{h.exchange.Run, func(r *phaseReport) { r.Grid, r.Faces = h.grid, h.faces }}
+	run := func(c *mpi.Comm, call int) { grid.Exchange(c, h.facesOf(c.Rank()), call) }
+	return performance{run, func(r *phaseReport) { r.Grid, r.Faces = h.grid, h.faces }}
 }

@@ -9,7 +9,7 @@ import (
 	"hpcsim/machine/mpi"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads/aggregation"
-	"hpcsim/workloads/traffic"
+	"hpcsim/workloads/internal/operation"
 )
 
 // readPhases reads [[workload.phase]] tables, or [workload.phase.NAME] tables in the order written.
@@ -77,7 +77,7 @@ func kindWords() (words []string) {
 		words = append(words, string(kind))
 	}
 	words = append(words, "compute")
-	for _, op := range traffic.Collectives() {
+	for _, op := range operation.Collectives() {
 		words = append(words, string(op))
 	}
 	return words

@@ -46,7 +46,7 @@ const (
 
 func readSkeleton(keys *settings.Table, strategies []aggregation.Strategy) *skeleton {
 	return &skeleton{
-		iterations: settings.Int("iterations", "of the loop of phases").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys),
+		iterations: settings.Int("iterations", "how often the loop of phases runs").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys),
 		scaling: scaling{
 			strong:    settings.Choice("scaling", "strong shares one problem among the ranks; weak gives each rank as much", "strong", "weak").Default("strong").Read(keys) == "strong",
 			baseRanks: settings.Int("base_ranks", "the phases' times and sizes are those of each rank in a job of this many").Default(1).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),

@@ -16,6 +16,7 @@ import (
 	"hpcsim/machine/mpi"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/internal/operation"
 	"hpcsim/workloads/skeleton"
 	"hpcsim/workloads/traffic"
 )
@@ -94,7 +95,7 @@ func TestAStencilEqualsTheHaloWorkload(t *testing.T) {
 }
 
 func TestACollectiveEqualsItsWorkload(t *testing.T) {
-	for _, op := range traffic.Collectives() {
+	for _, op := range operation.Collectives() {
 		for _, size := range []string{"24", "1MiB"} {
 			want := testrun.Run(t, traffic.Collective(), mira, "workload.op="+string(op), "workload.size="+size)
 			got := run(t, mira+loop(fmt.Sprintf("kind = 'collective', op = '%s', size = '%s'", string(op), size)))
@@ -162,7 +163,7 @@ func drawPhase(t *rapid.T) string {
 		return fmt.Sprintf("kind = 'checkpoint', method = '%s', files = '%s', direction = '%s', size = %s%s", pick("tapioca", "mpi-io", "independent"),
 			pick("shared", "per-pset", "per-rank"), pick("write", "read"), pick("0", "1", "5000", "50000000"), every)
 	}
-	op := rapid.SampledFrom(traffic.Collectives()).Draw(t, "op")
+	op := rapid.SampledFrom(operation.Collectives()).Draw(t, "op")
 	algorithm := rapid.SampledFrom(op.Algorithms()).Draw(t, "algorithm")
 	if algorithm == mpi.Hardware {
 		algorithm = mpi.Auto

@@ -8,6 +8,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/operation"
 )
 
 // Collective returns the workload that times one MPI collective.
@@ -22,30 +23,30 @@ func Collective() workloads.Kind {
 }
 
 type collective struct {
-	Operation
+	operation.Operation
 	iterations int
 }
 
 const maxIterations = 1_000_000
 
 func readCollective(keys *settings.Table) workloads.Workload {
-	w := &collective{Operation: ReadOperation(keys, mpi.OpAllreduce)}
-	w.iterations = settings.Int("iterations", "how often it runs, each time from a common start").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys)
-	w.realBytes = settings.Size("real_bytes", "most data, over all ranks, to really move and compare; a larger run carries sizes, in the same time").Default(defaultRealBytes).AtMost(sim.GiB).Read(keys)
+	w := &collective{Operation: operation.Read(keys, mpi.OpAllreduce)}
+	w.iterations = settings.Int("iterations", "how often the collective runs, each time from a common start").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys)
+	w.RealBytes = settings.Size("real_bytes", "most data, over all ranks, to really move and compare; a larger run carries sizes, in the same time").Default(operation.DefaultRealBytes).AtMost(sim.GiB).Read(keys)
 	return w
 }
 
 func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
-	run, check := w.trial(p.Job.Ranks(), w.realBytes, func(c *mpi.Comm) mpi.Algorithm { return c.World().Algorithm(w.Op) })
+	run, check := w.Trial(p.Job.Ranks())
 	world := p.NewWorld()
 	err := world.Run(ctx, func(c *mpi.Comm) {
-		c = c.Using(w.algorithm)
+		c = c.Using(w.Algorithm)
 		for iteration := range w.iterations {
 			if iteration > 0 {
 				c.Align()
 			}
 			if !run(c) {
-				c.Abort(w.wrongAnswer())
+				c.Abort(w.WrongAnswer())
 			}
 		}
 	})
@@ -72,7 +73,7 @@ func (w *collective) checkBarrier(ctx context.Context, p *platform.Platform) err
 		if c.Rank() == c.Size()-1 {
 			c.Process().Sleep(late)
 		}
-		if c.Using(w.algorithm).Barrier(); c.Now() < late {
+		if c.Using(w.Algorithm).Barrier(); c.Now() < late {
 			c.Abort(workloads.WrongAnswer("it left the barrier before the last rank had entered"))
 		}
 	})

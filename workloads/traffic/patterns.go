@@ -22,16 +22,22 @@ func readFlowPattern(keys *settings.Table) flowPattern {
 	return flowPattern{
 		name: settings.Choice("pattern", "who sends to whom, among the job's nodes",
 			"permutation", "incast", "random", "shift", "bisection", "all-to-all").Default("permutation").Read(keys),
-		size:    settings.Size("size", "of each flow of a pattern").Default(sim.MiB).Read(keys),
+		size:    settings.Size("size", "bytes in each flow of a pattern").Default(sim.MiB).Read(keys),
 		maxSize: settings.Size("max_size", "if given, sizes are drawn from `size` up to this, evenly on a log scale").Read(keys),
-		perNode: settings.Int("flows_per_node", "for the random pattern").Default(1).AtLeast(1).AtMost(maxFlows).Read(keys),
+		perNode: settings.Int("flows_per_node", "flows that each node sends, in the random pattern").Default(1).AtLeast(1).AtMost(maxFlows).Read(keys),
 		shift:   settings.Int("shift", "how many nodes ahead each sends, in the shift pattern").Default(1).AtLeast(1).Read(keys),
 	}
 }
 
 // count returns about how many flows there are.
 func (f flowPattern) count(nodes int) int {
-	return nodes * max(map[string]int{"random": f.perNode, "all-to-all": nodes - 1}[f.name], 1)
+	switch f.name {
+	case "random":
+		return nodes * f.perNode
+	case "all-to-all":
+		return nodes * max(nodes-1, 1)
+	}
+	return nodes
 }
 
 func (f flowPattern) check(keys *settings.Table, nodes int) {

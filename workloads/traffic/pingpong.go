@@ -18,8 +18,8 @@ func PingPong() workloads.Kind {
 		Name: "pingpong", Summary: "the time of one message between two ranks",
 		Read: func(keys *settings.Table) workloads.Workload {
 			return &pingPong{
-				size: settings.Size("size", "of the message").Default(8).Read(keys),
-				pair: settings.List(settings.Int("pair", "two ranks; by default the first and the last").AtLeast(0)).Read(keys),
+				size: settings.Size("size", "bytes in the message").Default(8).Read(keys),
+				pair: settings.List(settings.Int("pair", "the two ranks that exchange it; by default the first and the last").AtLeast(0)).Read(keys),
 			}
 		},
 		Columns:  []workloads.Column{{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "hops", Name: "hops"}, {Header: "protocol", Name: "protocol"}},

@@ -17,7 +17,7 @@ func Stream() workloads.Kind {
 		Name: "stream", Summary: "the bandwidth of pairs of ranks that each keep many messages in flight",
 		Read: func(keys *settings.Table) workloads.Workload {
 			return &stream{
-				size:   settings.Size("size", "of each message").Default(sim.MiB).AtMost(256 * sim.GiB).Read(keys),
+				size:   settings.Size("size", "bytes in each message").Default(sim.MiB).AtMost(256 * sim.GiB).Read(keys),
 				window: settings.Int("window", "messages that a sender starts before it waits for one reply").Default(64).AtLeast(1).AtMost(1 << 16).Read(keys),
 			}
 		},

@@ -107,3 +107,8 @@ func TestHaloStrongScaling(t *testing.T) {
 		assert.Positive(t, testrun.Run(t, traffic.Halo(), ring, "workload.grid="+grid).Seconds())
 	}
 }
+
+func TestKeysOfADomainDoNothingWithoutOne(t *testing.T) {
+	plain := testrun.Run(t, traffic.Halo(), ring)
+	assert.Equal(t, plain.Metrics, testrun.Run(t, traffic.Halo(), ring, "workload.compute_per_cell=1ms", "workload.bytes_per_cell=1").Metrics)
+}

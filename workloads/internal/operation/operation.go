@@ -1,4 +1,5 @@
-package traffic
+// Package operation runs one collective on made-up data and checks its result, for the collective workload and for skeletons.
+package operation
 
 import (
 	"fmt"
@@ -16,14 +17,16 @@ type Operation struct {
 	Op mpi.Collective
 	// Size is for each rank, or for each pair in an alltoall.
 	Size      sim.Bytes
-	algorithm mpi.Algorithm
-	realBytes sim.Bytes
+	Algorithm mpi.Algorithm
+	// RealBytes is the most data, over all ranks, that is really moved.
+	RealBytes sim.Bytes
 }
 
-// MaxOperationSize is the largest Size of an Operation.
-const MaxOperationSize = 256 * sim.GiB
+// MaxSize is the largest Size of an Operation.
+const MaxSize = 256 * sim.GiB
 
-const defaultRealBytes = 4 * sim.MiB
+// DefaultRealBytes is the RealBytes that Read gives.
+const DefaultRealBytes = 4 * sim.MiB
 
 // Collectives returns those that an Operation can be.
 func Collectives() []mpi.Collective {
@@ -32,8 +35,8 @@ func Collectives() []mpi.Collective {
 	}
 }
 
-// ReadOperation reads the keys op, size and algorithm.
-func ReadOperation(keys *settings.Table, defaultOp mpi.Collective) Operation {
+// Read reads the keys op, size and algorithm.
+func Read(keys *settings.Table, defaultOp mpi.Collective) Operation {
 	var algorithms []mpi.Algorithm
 	for _, op := range Collectives() {
 		algorithms = append(algorithms, op.Algorithms()...)
@@ -41,10 +44,10 @@ func ReadOperation(keys *settings.Table, defaultOp mpi.Collective) Operation {
 	slices.Sort(algorithms)
 	algorithms = append([]mpi.Algorithm{mpi.Auto}, slices.Compact(algorithms)...)
 	return Operation{
-		Op:        settings.Choice("op", "the collective", Collectives()...).Default(defaultOp).Read(keys),
-		Size:      settings.Size("size", "for each rank; for each pair in an alltoall").Default(8).AtMost(MaxOperationSize).Read(keys),
-		algorithm: settings.Choice("algorithm", "how it runs; auto chooses by size", algorithms...).Default(mpi.Auto).Read(keys),
-		realBytes: defaultRealBytes,
+		Op:        settings.Choice("op", "which collective runs", Collectives()...).Default(defaultOp).Read(keys),
+		Size:      settings.Size("size", "bytes for each rank, or for each pair in an alltoall").Default(8).AtMost(MaxSize).Read(keys),
+		Algorithm: settings.Choice("algorithm", "how the collective runs; auto chooses by size", algorithms...).Default(mpi.Auto).Read(keys),
+		RealBytes: DefaultRealBytes,
 	}
 }
 
@@ -54,15 +57,15 @@ func (o Operation) Check(keys *settings.Table, p *platform.Platform) {
 		keys.Unused("on a barrier", "size")
 	}
 	switch offered := o.Op.Algorithms(); {
-	case o.algorithm != mpi.Auto && !slices.Contains(offered, o.algorithm):
+	case o.Algorithm != mpi.Auto && !slices.Contains(offered, o.Algorithm):
 		list := string(mpi.Auto)
 		for _, algorithm := range offered {
 			list += ", " + string(algorithm)
 		}
-		keys.Reject("algorithm", fmt.Sprintf("cannot be %q for %s", o.algorithm, o.Op), "use one of "+list)
-	case o.algorithm == mpi.Hardware && !p.MPI.HardwareCollectives:
+		keys.Reject("algorithm", fmt.Sprintf("cannot be %q for %s", o.Algorithm, o.Op), "use one of "+list)
+	case o.Algorithm == mpi.Hardware && !p.MPI.HardwareCollectives:
 		keys.Reject("algorithm", `cannot be "hardware": this machine has no hardware collectives`, `use "auto", or a preset such as "mira"`)
-	case o.algorithm == mpi.Hardware && !p.MPI.OffersHardware(p.Topology, p.Job):
+	case o.Algorithm == mpi.Hardware && !p.MPI.OffersHardware(p.Topology, p.Job):
 		keys.Reject("algorithm", `cannot be "hardware": the job's nodes do not fill a rectangular block`,
 			fmt.Sprintf(`use "auto", or all %d nodes`, p.Topology.Nodes()))
 	}
@@ -74,14 +77,21 @@ func (o Operation) Memory(p *platform.Platform) sim.Bytes {
 	ranks := float64(p.Job.Ranks())
 	flows, reach, perRank := ranks, nearby, sim.Bytes(0)
 	if o.Op == mpi.OpAlltoall {
-		if reach = 1; o.algorithm == mpi.Linear {
+		reach = 1
+		if o.Algorithm == mpi.Linear {
 			flows, perRank = ranks*ranks, waitingMessage*sim.Bytes(ranks)
 		}
 	}
-	if gathers := o.Op == mpi.OpAllgather || o.Op == mpi.OpGather || o.Op == mpi.OpScatter || o.Op == mpi.OpAlltoall; o.Size <= p.Spec.PacketSize && !gathers || o.algorithm == mpi.Hardware {
+	gathers := o.Op == mpi.OpAllgather || o.Op == mpi.OpGather || o.Op == mpi.OpScatter || o.Op == mpi.OpAlltoall
+	if o.Size <= p.Spec.PacketSize && !gathers || o.Algorithm == mpi.Hardware {
 		flows = 0
 	}
-	return workloads.MemoryOfJob(p, perRank) + workloads.MemoryOfFlows(p, flows, reach) + 4*max(o.realBytes-defaultRealBytes, 0)
+	return workloads.MemoryOfJob(p, perRank) + workloads.MemoryOfFlows(p, flows, reach) + 4*max(o.RealBytes-DefaultRealBytes, 0)
+}
+
+// Trial returns a function that makes one call on a rank and reports whether its answer was right, and says how that is checked.
+func (o Operation) Trial(ranks int) (run func(*mpi.Comm) bool, check string) {
+	return o.trial(ranks, o.RealBytes, func(c *mpi.Comm) mpi.Algorithm { return c.World().Algorithm(o.Op) })
 }
 
 // trial moves real data if that is at most realBytes, and says how it checks. It asks ranAs, after a call, which algorithm ran.
@@ -105,7 +115,8 @@ func (o Operation) trial(ranks int, realBytes sim.Bytes, ranAs func(*mpi.Comm) m
 	}, "sizes only: every rank received the bytes due to it"
 }
 
-func (o *Operation) wrongAnswer() error {
+// WrongAnswer is the error for a call that failed its check.
+func (o Operation) WrongAnswer() error {
 	return workloads.WrongAnswer("%s did not give the serial answer", string(o.Op))
 }
 
@@ -124,14 +135,14 @@ type Calls struct {
 // Repeat prepares count calls on a world of some ranks.
 func (o Operation) Repeat(ranks, count int) *Calls {
 	calls := &Calls{operation: o}
-	calls.run, _ = o.trial(ranks, o.realBytes/sim.Bytes(max(count, 1)), calls.noteAlgorithm)
+	calls.run, _ = o.trial(ranks, o.RealBytes/sim.Bytes(max(count, 1)), calls.noteAlgorithm)
 	return calls
 }
 
 // noteAlgorithm keeps what the first rank to return saw, since it may go on to a call by another algorithm.
 func (s *Calls) noteAlgorithm(c *mpi.Comm) mpi.Algorithm {
 	if s.ranAs == "" {
-		if s.ranAs = s.operation.algorithm; s.ranAs == mpi.Auto {
+		if s.ranAs = s.operation.Algorithm; s.ranAs == mpi.Auto {
 			s.ranAs = c.World().Algorithm(s.operation.Op)
 		}
 	}
@@ -145,11 +156,11 @@ func (s *Calls) Algorithm() mpi.Algorithm { return s.ranAs }
 func (s *Calls) Run(c *mpi.Comm, call int) {
 	record := &s.barriers[call%2]
 	record.entered, record.latest = record.entered+1, max(record.latest, c.Now())
-	right := s.run(c.Using(s.operation.algorithm))
+	right := s.run(c.Using(s.operation.Algorithm))
 	if s.operation.Op == mpi.OpBarrier {
 		right = record.entered == (call/2+1)*c.Size() && c.Now() >= record.latest
 	}
 	if s.noteAlgorithm(c); !right {
-		c.Abort(s.operation.wrongAnswer())
+		c.Abort(s.operation.WrongAnswer())
 	}
 }

@@ -1,4 +1,4 @@
-package traffic
+package operation
 
 import (
 	"testing"
@@ -14,7 +14,7 @@ import (
 func TestCallsCatchABarrierThatHoldsNobody(t *testing.T) {
 	p, err := platform.Parse("machine = {kind = 'torus', dims = [4]}")
 	require.NoError(t, err)
-	calls := Operation{Op: mpi.OpBarrier, algorithm: mpi.Auto}.Repeat(4, 1)
+	calls := Operation{Op: mpi.OpBarrier, Algorithm: mpi.Auto}.Repeat(4, 1)
 	calls.run = func(*mpi.Comm) bool { return true }
 	assert.ErrorIs(t, p.NewWorld().Run(t.Context(), func(c *mpi.Comm) { calls.Run(c, 0) }), workloads.ErrWrongAnswer)
 }

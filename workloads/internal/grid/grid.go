@@ -1,0 +1,113 @@
+// Package grid arranges ranks in a grid and swaps faces between neighbours, for the halo workload and for skeletons.
+package grid
+
+import (
+	"slices"
+
+	"hpcsim/machine/mpi"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/workloads"
+)
+
+// MaxDimensions is the most that a grid may have.
+const MaxDimensions = 16
+
+// A Grid has some ranks along each dimension, the last varying fastest.
+type Grid struct {
+	Sides    []int
+	Periodic bool
+}
+
+// Even returns sides that are about equal.
+func Even(ranks, dimensions int) []int { return Over(ranks, slices.Repeat([]int{1}, dimensions)) }
+
+// Over returns the sides for a domain of cells. It gives each prime factor of ranks, largest first, to the dimension with the most cells a rank.
+func Over(ranks int, domain []int) []int {
+	var primes []int
+	for prime := 2; ranks > 1; prime++ {
+		for ; ranks%prime == 0; ranks /= prime {
+			primes = append(primes, prime)
+		}
+	}
+	grid := slices.Repeat([]int{1}, len(domain))
+	for _, prime := range slices.Backward(primes) {
+		longest := 0
+		for d := range grid {
+			if float64(domain[d])/float64(grid[d]) > float64(domain[longest])/float64(grid[longest]) {
+				longest = d
+			}
+		}
+		grid[longest] *= prime
+	}
+	return grid
+}
+
+// Place returns a rank's coordinates.
+func (g Grid) Place(rank int) []int {
+	at := make([]int, len(g.Sides))
+	for d, side := range slices.Backward(g.Sides) {
+		at[d], rank = rank%side, rank/side
+	}
+	return at
+}
+
+// A Face is a border with a neighbour.
+type Face struct {
+	Neighbour int
+	side      int // 2d and 2d+1 for going down and up dimension d
+	size      sim.Bytes
+}
+
+// Faces returns those of a rank, given their size along each dimension.
+func (g Grid) Faces(rank int, sizes []sim.Bytes) (faces []Face) {
+	at, stride := g.Place(rank), 1
+	for _, ranks := range g.Sides {
+		stride *= ranks
+	}
+	for d, ranks := range g.Sides {
+		stride /= ranks
+		for up := range 2 {
+			next := at[d] + 2*up - 1
+			if wrapped := (next + ranks) % ranks; ranks > 1 && (g.Periodic || wrapped == next) {
+				faces = append(faces, Face{rank + (wrapped-at[d])*stride, 2*d + up, sizes[d]})
+			}
+		}
+	}
+	return faces
+}
+
+type stamp struct{ rank, iteration int }
+
+// Exchange swaps a rank's faces. A wrong one ends the run.
+func Exchange(c *mpi.Comm, faces []Face, iteration int) {
+	incoming, all := make([]*mpi.Pending[mpi.Sized[stamp]], len(faces)), make([]*mpi.Request, 0, 2*len(faces))
+	for i, f := range faces {
+		incoming[i] = mpi.Irecv[mpi.Sized[stamp]](c, f.Neighbour, f.side^1)
+		all = append(all, &incoming[i].Request)
+	}
+	for _, f := range faces {
+		all = append(all, mpi.Isend(c, f.Neighbour, f.side, mpi.Sized[stamp]{Value: stamp{c.Rank(), iteration}, Size: f.size}))
+	}
+	mpi.WaitAll(all...)
+	for i, f := range faces {
+		if got, _ := incoming[i].Wait(); got.Value != (stamp{f.Neighbour, iteration}) || got.Size != f.size {
+			c.Abort(workloads.WrongAnswer("in iteration %d the face from rank %d was %+v", iteration, f.Neighbour, got))
+		}
+	}
+}
+
+// Memory estimates that of a job whose middle rank has these faces.
+func Memory(p *platform.Platform, faces []Face) sim.Bytes {
+	const deeperStack, perFace, nearby = 2400, 400, 0.1
+	flows, reach := 0, nearby
+	for _, f := range faces {
+		if f.size > p.Spec.PacketSize {
+			flows += p.Job.Ranks()
+		}
+	}
+	if len(faces) > 0 && p.Topology.Hops(p.Job.NodeOf(p.Job.Ranks()/2), p.Job.NodeOf(faces[len(faces)-1].Neighbour)) > 2 {
+		reach = 1
+	}
+	return workloads.MemoryOfJob(p, deeperStack+perFace*sim.Bytes(len(faces))) + workloads.MemoryOfFlows(p, float64(flows), reach)
+}
