@@ -16,9 +16,9 @@ const backgroundName = "background"
 func Background() workloads.Kind {
 	return workloads.Kind{Name: backgroundName, Read: func(keys *settings.Table) workloads.Workload {
 		return background{
-			size:   settings.Size("size", "of each transfer, to a node of the job drawn at random").Default(16 * sim.MiB).AtLeast(sim.KiB).Read(keys),
+			size:   settings.Size("size", "bytes in each transfer, which goes to a node of the job drawn at random").Default(16 * sim.MiB).AtLeast(sim.KiB).Read(keys),
 			window: settings.Int("window", "transfers that each node keeps under way").Default(1).AtLeast(1).AtMost(64).Read(keys),
-			pause:  settings.Duration("pause", "after each transfer").Default(0).Read(keys),
+			pause:  settings.Duration("pause", "time that passes after each transfer").Default(0).Read(keys),
 		}
 	}}
 }

@@ -53,7 +53,8 @@ func Read(root *settings.Table, p *platform.Platform, kinds []workloads.Kind) (j
 		if kind.Ranks != nil {
 			ranks = kind.Ranks(j.keys)
 		}
-		if j.workload, j.platform = kind.Read(j.keys), platform.ReadOther(root, keys, ranks, placed); j.platform != nil {
+		j.workload, j.platform = kind.Read(j.keys), platform.ReadOther(root, keys, ranks, placed)
+		if j.platform != nil {
 			placed = append(placed, j.platform)
 		}
 		jobs = append(jobs, j)
@@ -107,7 +108,8 @@ func (c crowd) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 	var platforms []*platform.Platform
 	var names []string
 	for i, j := range c {
-		if platforms, names = append(platforms, j.platform), append(names, j.name); j.kind != backgroundName {
+		platforms, names = append(platforms, j.platform), append(names, j.name)
+		if j.kind != backgroundName {
 			var err error
 			if alone[i], err = j.run(record.Without(ctx), j.platform); err != nil {
 				return nil, err
@@ -154,7 +156,8 @@ func (c crowd) describe(alone, shared []*workloads.Result) *workloads.Result {
 	for i, j := range c {
 		// The load of a resource is that of all the jobs over all their time, so it says nothing of one.
 		delete(shared[i].Metrics, busiest+"_share")
-		if delete(shared[i].Details, busiest); i == 0 {
+		delete(shared[i].Details, busiest)
+		if i == 0 {
 			continue
 		}
 		other := jobResult{Kind: j.kind, Nodes: len(j.platform.Job.Nodes()), Metrics: shared[i].Metrics}
@@ -168,10 +171,12 @@ func (c crowd) describe(alone, shared []*workloads.Result) *workloads.Result {
 		others = append(others, other)
 	}
 	workloads.SetDetail(result, "other_jobs", others)
-	if result.NameLimit("other jobs", "other jobs"); workloads.Tied(alone[0].Seconds(), result.Seconds()) {
+	result.NameLimit("other jobs", "other jobs")
+	if workloads.Tied(alone[0].Seconds(), result.Seconds()) {
 		class, _ := workloads.Detail[string](alone[0], "limit_class")
 		name, _ := workloads.Detail[string](alone[0], "limit")
-		if result.NameLimit(class, name); alone[0].Metrics[busiest+"_share"] > 0 {
+		result.NameLimit(class, name)
+		if alone[0].Metrics[busiest+"_share"] > 0 {
 			m[busiest+"_share"] = alone[0].Metrics[busiest+"_share"]
 		}
 	}

@@ -56,7 +56,7 @@ func (balanced) Elect(e *Election) int {
 	}
 	tiers := e.Comm.World().Network().Spec().Tiers
 	for _, tier := range e.tiers {
-		if best := tiers[e.tier].Bandwidth; best != sim.Unlimited && tiers[tier].Bandwidth.Min(best) == best && tiers[tier].Bandwidth != best {
+		if best, other := tiers[e.tier].Bandwidth, tiers[tier].Bandwidth; best.Min(other) != other { // other is faster
 			e.tier = tier
 		}
 	}

@@ -20,7 +20,7 @@ type Checkpoint struct {
 
 // ReadCheckpoint reads the key size, and those of the aggregation workload that say how it is written.
 func ReadCheckpoint(keys *settings.Table, extra ...Strategy) *Checkpoint {
-	size := settings.Size("size", "of each rank's data, before any scaling").Default(sim.MiB).Read(keys)
+	size := settings.Size("size", "bytes of each rank, before any scaling").Default(sim.MiB).Read(keys)
 	return &Checkpoint{size, readWorkload(keys, append(Strategies(), extra...), func(keys *settings.Table) pattern {
 		return pattern{name: "ior", bytesKey: "size", segments: 1, imbalance: readImbalance(keys), files: readFiles(keys)}
 	})}

@@ -24,7 +24,10 @@ func explain(runs []workloads.Run) (lines []string) {
 	best, _ := workloads.Extremes(runs)
 	if bound, ok := workloads.Detail[string](best.Result, "storage_bound"); ok && best.Seconds() > 0 {
 		least := best.Metrics["data_bytes"] / best.Metrics["storage_bound_Bps"]
-		subject := map[bool]string{true: "this run", false: "the best run"}[len(runs) == 1]
+		subject := "the best run"
+		if len(runs) == 1 {
+			subject = "this run"
+		}
 		lines = append(lines, fmt.Sprintf("Storage bound: %s, so %v need at least %v; %s reaches %.0f%% of it.",
 			bound, sim.Bytes(best.Metrics["data_bytes"]), sim.Seconds(least), subject, 100*least/best.Seconds()))
 	}

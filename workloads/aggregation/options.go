@@ -1,14 +1,3 @@
-// Package aggregation is TAPIOCA's two-phase I/O, as a library over the
-// simulated MPI, and the workload that drives it.
-//
-// Ranks [Declare] what they will write or read. The library cuts the file into
-// blocks of one buffer each, deals the blocks to partitions, and has each
-// partition's members elect an aggregator by a [Strategy]. Data then moves to the
-// aggregators by one-sided puts, a round at a time, and each aggregator writes
-// one buffer while its other one fills.
-//
-// The elections follow the published code exactly. Planning and the pipeline
-// are reconstructed from its interface and its README.
 package aggregation
 
 import (
@@ -18,6 +7,7 @@ import (
 
 	"hpcsim/machine"
 	"hpcsim/sim"
+	"hpcsim/workloads/internal/shared"
 )
 
 // Options steer the library. Every rank must give the same. A zero field takes TAPIOCA's default.
@@ -70,14 +60,10 @@ const (
 	Contiguous Domains = "contiguous"
 )
 
-const (
-	defaultAggregators = 8
-	defaultBufferSize  = 16 * sim.MiB
-	buffersEach        = 2
-)
+const buffersEach = 2
 
 func (o Options) withDefaults() Options {
-	o.Aggregators, o.BufferSize = cmp.Or(o.Aggregators, defaultAggregators), cmp.Or(o.BufferSize, defaultBufferSize)
+	o.Aggregators, o.BufferSize = cmp.Or(o.Aggregators, shared.DefaultAggregators), cmp.Or(o.BufferSize, shared.DefaultBufferSize)
 	o.Variant, o.Weights, o.Domains = cmp.Or(o.Variant, Original), cmp.Or(o.Weights, Published), cmp.Or(o.Domains, RoundRobin)
 	if o.Strategy == nil {
 		o.Strategy = shortestPath{}

@@ -2,7 +2,6 @@ package aggregation
 
 import (
 	"fmt"
-	"slices"
 
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
@@ -10,6 +9,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/shared"
 )
 
 // Kind returns the aggregation workload. Scenarios can name the given strategies beside the built-in ones.
@@ -40,9 +40,8 @@ type workload struct {
 }
 
 const (
-	maxAggregators = 1 << 20
-	maxBlocks      = 1 << 25
-	maxFences      = 1 << 31 // rounds × ranks
+	maxBlocks = 1 << 25
+	maxFences = 1 << 31 // rounds × ranks
 )
 
 func readWorkload(keys *settings.Table, strategies []Strategy, readPattern func(*settings.Table) pattern) *workload {
@@ -51,15 +50,11 @@ func readWorkload(keys *settings.Table, strategies []Strategy, readPattern func(
 		direction: settings.Choice("direction", "whether the files are written or read", storage.Writing, storage.Reading).Default(storage.Writing).Read(keys),
 		pattern:   readPattern(keys),
 	}
-	names := make([]string, len(strategies))
-	for i, strategy := range strategies {
-		names[i] = strategy.Name()
-	}
 	w.options = Options{
 		Offset:         w.pattern.offset,
-		Aggregators:    settings.Int("aggregators", "for each file; mpi-io has a default of its own").Default(defaultAggregators).AtLeast(1).AtMost(maxAggregators).Read(keys),
-		BufferSize:     settings.Size("buffer_size", "of each of an aggregator's buffers").Default(defaultBufferSize).AtLeast(1).Read(keys),
-		Strategy:       strategies[slices.Index(names, settings.Choice("strategy", "how aggregators are placed", names...).Default(shortestPath{}.Name()).Read(keys))],
+		Aggregators:    shared.Aggregators("ranks that write or read each file for the others; mpi-io has a default of its own").Read(keys),
+		BufferSize:     shared.BufferSize().Read(keys),
+		Strategy:       shared.ReadStrategy(keys, strategies),
 		Variant:        settings.Choice("variant", "the published code's arithmetic, or that with its defects repaired", Original, Corrected).Default(Original).Read(keys),
 		Weights:        settings.Choice("weights", "the latency and bandwidth that elections reckon with: TAPIOCA's constants, or the machine's", Published, Physical).Default(Published).Read(keys),
 		SplitElections: settings.Choice("election_comm", "how each election's communicator is made", "group", "split").Default("group").Read(keys) == "split",
@@ -139,10 +134,10 @@ func (w *workload) Memory(p *platform.Platform) sim.Bytes {
 	var chunks, blocks, flows float64
 	for _, file := range w.layout.files {
 		cut, inFile := newCutting(file.covered, w.options), float64(file.calls*len(file.ranks))
-		switch chunks, blocks = chunks+inFile, blocks+float64(cut.blocks); w.method {
-		case tapioca:
+		chunks, blocks = chunks+inFile, blocks+float64(cut.blocks)
+		if w.method == tapioca {
 			flows += (inFile + float64(cut.blocks)) / float64(max(cut.rounds, 1))
-		default:
+		} else {
 			flows += float64(len(file.ranks))
 		}
 	}

@@ -98,8 +98,11 @@ func (random) Elect(e *Election) int {
 	draw := func() int { return 0 }
 	if e.Comm.Rank() == 0 {
 		stream := e.Comm.Stream(fmt.Sprint("election of partition ", e.partition))
-		if draw = func() int { return eligible[stream.IntN(len(eligible))] }; redraws {
-			draw = func() int { return stream.IntN(e.Comm.Size()) }
+		draw = func() int {
+			if redraws {
+				return stream.IntN(e.Comm.Size())
+			}
+			return eligible[stream.IntN(len(eligible))]
 		}
 	}
 	for {

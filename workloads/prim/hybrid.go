@@ -7,12 +7,12 @@ import (
 
 	"hpcsim/machine"
 	"hpcsim/machine/overlay"
-	"hpcsim/machine/pim"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/internal/shared"
 )
 
 const searchName = "pim-search"
@@ -36,7 +36,7 @@ func SearchKind(extra ...aggregation.Strategy) workloads.Kind {
 	return kind
 }
 
-// A hybrid is the [workload] table of a search on a network.
+// A hybrid is the [workload] table of pim-search, which joins MPI ranks and DPUs.
 type hybrid struct {
 	// ts has the whole series, and the DPUs of one rank.
 	ts              options
@@ -47,25 +47,21 @@ type hybrid struct {
 }
 
 func readHybrid(keys *settings.Table, strategies []aggregation.Strategy) *hybrid {
-	names := make([]string, len(strategies))
-	for i, strategy := range strategies {
-		names[i] = strategy.Name()
-	}
 	w := &hybrid{ts: options{benchmark: timeSeries()}}
 	o := &w.ts
 	o.elements = settings.Int("elements", "values in the generated series").Default(1 << 20).AtLeast(2).AtMost(maxElements).Read(keys)
-	w.matchAt = settings.Int("match_at", "where a copy of the query is planted in it, from 0; by default drawn by the seed").AtLeast(0).Read(keys)
+	w.matchAt = settings.Int("match_at", "where a copy of the query is planted in the generated series, from 0; by default drawn by the seed").AtLeast(0).Read(keys)
 	o.series = readSeriesInput(keys, "")
 	o.series.variant = corrected
 	o.dpus = settings.Int("dpus", "DPUs of each MPI rank; by default as many as a node has for each").AtLeast(1).Read(keys)
 	o.tasklets = readTasklets(keys)
-	o.blockSize = int(settings.Size("block_size", "of one DMA transfer, a power of two").Default(sim.Bytes(o.benchmark.blockSize)).AtLeast(8).AtMost(pim.MaxDMA).Read(keys))
+	o.blockSize = int(blockSizeKey("").Default(sim.Bytes(o.benchmark.blockSize)).Read(keys))
 	w.reading = aggregation.Options{
-		Aggregators: settings.Int("aggregators", "ranks that read the file for the others").Default(8).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
-		BufferSize:  settings.Size("buffer_size", "of each of an aggregator's two buffers").Default(sim.MiB).AtLeast(1).AtMost(1024 * sim.GiB).Read(keys),
-		Strategy:    strategies[slices.Index(names, settings.Choice("strategy", "how aggregators are placed", names...).Default(names[0]).Read(keys))],
+		Aggregators: shared.Aggregators("ranks that read the file for the others").Read(keys),
+		BufferSize:  shared.BufferSize().Default(sim.MiB).Read(keys),
+		Strategy:    shared.ReadStrategy(keys, strategies),
 	}
-	w.fanOut = settings.Int("fanout", "most children of a process of the tree, ranks included; by default the fewest levels with 64 or less").AtLeast(2).AtMost(machine.MaxRanks).Read(keys)
+	w.fanOut = shared.ReadFanOut(keys)
 	return w
 }
 
@@ -134,11 +130,12 @@ func (w *hybrid) checkBuffers(keys *settings.Table, p *platform.Platform) {
 }
 
 func (w *hybrid) placeTree(keys *settings.Table, p *platform.Platform) {
-	tree, err := overlay.FanOut(cmp.Or(w.fanOut, overlay.UsualFanOut(w.ts.hosts)), w.ts.hosts)
-	if err == nil {
-		w.tree, err = overlay.Place(tree, p.Topology, p.Job, overlay.PlaceOptions{})
+	tree := shared.TreeOver(keys, w.fanOut, w.ts.hosts)
+	if tree == nil {
+		return
 	}
-	if err != nil {
+	var err error
+	if w.tree, err = overlay.Place(tree, p.Topology, p.Job, overlay.PlaceOptions{}); err != nil {
 		keys.Reject("fanout", "is too small: "+err.Error(), "raise it")
 	}
 }

@@ -55,7 +55,7 @@ func (r *hybridRun) result(serial *search) *workloads.Result {
 	}
 	dpus := o.hosts * o.dpus
 	padded := dpus * r.ts.seriesLayout().slice
-	m["setup_s"], m["data_bytes"], m["dpus"], m["elements"] = r.began.Seconds(), float64(r.fileSize()), float64(dpus), float64(o.elements)
+	m["startup_s"], m["data_bytes"], m["dpus"], m["elements"] = r.began.Seconds(), float64(r.fileSize()), float64(dpus), float64(o.elements)
 	m["padding_share"], m["kernel_cycles"] = 1-float64(o.elements)/float64(padded), float64(last.counters.Cycles)
 
 	r.setLimit(result, last.dpus, elapsed)

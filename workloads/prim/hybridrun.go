@@ -11,6 +11,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/internal/shared"
 )
 
 const seriesFile = "series"
@@ -85,13 +86,11 @@ func (w *hybrid) Run(ctx context.Context, p *platform.Platform) (*workloads.Resu
 }
 
 func (w *hybrid) newRun(ctx context.Context, p *platform.Platform) *hybridRun {
-	const header = 48 // assumed, as for TAU's tree
 	r := &hybridRun{hybrid: w, ctx: ctx, whole: w.withInput(), world: p.NewWorld(), logs: make([]rankLog, w.ts.hosts), aggregators: map[int]int{}}
 	r.file = r.whole.series.encode()
 	r.world.Storage().Open(seriesFile).Content.Write(0, r.file)
 	r.cluster = pim.NewCluster(ctx, r.world.Network().Engine(), p.NodeDPUs)
-	costs := overlay.Costs{SendOverhead: p.MPI.SendOverhead, ReceiveOverhead: p.MPI.ReceiveOverhead, CombineBandwidth: p.MPI.ReduceBandwidth, Header: header}
-	tree := overlay.NewNetwork(r.world.Network(), w.tree, costs)
+	tree := overlay.NewNetwork(r.world.Network(), w.tree, shared.TreeCosts(p, shared.PacketHeader))
 	r.stream = overlay.NewStream[query]("search", tree.Everyone(), overlay.WaitForAll(), overlay.Fold(finding.merge))
 	tree.StartFrontEnd(r.frontEnd)
 	return r

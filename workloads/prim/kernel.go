@@ -2,6 +2,7 @@ package prim
 
 import (
 	"iter"
+	"slices"
 
 	"hpcsim/internal/splitmix"
 	"hpcsim/machine/pim"
@@ -36,7 +37,10 @@ func begin(t *pim.Tasklet) (arguments [8]int) {
 // blocks yields the start and the length of a tasklet's blocks, when those of count elements are dealt to the tasklets in turn.
 func blocks(t *pim.Tasklet, count, width int) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		for first := t.ID() * width; first < count && yield(first, min(width, count-first)); first += t.Count() * width {
+		for first := t.ID() * width; first < count; first += t.Count() * width {
+			if !yield(first, min(width, count-first)) {
+				return
+			}
 		}
 	}
 }
@@ -44,9 +48,10 @@ func blocks(t *pim.Tasklet, count, width int) iter.Seq2[int, int] {
 // writeLong writes a buffer that may be too long for one DMA transfer.
 func writeLong[T pim.Element](t *pim.Tasklet, address int, from []T) {
 	const perTransfer = 6 // estimated
-	for most := pim.MaxDMA / sizeOf[T](); len(from) > 0; address, from = address+pim.MaxDMA, from[min(most, len(from)):] {
+	for piece := range slices.Chunk(from, pim.MaxDMA/sizeOf[T]()) {
 		t.Charge(perTransfer)
-		pim.Write(t, address, from[:min(most, len(from))])
+		pim.Write(t, address, piece)
+		address += pim.MaxDMA
 	}
 }
 

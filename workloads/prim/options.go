@@ -3,6 +3,7 @@ package prim
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"hpcsim/machine/pim"
@@ -50,19 +51,19 @@ func readOptions(keys *settings.Table) *options {
 		benchmark:   all[max(slices.Index(names, settings.Choice("benchmark", "which of PrIM's programs to run", names...).Default("ts").Read(keys)), 0)],
 		dpus:        count("dpus", "DPUs to allocate", 1<<20).Default(pim.DPUsPerRank).Read(keys),
 		tasklets:    readTasklets(keys),
-		blockSize:   int(settings.Size("block_size", "of one DMA transfer, a power of two; by default 256 B for ts, bs and spmv, and else 1 KiB").AtLeast(8).AtMost(pim.MaxDMA).Read(keys)),
-		elements:    count("elements", "of the main input, on all DPUs together; each benchmark has its default", maxElements).Read(keys),
+		blockSize:   int(blockSizeKey("; by default 256 B for ts, bs and spmv, and else 1 KiB").Read(keys)),
+		elements:    count("elements", "values in the main input, on all DPUs together; each benchmark has its default", maxElements).Read(keys),
 		withAlloc:   settings.Bool("with_alloc", "allocate the DPUs in each repetition and count it; implies `with_load`").Default(false).Read(keys),
 		withLoad:    settings.Bool("with_load", "load the program in each repetition and count it").Default(false).Read(keys),
 		withFree:    settings.Bool("with_free", "count the freeing that `with_alloc` makes necessary").Default(false).Read(keys),
 		warmup:      settings.Int("warmup", "repetitions that are run and not counted").Default(0).AtLeast(0).AtMost(1000).Read(keys),
-		repetitions: count("repetitions", "that are counted; the metrics are their mean", 1000).Default(1).Read(keys),
+		repetitions: count("repetitions", "runs of the benchmark that are counted; the metrics are their mean", 1000).Default(1).Read(keys),
 		series:      readSeriesOptions(keys),
-		rows:        count("rows", "gemv, mlp, trns, spmv: of the matrix; bfs: vertices; by default from `elements`", maxSide).Read(keys),
-		cols:        count("cols", "gemv, mlp, trns, spmv: of the matrix; by default from `elements`", maxSide).Read(keys),
-		layers:      count("layers", "mlp: of the network", 1000).Default(3).Read(keys),
+		rows:        count("rows", "gemv, mlp, trns, spmv: rows of the matrix; bfs: vertices; by default from `elements`", maxSide).Read(keys),
+		cols:        count("cols", "gemv, mlp, trns, spmv: columns of the matrix; by default from `elements`", maxSide).Read(keys),
+		layers:      count("layers", "mlp: layers of the network", 1000).Default(3).Read(keys),
 		queries:     count("queries", "bs: keys to look up; by default an eighth of `elements`", 1<<32).Read(keys),
-		bins:        count("bins", "hst-s, hst-l: of the histogram", pixelLevels).Default(256).Read(keys),
+		bins:        count("bins", "hst-s, hst-l: bins of the histogram", pixelLevels).Default(256).Read(keys),
 		matrixPath:  settings.Path("matrix", "spmv, bfs: a Matrix Market file, in place of a generated matrix or graph").Read(keys),
 		rowEntries:  count("row_entries", "spmv, bfs: mean non-zeros in a generated row; by default 64 and 10", 1<<16).Read(keys),
 		blockLength: count("block_length", "nw: side of the block that a DPU fills in one launch; by default the sequence over the DPUs", 1<<16).Read(keys),
@@ -70,6 +71,10 @@ func readOptions(keys *settings.Table) *options {
 		tileRows:    count("tile_rows", "trns: rows of a tile", 256).Default(16).Read(keys),
 		tileCols:    count("tile_cols", "trns: columns of a tile, and of the strip that a DPU gets", 256).Default(8).Read(keys),
 	}
+}
+
+func blockSizeKey(moreHelp string) settings.Key[sim.Bytes] {
+	return settings.Size("block_size", "bytes in one DMA transfer, a power of two"+moreHelp).AtLeast(8).AtMost(pim.MaxDMA)
 }
 
 func readTasklets(keys *settings.Table) int {
@@ -98,10 +103,8 @@ func (o *options) Check(keys *settings.Table, p *platform.Platform) {
 }
 
 func (o *options) checkBlockSize(keys *settings.Table) {
-	if lower := o.blockSize; lower&(lower-1) != 0 {
-		for lower&(lower-1) != 0 {
-			lower &= lower - 1
-		}
+	if size := uint(o.blockSize); bits.OnesCount(size) > 1 {
+		lower := 1 << (bits.Len(size) - 1)
 		keys.Reject("block_size", fmt.Sprintf("cannot be %d B: it is not a power of two", o.blockSize), fmt.Sprintf("use %d or %d", lower, 2*lower))
 	}
 }

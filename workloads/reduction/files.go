@@ -23,7 +23,8 @@ func (r *run) files() (files []workloads.File) {
 			name := fmt.Sprintf("mean.%d.0.0", dump)
 			if m > 0 {
 				folder := fmt.Sprintf("MULTI__%.200s", unsafeInName.ReplaceAllString(metric, "_"))
-				for ; taken[folder]; folder += "_" {
+				for taken[folder] {
+					folder += "_"
 				}
 				taken[folder], name = true, folder+"/"+name
 			}

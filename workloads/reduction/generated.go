@@ -32,9 +32,9 @@ func readGenerated(keys *settings.Table) *generated {
 	const most = 1_000_000
 	return &generated{
 		events:         settings.Int("events", "timers on each rank of a generated profile").Default(100).AtLeast(0).AtMost(most).Read(keys),
-		metricCount:    settings.Int("metrics", "of a generated profile").Default(1).AtLeast(1).AtMost(100).Read(keys),
-		threadCount:    settings.Int("threads", "on each rank of a generated profile").Default(1).AtLeast(1).AtMost(1 << 16).Read(keys),
-		userEventCount: settings.Int("user_events", "on each rank of a generated profile").Default(0).AtLeast(0).AtMost(most).Read(keys),
+		metricCount:    settings.Int("metrics", "values that each timer of a generated profile measures, time being the first").Default(1).AtLeast(1).AtMost(100).Read(keys),
+		threadCount:    settings.Int("threads", "threads on each rank of a generated profile").Default(1).AtLeast(1).AtMost(1 << 16).Read(keys),
+		userEventCount: settings.Int("user_events", "user events on each rank of a generated profile").Default(0).AtLeast(0).AtMost(most).Read(keys),
 		imbalance:      settings.Number("imbalance", "each generated value is drawn within plus or minus this share").Default(0.2).AtLeast(0).AtMost(1).Read(keys),
 		specificShare:  settings.Number("rank_specific", "the share of a rank's events that it draws from a pool 8 times as large").Default(0).AtLeast(0).AtMost(1).Read(keys),
 	}

@@ -73,7 +73,12 @@ func (m *measured) orderMetrics(folder *tau.Folder) error {
 		}
 		folderOf[profile.Metric] = path
 	}
-	lateness := func(metric string) int { return map[bool]int{false: 1}[strings.EqualFold(metric, "TIME")] }
+	lateness := func(metric string) int {
+		if strings.EqualFold(metric, "TIME") {
+			return 0
+		}
+		return 1
+	}
 	m.metricNames = slices.SortedFunc(maps.Keys(folderOf), func(a, b string) int { return cmp.Or(lateness(a)-lateness(b), cmp.Compare(a, b)) })
 	for i, metric := range m.metricNames {
 		folder.MetricFolders[i] = folderOf[metric]

@@ -22,7 +22,10 @@ func (r *run) result() *workloads.Result {
 	m["unify_s"], m["statistics_s"], m["histogram_s"], m["blocked_s"] = unify.Seconds(), statistics.Seconds(), histograms.Seconds(), blocked
 	m["events"], m["user_events"], m["threads"] = float64(len(last.names)), float64(last.userEvents), float64(last.threads)
 	m["histograms"], m["startup_s"], m["extra_nodes"] = float64(len(last.keptCells(0, len(last.names)))), r.log[0].start.Seconds(), 0
-	columns := map[bool]string{false: "all", true: exclusive}[r.exclusiveOnly]
+	columns := "all"
+	if r.exclusiveOnly {
+		columns = exclusive
+	}
 	workloads.SetDetail(result, "work", fmt.Sprintf("%s columns, %d bins, keep_threshold %g", columns, r.binning.bins, r.threshold))
 	workloads.SetDetail(result, "binning", r.binning.rule)
 	workloads.SetDetail(result, "metrics", r.source.metrics())

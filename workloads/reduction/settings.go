@@ -77,11 +77,11 @@ func readWorkload(keys *settings.Table) workloads.Workload {
 		exclusiveOnly: settings.Choice("columns", "which values of an event are reduced", "all", exclusive).Default("all").Read(keys) == exclusive,
 		rankPresence:  settings.Choice("presence", "who contributes to an event: threads that called it, or all threads of a rank that knows it", "thread", "rank").Default("thread").Read(keys) == "rank",
 		binning: binning{
-			bins: settings.Int("bins", "of a histogram; by default 20 for collate and 10 for the tree").AtLeast(2).AtMost(10_000).Read(keys),
+			bins: settings.Int("bins", "bins of a histogram; by default 20 for collate and 10 for the tree").AtLeast(2).AtMost(10_000).Read(keys),
 			rule: settings.Choice("binning", "whose rule places the bins; by default the method's own", collate, tree).Read(keys),
 		},
 		threshold: settings.Number("keep_threshold", "least share of a metric for an event to get histograms; by default 0 for collate and 0.01 for the tree").AtLeast(0).AtMost(1).Read(keys),
-		batched:   settings.Bool("batched_histograms", "for collate: one reduce for all histograms, in place of one for each event").Default(false).Read(keys),
+		batched:   settings.Bool("batched_histograms", "collate: one reduce for all histograms, in place of one for each event").Default(false).Read(keys),
 		shape:     readTreeSettings(keys),
 	}
 	if w.binning.rule == "" {

@@ -8,6 +8,7 @@ import (
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/shared"
 )
 
 // A code travels on the control stream.
@@ -52,8 +53,7 @@ type treeTool struct {
 }
 
 func newTreeTool(r *run, p *platform.Platform) *treeTool {
-	costs := overlay.Costs{SendOverhead: p.MPI.SendOverhead, ReceiveOverhead: p.MPI.ReceiveOverhead, CombineBandwidth: r.combineRate, Header: r.shape.header}
-	network := overlay.NewNetwork(r.world.Network(), r.layout, costs)
+	network := overlay.NewNetwork(r.world.Network(), r.layout, shared.TreeCosts(p, r.shape.header))
 	everyone, all := network.Everyone(), overlay.WaitForAll()
 	t := &treeTool{
 		run: r, network: network,

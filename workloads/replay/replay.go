@@ -64,12 +64,12 @@ type workload struct {
 }
 
 func readWorkload(keys *settings.Table) *workload {
-	derivedSize := settings.Size("derived_size", "of an element of any derived datatype, which SimGrid does not record").Default(-1)
+	derivedSize := settings.Size("derived_size", "bytes in an element of any derived datatype, which SimGrid does not record").Default(-1)
 	derivedSize.Declaration.Default = ""
 	return &workload{
 		file:        settings.Path("file", "a GOAL schedule, or a SimGrid time-independent trace, index or folder").Read(keys),
 		text:        settings.Text("text", "a short trace itself, instead of `file`").Read(keys),
-		flops:       settings.Number("flops", "of a rank in a second; a GOAL calc counts as that many flops").Default(1e9).AtLeast(1).AtMost(1e21).Read(keys),
+		flops:       settings.Number("flops", "operations that a rank does in a second; a GOAL calc counts as that many flops").Default(1e9).AtLeast(1).AtMost(1e21).Read(keys),
 		detachBelow: settings.Size("detach_below", "a smaller send is complete once it is issued, as both formats assume; 0 leaves it to the machine").Default(64 * sim.KiB).Read(keys),
 		derivedSize: derivedSize.Read(keys),
 	}

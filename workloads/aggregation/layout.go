@@ -1,0 +1,85 @@
+package aggregation
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+)
+
+// A layout is a pattern applied to a job.
+type layout struct {
+	files  []fileLayout
+	fileOf []int32 // by world rank
+	total  sim.Bytes
+	// chunks returns what a world rank accesses, in the order of its calls.
+	chunks func(rank int) []Chunk
+}
+
+type fileLayout struct {
+	ranks   []int     // in the world, rising
+	size    sim.Bytes // without holes
+	covered coverage
+	calls   int // of the rank that makes most
+}
+
+// assignFiles makes a layout whose files are still empty.
+func (p pattern) assignFiles(on *platform.Platform) *layout {
+	byKey := map[int][]int{}
+	for rank := range on.Job.Ranks() {
+		key, node := 0, on.Job.NodeOf(rank)
+		if p.files == "per-rank" {
+			key = rank
+		} else if p.files == "per-pset" {
+			var hasPsets bool
+			if key, hasPsets = on.Storage.Pset(node); !hasPsets {
+				place, _ := slices.BinarySearch(on.Job.Nodes(), node)
+				key = place / psetNodes
+			}
+		}
+		byKey[key] = append(byKey[key], rank)
+	}
+	l := &layout{fileOf: make([]int32, on.Job.Ranks())}
+	for file, key := range slices.Sorted(maps.Keys(byKey)) {
+		l.files = append(l.files, fileLayout{ranks: byKey[key]})
+		for _, rank := range byKey[key] {
+			l.fileOf[rank] = int32(file)
+		}
+	}
+	return l
+}
+
+// generate fills a layout with the ior or the hacc pattern.
+func (p pattern) generate(l *layout, seed int64) {
+	variables := p.variables()
+	unit := sum(variables)
+	amounts, before := make([]sim.Bytes, len(l.fileOf)), make([]sim.Bytes, len(l.fileOf))
+	for i := range l.files {
+		var inFile sim.Bytes
+		for _, rank := range l.files[i].ranks {
+			if amounts[rank] = p.nominalAmount(rank); p.imbalance > 0 {
+				swing := p.imbalance * (2*sim.NewStream(seed, "imbalance", rank).Float64() - 1)
+				amounts[rank] += sim.Bytes(math.Round(swing * float64(amounts[rank])))
+			}
+			before[rank], inFile = inFile, inFile+amounts[rank]
+		}
+		file := &l.files[i]
+		file.size, file.covered, file.calls = inFile*unit, coalesce([]Chunk{{p.offset, inFile * unit}}), len(variables)
+		l.total += inFile * unit
+	}
+	rankMajor := p.name == "hacc" && p.layout == "aos"
+	l.chunks = func(rank int) []Chunk {
+		chunks, inFile := make([]Chunk, len(variables)), l.files[l.fileOf[rank]].size/unit
+		var earlier sim.Bytes // bytes a unit in the variables so far
+		for v, size := range variables {
+			offset := inFile*earlier + before[rank]*size
+			if rankMajor {
+				offset = before[rank]*unit + amounts[rank]*earlier
+			}
+			chunks[v], earlier = Chunk{p.offset + offset, amounts[rank] * size}, earlier+size
+		}
+		return chunks
+	}
+}
