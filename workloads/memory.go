@@ -47,8 +47,12 @@ func meanHops(t machine.Topology) float64 {
 // MemoryOfFlows estimates the memory of some flows that are under way at once.
 // Reach is their length, as a share of that between two nodes picked at random.
 func MemoryOfFlows(p *platform.Platform, flows, reach float64) sim.Bytes {
-	const most = 1e18
-	hops := max(1, reach*meanHops(p.Topology))
+	// A few flows take little at any length, and the mean of a large dragonfly takes longer to find than they do to run.
+	const most, few, usualHops = 1e18, 1000, 4.0
+	hops := usualHops
+	if flows > few {
+		hops = max(1, reach*meanHops(p.Topology))
+	}
 	if spreader, ok := p.Topology.(machine.Spreader); ok && spreader.Spreading() != (machine.Spreading{}) {
 		hops *= 3
 	}

@@ -93,6 +93,26 @@ func (c crowd) Memory(p *platform.Platform) (total sim.Bytes) {
 	return total
 }
 
+// Unfelt returns the keys that none of the jobs can feel.
+func (c crowd) Unfelt() []string {
+	keys := slices.Clone(UnfeltBy(c[0].workload))
+	for _, j := range c[1:] {
+		// Background traffic feels what flows do: the network alone.
+		if theirs := UnfeltBy(j.workload); j.kind != backgroundName {
+			keys = slices.DeleteFunc(keys, func(key string) bool { return !slices.Contains(theirs, key) })
+		}
+	}
+	return keys
+}
+
+// UnfeltBy returns the keys outside [workload] that a checked workload says it cannot feel. One that ends in a dot is a whole table.
+func UnfeltBy(w workloads.Workload) []string {
+	if numb, ok := w.(interface{ Unfelt() []string }); ok {
+		return numb.Unfelt()
+	}
+	return nil
+}
+
 func (j job) run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	result, err := j.workload.Run(ctx, p)
 	if err != nil && j.name != "" {

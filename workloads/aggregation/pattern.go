@@ -90,6 +90,9 @@ func (p pattern) check(keys *settings.Table, ranks int) {
 		keys.Reject("pattern", "needs the name of the file", `add file = "accesses.csv", a table of rank,offset,bytes`)
 	} else if p.name == "hacc" {
 		keys.Unused("with the hacc pattern", "bytes_per_rank", "segments")
+		if p.files == "per-rank" {
+			keys.Unused("with a file for each rank", "layout")
+		}
 	} else {
 		keys.Unused("with the ior pattern", "particles_per_rank", "layout")
 		if listed := len(p.bytesPerRank); listed > 1 && listed != ranks {

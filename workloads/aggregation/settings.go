@@ -2,6 +2,7 @@ package aggregation
 
 import (
 	"fmt"
+	"slices"
 
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
@@ -10,6 +11,7 @@ import (
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 	"hpcsim/workloads/internal/shared"
+	"hpcsim/workloads/internal/unfelt"
 )
 
 // Kind returns the aggregation workload. Scenarios can name the given strategies beside the built-in ones.
@@ -71,6 +73,8 @@ func readWorkload(keys *settings.Table, strategies []Strategy, readPattern func(
 func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 	if w.method != tapioca {
 		keys.Unused("unless the method is tapioca", "strategy", "variant", "weights", "election_comm", "domains", "pipelining")
+	} else {
+		w.noteUnusedByElections(keys)
 	}
 	if w.method == independent {
 		keys.Unused("on independent I/O", "aggregators", "buffer_size", "tier")
@@ -84,6 +88,24 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 	if w.pattern.build(keys, w.layout, p.Seed); keys.OK() && w.method != independent {
 		w.checkEffort(keys)
 	}
+}
+
+func (w *workload) noteUnusedByElections(keys *settings.Table) {
+	switch w.options.Strategy.(type) {
+	case shortestPath, longestPath, uniform, random, balanced:
+		keys.Unused("unless the strategy is topology-aware, memory-aware or contention-aware", "weights")
+	}
+	if w.options.Aggregators == 1 {
+		keys.Unused("with one aggregator", "domains")
+	}
+}
+
+func (w *workload) Unfelt() []string {
+	keys := slices.Concat(unfelt.NodeDPUs, unfelt.Compute, unfelt.Alltoall)
+	if w.method == independent {
+		return slices.Concat(keys, unfelt.Tiers, unfelt.Collectives)
+	}
+	return keys
 }
 
 func (w *workload) memoryOfAnAggregator() sim.Bytes {

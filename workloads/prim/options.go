@@ -129,21 +129,6 @@ func (o *options) Memory(p *platform.Platform) sim.Bytes {
 	return need
 }
 
-func (o *options) noteUnused(keys *settings.Table) {
-	noted := slices.Clone(o.keys)
-	for _, other := range benchmarks() {
-		for _, key := range other.keys {
-			if !slices.Contains(noted, key) {
-				keys.Unused("on the benchmark "+o.name, key)
-				noted = append(noted, key)
-			}
-		}
-	}
-	if !o.withAlloc {
-		keys.Unused("without `with_alloc`", "with_free")
-	}
-}
-
 // shapeMatrix completes rows, cols and elements from those that were given.
 func (o *options) shapeMatrix(keys *settings.Table, usualCols int) {
 	if o.rows > 0 && o.cols > 0 {

@@ -11,6 +11,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/unfelt"
 	"hpcsim/workloads/reduction/tau"
 )
 
@@ -124,6 +125,7 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 
 func (w *workload) openSource(keys *settings.Table, p *platform.Platform) bool {
 	if w.profiles == "" {
+		keys.Unused("on generated profiles, in which every thread calls every event of its rank", "presence")
 		w.generated.prepare(p.Seed)
 		w.source = w.generated
 		return true
@@ -140,6 +142,8 @@ func (w *workload) openSource(keys *settings.Table, p *platform.Platform) bool {
 	}
 	return true
 }
+
+func (*workload) Unfelt() []string { return unfelt.Besides(unfelt.Compute, unfelt.Alltoall) }
 
 // Memory counts the ranks, whose values are made when they are needed, and a few copies of the histograms.
 func (w *workload) Memory(p *platform.Platform) sim.Bytes {

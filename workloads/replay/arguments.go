@@ -118,6 +118,7 @@ func (p *simGridParser) datatype() datatype {
 
 func (p *simGridParser) bytes(count float64, t datatype) sim.Bytes {
 	if t == derivedType && count > 0 {
+		p.trace.hasDerived = true
 		if t = datatype(p.derivedSize); t < 0 {
 			p.fail("the elements have a derived datatype, whose size SimGrid does not record", `say how large one is, as in workload.derived_size = "64 B"`)
 			return 0

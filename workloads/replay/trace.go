@@ -11,6 +11,8 @@ type trace struct {
 	format   format
 	programs []program // by rank
 	notes    []string
+	// hasDerived says that some message has a derived datatype.
+	hasDerived bool
 }
 
 type format string

@@ -29,6 +29,8 @@ func (w *collective) check(keys *settings.Table, p *platform.Platform, s scaling
 		factor := s.share()
 		if w.Op == mpi.OpAlltoall { // a rank's part is cut into a piece for each rank
 			factor *= float64(s.baseRanks) / float64(s.ranks)
+		} else if !s.strong {
+			keys.Unused("under weak scaling, except on an alltoall", "scaled")
 		}
 		w.Size = scaleSize(keys, w.Size, factor, operation.MaxSize)
 	}

@@ -4,6 +4,7 @@ package skeleton
 
 import (
 	"fmt"
+	"slices"
 
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
@@ -11,6 +12,7 @@ import (
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/internal/unfelt"
 )
 
 // Kind returns the skeleton workload. Its checkpoints can name the given strategies beside the built-in ones.
@@ -78,6 +80,23 @@ func (s *skeleton) Check(keys *settings.Table, p *platform.Platform) {
 		keys.Reject(keys.FirstGiven("iterations", "base_ranks"), fmt.Sprintf("makes a rank compute for %.0f days, and the limit is %d", days, maxDays),
 			"use fewer iterations, shorter phases or more ranks")
 	}
+}
+
+// Unfelt returns what none of the phases that run needs.
+func (s *skeleton) Unfelt() []string {
+	keys := slices.Clone(unfelt.NodeDPUs)
+	without := func(group []string, kinds ...phaseKind) {
+		if !slices.ContainsFunc(s.phases, func(ph *phase) bool { return ph.calls > 0 && slices.Contains(kinds, ph.kind) }) {
+			keys = append(keys, group...)
+		}
+	}
+	without(unfelt.Storage, checkpointKind)
+	without(unfelt.Tiers, checkpointKind)
+	without(unfelt.Compute, serialKind, parallelKind)
+	without(unfelt.Alltoall, collectiveKind)
+	without(unfelt.Collectives, collectiveKind, checkpointKind)
+	without(unfelt.Messages, haloKind, collectiveKind, checkpointKind)
+	return keys
 }
 
 func (s *skeleton) steps() (total int) {

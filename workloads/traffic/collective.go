@@ -36,6 +36,13 @@ func readCollective(keys *settings.Table) workloads.Workload {
 	return w
 }
 
+func (w *collective) Check(keys *settings.Table, p *platform.Platform) {
+	if w.Op == mpi.OpBarrier {
+		keys.Unused("on a barrier", "real_bytes")
+	}
+	w.Operation.Check(keys, p)
+}
+
 func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	run, check := w.Trial(p.Job.Ranks())
 	world := p.NewWorld()

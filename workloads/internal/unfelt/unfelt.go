@@ -1,0 +1,24 @@
+// Package unfelt groups the keys outside [workload] that only some workloads feel. A workload lists those that it
+// cannot feel in its method Unfelt, and a scenario that sets one gets a note. A key that ends in a dot is a whole table.
+package unfelt
+
+import "slices"
+
+// The groups of keys.
+var (
+	Storage  = []string{"machine.storage."}
+	Tiers    = []string{"machine.memory."}
+	NodeDPUs = []string{"machine.pim."}
+	Compute  = []string{"machine.compute_speed"}
+	Messages = []string{
+		"machine.send_overhead", "machine.receive_overhead", "machine.local_overhead", "machine.eager_limit", "machine.eager_copy_bandwidth",
+		"machine.handshake_overhead", "machine.rendezvous_overhead", "machine.packet_size",
+	}
+	Alltoall    = []string{"machine.direct_alltoall"}
+	Collectives = []string{"machine.reduce_bandwidth", "machine.hardware_collectives", "machine.combine_latency", "machine.collective_bandwidth"}
+)
+
+// Besides returns the keys that no plain MPI program feels, and some more.
+func Besides(more ...[]string) []string {
+	return slices.Concat(append(more, Storage, Tiers, NodeDPUs)...)
+}
