@@ -6,47 +6,30 @@ import (
 	"testing"
 
 	"hpcsim"
-	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
-	"hpcsim/machine/storage"
 	"hpcsim/sim"
 	"hpcsim/workloads/aggregation"
 )
 
 const ranks = 128
 
-// elect has each rank write its volume through one aggregator. It returns that rank, and each rank's hops to storage.
-func elect(t *testing.T, volumes []sim.Bytes) (winner int, hops []int) {
+// elect returns the rank that wins when each has its volume, and the machine, on which rank r has node r.
+func elect(t *testing.T, volumes []sim.Bytes) (winner int, mira *platform.Platform) {
 	t.Helper()
-	mira, err := platform.Parse("machine.preset = 'mira'\njob = {nodes = 128, ranks_per_node = 1}")
+	mira, err := platform.Parse("machine.preset = 'mira'\njob.nodes = 128")
+	if err == nil {
+		winner, err = aggregation.TryElection(t.Context(), mira, heavyAndNear{}, volumes)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	winner, hops = -1, make([]int, ranks)
-	world := mira.NewWorld()
-	err = world.Run(t.Context(), func(c *mpi.Comm) {
-		me := c.Rank()
-		hops[me], _ = world.Storage().Distance(c.NodeOf(me))
-		chunk := aggregation.Chunk{Size: volumes[me]}
-		for _, before := range volumes[:me] {
-			chunk.Offset += before
-		}
-		file := aggregation.Declare(c, "test", storage.Writing, []aggregation.Chunk{chunk}, aggregation.Options{Aggregators: 1, Strategy: heavyAndNear{}})
-		file.Write(storage.SizeOnly(chunk.Size, chunk.Offset))
-		if len(file.Close().Duties) > 0 {
-			winner = me
-		}
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return winner, hops
+	return winner, mira
 }
 
 func TestAmongEqualsTheNearestWins(t *testing.T) {
-	winner, hops := elect(t, slices.Repeat([]sim.Bytes{sim.KiB}, ranks))
-	if hops[winner] != slices.Min(hops) {
-		t.Errorf("rank %d won at %d hops from storage, but the nearest is at %d", winner, hops[winner], slices.Min(hops))
+	winner, mira := elect(t, slices.Repeat([]sim.Bytes{sim.KiB}, ranks))
+	if hops, _ := mira.Storage.Distance(winner); hops != 1 {
+		t.Errorf("rank %d won at %d hops from storage, but a bridge is at 1", winner, hops)
 	}
 }
 
