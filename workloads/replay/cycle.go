@@ -144,8 +144,9 @@ func (g *precedence) chain(steps []ref) string {
 	if len(steps) == 1 {
 		return parts[0] + " waits for itself"
 	} else if len(steps) > longest {
-		parts = append(parts, fmt.Sprintf("%d more in turn, the last of", len(steps)-longest))
-		return parts[0] + " waits for " + strings.Join(parts[1:], ", which waits for ") + " which waits for the first"
+		parts = append(parts, fmt.Sprintf("%d more in turn, the last of which waits for the first", len(steps)-longest))
+	} else {
+		parts = append(parts, "the first")
 	}
-	return parts[0] + " waits for " + strings.Join(parts[1:], ", which waits for ") + ", which waits for the first"
+	return parts[0] + " waits for " + strings.Join(parts[1:], ", which waits for ")
 }

@@ -4,7 +4,6 @@ package replay
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -12,7 +11,6 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
-	"hpcsim/workloads/internal/unfelt"
 )
 
 // Kind returns the workload that replays a trace.
@@ -123,20 +121,3 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 			"leave out job.nodes and job.ranks; job.ranks_per_node, job.mapping and job.allocation say where the ranks go")
 	}
 }
-
-func (w *workload) noteUnused(keys *settings.Table) {
-	has := func(wanted func(op) bool) bool {
-		return slices.ContainsFunc(w.trace.programs, func(p program) bool { return slices.ContainsFunc(p.ops, wanted) })
-	}
-	if !w.trace.hasDerived {
-		keys.Unused("on a trace without derived datatypes", "derived_size")
-	}
-	if !has(func(o op) bool { return o.flops > 0 && o.kind != opSleep }) {
-		keys.Unused("on a trace that does not compute", "flops")
-	}
-	if !has(func(o op) bool { return o.kind == opSend }) {
-		keys.Unused("on a trace without sends", "detach_below")
-	}
-}
-
-func (*workload) Unfelt() []string { return unfelt.Besides() }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,11 +131,7 @@ func (p *simGridParser) statement() {
 }
 
 func (p *simGridParser) unknown() {
-	names := make([]string, 0, len(actions))
-	for name := range actions {
-		names = append(names, name)
-	}
-	slices.Sort(names)
+	names := slices.Sorted(maps.Keys(actions))
 	remedy := "the actions are " + strings.Join(names, ", ")
 	switch nearest, ok := settings.Nearest(p.name, names); {
 	case p.name == "":
