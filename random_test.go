@@ -111,8 +111,11 @@ func checkScenario(t *testing.T, d *drawer, keys drawnKeys) bool {
 func checkNoEffect(t *testing.T, keys drawnKeys, noted []string, with trial) {
 	keys = maps.Clone(keys)
 	for _, key := range noted {
-		// A phase that never runs is noted at the key that switches it off.
-		if !strings.HasSuffix(key, ".every") {
+		switch lastPart(key) {
+		case "every": // a phase that never runs is noted at the key that switches it off
+		case "speed": // whose default is down
+			keys[key] = "1"
+		default:
 			delete(keys, key)
 		}
 	}
