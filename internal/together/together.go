@@ -53,7 +53,8 @@ func Read(root *settings.Table, p *platform.Platform, kinds []workloads.Kind) (j
 		if kind.Ranks != nil {
 			ranks = kind.Ranks(j.keys)
 		}
-		if j.workload, j.platform = kind.Read(j.keys), platform.ReadOther(root, keys, ranks, placed); j.platform != nil {
+		j.workload, j.platform = kind.Read(j.keys), platform.ReadOther(root, keys, ranks, placed)
+		if j.platform != nil {
 			placed = append(placed, j.platform)
 		}
 		jobs = append(jobs, j)
@@ -92,6 +93,26 @@ func (c crowd) Memory(p *platform.Platform) (total sim.Bytes) {
 	return total
 }
 
+// Unfelt returns the keys that none of the jobs can feel.
+func (c crowd) Unfelt() []string {
+	keys := slices.Clone(UnfeltBy(c[0].workload))
+	for _, j := range c[1:] {
+		// Background traffic feels what flows do: the network alone.
+		if theirs := UnfeltBy(j.workload); j.kind != backgroundName {
+			keys = slices.DeleteFunc(keys, func(key string) bool { return !slices.Contains(theirs, key) })
+		}
+	}
+	return keys
+}
+
+// UnfeltBy returns the keys outside [workload] that a checked workload says it cannot feel. One that ends in a dot is a whole table.
+func UnfeltBy(w workloads.Workload) []string {
+	if numb, ok := w.(interface{ Unfelt() []string }); ok {
+		return numb.Unfelt()
+	}
+	return nil
+}
+
 func (j job) run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	result, err := j.workload.Run(ctx, p)
 	if err != nil && j.name != "" {
@@ -107,7 +128,8 @@ func (c crowd) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 	var platforms []*platform.Platform
 	var names []string
 	for i, j := range c {
-		if platforms, names = append(platforms, j.platform), append(names, j.name); j.kind != backgroundName {
+		platforms, names = append(platforms, j.platform), append(names, j.name)
+		if j.kind != backgroundName {
 			var err error
 			if alone[i], err = j.run(record.Without(ctx), j.platform); err != nil {
 				return nil, err
@@ -154,7 +176,8 @@ func (c crowd) describe(alone, shared []*workloads.Result) *workloads.Result {
 	for i, j := range c {
 		// The load of a resource is that of all the jobs over all their time, so it says nothing of one.
 		delete(shared[i].Metrics, busiest+"_share")
-		if delete(shared[i].Details, busiest); i == 0 {
+		delete(shared[i].Details, busiest)
+		if i == 0 {
 			continue
 		}
 		other := jobResult{Kind: j.kind, Nodes: len(j.platform.Job.Nodes()), Metrics: shared[i].Metrics}
@@ -168,10 +191,12 @@ func (c crowd) describe(alone, shared []*workloads.Result) *workloads.Result {
 		others = append(others, other)
 	}
 	workloads.SetDetail(result, "other_jobs", others)
-	if result.NameLimit("other jobs", "other jobs"); workloads.Tied(alone[0].Seconds(), result.Seconds()) {
+	result.NameLimit("other jobs", "other jobs")
+	if workloads.Tied(alone[0].Seconds(), result.Seconds()) {
 		class, _ := workloads.Detail[string](alone[0], "limit_class")
 		name, _ := workloads.Detail[string](alone[0], "limit")
-		if result.NameLimit(class, name); alone[0].Metrics[busiest+"_share"] > 0 {
+		result.NameLimit(class, name)
+		if alone[0].Metrics[busiest+"_share"] > 0 {
 			m[busiest+"_share"] = alone[0].Metrics[busiest+"_share"]
 		}
 	}
