@@ -3,8 +3,10 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -25,6 +27,20 @@ func splitQuantity(text string) (*big.Rat, string, error) {
 		return nil, "", errors.New("it is not a number followed by a unit")
 	}
 	return number, strings.ReplaceAll(parts[2], " ", ""), nil
+}
+
+// ParseCount reads a whole number such as "16" or "1e6".
+func ParseCount(text string) (int, error) {
+	if n, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
+		return n, nil
+	}
+	number, unit, err := splitQuantity(text)
+	if err != nil || unit != "" || !number.IsInt() {
+		return 0, errors.New("it is not a whole number")
+	} else if n := number.Num(); n.IsInt64() && n.Int64() >= math.MinInt && n.Int64() <= math.MaxInt {
+		return int(n.Int64()), nil
+	}
+	return 0, errors.New("it is too large")
 }
 
 var errNoUnit = errors.New("the unit is missing")

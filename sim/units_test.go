@@ -39,6 +39,12 @@ func TestParseRate(t *testing.T) {
 		map[string]string{"2": "unit is missing", "2 GB": "not a unit", "2 gb/s": "may mean", "0 B/s": "above zero", "-1 GB/s": "above zero", "1e99 B/s": "between"})
 }
 
+func TestParseCount(t *testing.T) {
+	checkParser(t, sim.ParseCount,
+		map[string]int{"16": 16, "1e6": 1e6, "1e+06": 1e6, "2.5e3": 2500, "010": 10, "1_000": 1000, "-3": -3, "1e18": 1e18},
+		map[string]string{"1.5": "not a whole number", "1,000": "not a whole number", "4 kB": "not a whole number", "nan": "not a whole number", "1e19": "too large"})
+}
+
 func TestUnitsPrint(t *testing.T) {
 	assert.Equal(t, "1.25 ms, 1 µs, 0 s, 7200 s", fmt.Sprintf("%v, %v, %v, %v", 1250*sim.Microsecond, sim.Time(999_999), sim.Time(0), 7200*sim.Second))
 	assert.Equal(t, "16 MiB, 950 kB, 16 GB, 0 B", fmt.Sprintf("%v, %v, %v, %v", 16*sim.MiB, 950*sim.KB, 16*sim.GB, sim.Bytes(0)))
@@ -75,6 +81,11 @@ func FuzzQuantities(f *testing.F) {
 			again, err := sim.ParseBytes(fmt.Sprintf("%d B", size))
 			assert.NoError(t, err)
 			assert.Equal(t, size, again)
+		}
+		if count, err := sim.ParseCount(text); err == nil {
+			size, err := sim.ParseBytes(fmt.Sprint(count))
+			assert.NoError(t, err)
+			assert.EqualValues(t, count, size)
 		}
 		if span, err := sim.ParseTime(text); err == nil {
 			again, err := sim.ParseTime(fmt.Sprintf("%d ps", span))

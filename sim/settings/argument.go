@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -13,7 +14,9 @@ func ParseArgument(argument string) (key string, values []Value, err error) {
 	if key = strings.TrimSpace(key); !found || key == "" {
 		return "", nil, Problems{{origin, "an override needs the form KEY=VALUE", "write it like job.nodes=1024, or job.nodes=512,1024 for a sweep"}}
 	}
-	if strings.HasPrefix(strings.TrimLeft(text, " ["), "{") {
+	if hasTooManyParts(key) {
+		return "", nil, Problems{{origin, tooDeep, "write it like job.nodes=1024"}}
+	} else if strings.HasPrefix(strings.TrimLeft(text, " ["), "{") {
 		return "", nil, Problems{{origin, "an override cannot be a table", "give each key in full, as in exclude.job.nodes=4 or fault.1.count=2, and a range as 8..64:x2"}}
 	}
 	values, fault := parseValues(text, origin, 0)
@@ -25,7 +28,7 @@ func ParseArgument(argument string) (key string, values []Value, err error) {
 
 func parseValues(text string, origin Origin, depth int) (values []Value, fault string) {
 	if depth > maxNesting {
-		return nil, "lists that are nested too deeply"
+		return nil, fmt.Sprintf("lists that are nested too deeply, past the limit of %d levels", maxNesting)
 	}
 	words, balanced := splitAtCommas(text)
 	if !balanced {
@@ -36,6 +39,8 @@ func parseValues(text string, origin Origin, depth int) (values []Value, fault s
 		switch {
 		case word == "":
 			return nil, "an empty value"
+		case strings.IndexAny(word, curlyQuotes) == 0:
+			return nil, "a value in curly quotes"
 		case word[0] == '[' && word[len(word)-1] == ']':
 			list := Value{kind: listValue, origin: origin}
 			if inner := strings.TrimSpace(word[1 : len(word)-1]); inner != "" {

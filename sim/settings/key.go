@@ -79,20 +79,7 @@ func scalar[T any](parse func(string) (T, error)) func(Value) (T, error) {
 
 // Int declares a whole number.
 func Int(name, help string) Key[int] {
-	return orderedKey(name, help, "integer", "a whole number, such as 16", parseInt)
-}
-
-func parseInt(text string) (int, error) {
-	if n, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
-		return n, nil
-	}
-	f, err := parseFloat(text)
-	if err != nil || f != math.Trunc(f) {
-		return 0, errors.New("it is not a whole number")
-	} else if math.Abs(f) > 1<<53 {
-		return 0, errors.New("it is too large")
-	}
-	return int(f), nil
+	return orderedKey(name, help, "integer", "a whole number, such as 16", sim.ParseCount)
 }
 
 // Number declares a finite real number.
@@ -192,7 +179,14 @@ func List[T any](item Key[T]) Key[[]T] {
 		return list, nil
 	})
 	key.Least, key.Most, key.Choices = item.Least, item.Most, item.Choices
-	key.remedy = func(v Value) string { return "for each item in [ ], " + item.remedyFor(v) }
+	key.remedy = func(v Value) string {
+		for _, value := range listItems(v, item.Type == "integer") {
+			if _, err := item.check(value); err != nil {
+				return "for each item in [ ], " + item.remedyFor(value)
+			}
+		}
+		return "for each item in [ ], " + item.remedyFor(v)
+	}
 	return key
 }
 

@@ -3,12 +3,15 @@ package settings
 import (
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"hpcsim/internal/textfile"
 )
 
 // PathType is the Type of a key that [Path] declared.
 const PathType = "path"
+
+const backslashRemedy = `a backslash in double quotes starts an escape, such as \n; write a path with / or in single quotes, as in 'C:\data\flows.csv'`
 
 // Path declares the name of an input file. See [Value.Path].
 func Path(name, help string) Key[string] {
@@ -21,8 +24,15 @@ func Path(name, help string) Key[string] {
 		return v.Path(), nil
 	})
 	key.remedy = func(v Value) string {
-		if errors.Is(textfile.Find(v.Path()), textfile.ErrForbidden) {
+		switch {
+		case errors.Is(textfile.Find(v.Path()), textfile.ErrForbidden):
 			return "leave the key out, or download the scenario and run it on your own computer"
+		case strings.ContainsAny(v.text, "\b\t\n\f\r\x1b"):
+			return backslashRemedy
+		case strings.Contains(v.text, `\`) && filepath.Separator == '/':
+			return "a backslash separates folders only on Windows; write /, which works everywhere"
+		case v.origin.Argument != "":
+			return "write the name of a file, relative to the working folder"
 		}
 		return "write the name of a file, relative to the scenario"
 	}

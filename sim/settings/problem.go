@@ -31,7 +31,7 @@ func (p Problem) Error() string {
 	out.WriteString(Printable(p.Message))
 	switch o := p.Origin; {
 	case o.Argument != "":
-		fmt.Fprintf(&out, "\n  --> argument %s", Printable(o.Argument))
+		fmt.Fprintf(&out, "\n  --> argument %s", Printable(shorten(o.Argument, 4*longestExcerpt)))
 	case o.Line > 0:
 		fmt.Fprintf(&out, "\n  --> %s:%d", Printable(o.File), o.Line)
 		if o.Text != "" {
@@ -39,6 +39,9 @@ func (p Problem) Error() string {
 		}
 	case o.File != "":
 		fmt.Fprintf(&out, "\n  --> %s", Printable(o.File))
+	}
+	for _, note := range p.lookalikeNotes() {
+		fmt.Fprintf(&out, "\n   = note: %s", note)
 	}
 	if p.Remedy != "" {
 		fmt.Fprintf(&out, "\n   = help: %s", Printable(p.Remedy))
@@ -87,8 +90,10 @@ func Printable(text string) string {
 }
 
 func shorten(text string, longest int) string {
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
+	for i := range text {
+		if longest--; longest < 0 {
+			return text[:i] + "…"
+		}
 	}
 	return text
 }
@@ -110,9 +115,7 @@ func Nearest(word string, candidates []string) (string, bool) {
 	return best, best != ""
 }
 
-var separators = strings.NewReplacer("_", "-", " ", "-")
-
 // normalise makes "TOPOLOGY_AWARE" and "Topology Aware" into "topology-aware".
 func normalise(word string) string {
-	return separators.Replace(strings.ToLower(strings.TrimSpace(word)))
+	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(word, "_", "-"))), "-")
 }

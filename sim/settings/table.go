@@ -61,9 +61,6 @@ func (t *Table) Inputs() []string { return t.inputs }
 // Inherits reports whether any document has been inherited.
 func (t *Table) Inherits() bool { return len(t.layers) > 1 }
 
-// Peek returns a key's value as it was written, without declaring it.
-func (t *Table) Peek(name string) (Value, bool) { return t.lookup(name) }
-
 // GivenKeys returns the keys under t that the user set, as opposed to a preset or a default.
 func (t *Table) GivenKeys() (names []string) {
 	for _, key := range t.layers[0].keys {
@@ -88,7 +85,8 @@ func (t *Table) Tables() []string {
 	return names
 }
 
-func (t *Table) lookup(name string) (Value, bool) {
+// Peek returns a key's value as it was written, without declaring it.
+func (t *Table) Peek(name string) (Value, bool) {
 	for _, layer := range t.layers {
 		if v, ok := layer.values[t.prefix+name]; ok {
 			return v, true
@@ -103,7 +101,7 @@ func (t *Table) declare(d Declaration) (Value, bool) {
 		t.known[d.Name] = true
 		t.declared = append(t.declared, d)
 	}
-	return t.lookup(name)
+	return t.Peek(name)
 }
 
 // Declarations returns every key of the document that has been read, by its full name.
@@ -183,6 +181,16 @@ func (t *Table) Notes() []string { return t.notes }
 // OK reports whether the whole document has had no problem so far. Checks that
 // combine several keys ask first, so that one fault is not reported as many.
 func (t *Table) OK() bool { return len(t.problems) == 0 }
+
+// Faulty returns the user's keys that have been rejected, or that nothing has read.
+func (t *Table) Faulty() (keys []string) {
+	for _, key := range t.layers[0].keys {
+		if t.rejected[key] || !t.known[key] && !t.isSkipped(key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
 
 // Skip excuses the keys of t from being read, when a fault leaves it unknown which ones belong.
 func (t *Table) Skip() { t.skipped = append(t.skipped, t.prefix) }

@@ -3,31 +3,29 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 )
 
-const (
-	maxKeys    = 1000
-	maxNesting = 8
-)
-
 // ParseTOML reads the text of a file. A quoted key with dots in it means the
 // same as the bare one. The error is of type [Problems].
 func ParseTOML(file, text string) (*Document, error) {
-	parser := tomlParser{file: file, lines: strings.Split(text, "\n")}
-	if line := tooDeep(text); line > 0 {
-		return nil, Problems{{parser.origin(line), "lists or keys are nested too deeply", fmt.Sprintf("use at most %d levels", maxNesting)}}
+	if line, message := pastBounds(text); line > 0 {
+		return nil, Problems{{Origin{File: file, Line: line}, message, boundsRemedy}}
 	}
+	parser := tomlParser{file: file, text: text, lines: strings.Split(text, "\n")}
 	var root map[string]toml.Primitive
 	meta, err := toml.Decode(text, &root)
 	if err != nil {
 		return nil, Problems{parser.syntaxProblem(err)}
 	}
 	if len(meta.Keys()) > maxKeys {
-		return nil, Problems{{Origin{File: file}, fmt.Sprintf("the file has more than %d keys", maxKeys), "check that it is a scenario"}}
+		return nil, Problems{{Origin{File: file}, tooManyKeys, boundsRemedy}}
+	} else if slices.ContainsFunc(meta.Keys(), func(key toml.Key) bool { return hasTooManyParts(strings.Join(key, ".")) }) {
+		return nil, Problems{{Origin{File: file}, tooDeep, boundsRemedy}}
 	}
 	parser.meta = meta
 	document := &Document{file: file, values: map[string]Value{}, headers: map[string]Origin{}}
@@ -40,6 +38,7 @@ func ParseTOML(file, text string) (*Document, error) {
 
 type tomlParser struct {
 	file  string
+	text  string
 	lines []string
 	meta  toml.MetaData
 }
@@ -56,17 +55,21 @@ func (p *tomlParser) syntaxProblem(err error) Problem {
 	if !errors.As(err, &syntax) {
 		return Problem{Origin{File: p.file}, err.Error(), "check that the file is TOML"}
 	}
-	problem := Problem{p.origin(syntax.Position.Line), "this is not valid TOML: " + syntax.Message,
+	line, last := syntax.Position.Line, syntax.Position.Start+syntax.Position.Len-1
+	if last >= 0 && last < len(p.text) && p.text[last] == '\n' { // the library has gone on to the next line
+		line = strings.Count(p.text[:last], "\n") + 1
+	}
+	problem := Problem{p.origin(line), "this is not valid TOML: " + syntax.Message,
 		`write one key = value a line, with text and quantities in quotes, as in size = "16 MiB"`}
 	switch {
-	case strings.ContainsAny(problem.Origin.Text, "“”„‘’"):
+	case strings.ContainsAny(problem.Origin.Text, curlyQuotes):
 		problem.Remedy = `replace the curly quotes with straight ones: "`
-	case strings.ContainsAny(problem.Origin.Text, "\u00a0\u202f\u200b"):
-		problem.Remedy = "the line has a no-break or zero-width space, as in text copied from a web page; type its spaces again"
+	case strings.HasPrefix(problem.Origin.Text, "[") && !strings.ContainsAny(problem.Origin.Text, "],"):
+		problem.Remedy = "close the heading with ]"
 	case strings.Contains(syntax.Message, "already"):
 		problem.Remedy = "give each key and each [table] once"
 	case strings.Contains(syntax.Message, "escape") || strings.Contains(syntax.Message, "hexadecimal"):
-		problem.Remedy = `write a path with / or in single quotes, as in 'C:\data\flows.csv'`
+		problem.Remedy = backslashRemedy
 	}
 	return problem
 }
@@ -108,7 +111,9 @@ func (p *tomlParser) addKey(document *Document, table map[string]toml.Primitive,
 		return Problems{{origin, fmt.Sprintf("`%s` is a date or a list of tables, which it cannot be", key),
 			"put text in quotes, and write a [table] with single brackets"}}
 	}
-	if earlier, twice := document.values[key]; twice {
+	if strings.Contains(origin.Text, "\uFFFD") && strings.Contains(value.String(), "\uFFFD") {
+		return Problems{{origin, fmt.Sprintf("`%s` has a character that cannot be read", key), "type it again"}}
+	} else if earlier, twice := document.values[key]; twice {
 		return Problems{{origin, fmt.Sprintf("`%s` is given twice", key), fmt.Sprintf("remove this one or the one on line %d", earlier.origin.Line)}}
 	}
 	document.Set(key, value)
@@ -136,29 +141,4 @@ func convert(decoded any, origin Origin) (Value, bool) {
 		return list, true
 	}
 	return Value{}, false
-}
-
-// tooDeep returns the first line whose brackets or dotted key nest beyond any
-// real use, or 0. The library recurses on the first and is quadratic in the second.
-func tooDeep(text string) int {
-	const generous = 16 * maxNesting // brackets in strings and comments count too
-	depth := 0
-	for i, line := range strings.Split(text, "\n") {
-		key, _, _ := strings.Cut(line, "=")
-		isKey := len(key) < len(line) || strings.HasPrefix(strings.TrimSpace(line), "[") && !strings.Contains(line, ",")
-		if isKey && strings.Count(key, ".") > generous && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			return i + 1
-		}
-		for _, c := range []byte(line) {
-			if c == '[' || c == '{' {
-				depth++
-			} else if (c == ']' || c == '}') && depth > 0 {
-				depth--
-			}
-			if depth > generous {
-				return i + 1
-			}
-		}
-	}
-	return 0
 }

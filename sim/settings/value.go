@@ -78,7 +78,7 @@ func quoteTOML(text string) string {
 		switch {
 		case r == '"' || r == '\\':
 			out.WriteString(`\` + string(r))
-		case r < ' ' || r == 0x7f:
+		case r < ' ' || r == 0x7f || r == '\uFFFD':
 			fmt.Fprintf(&out, `\u%04X`, r)
 		default:
 			out.WriteRune(r)
