@@ -92,7 +92,7 @@ func Read(paths, overrides []string) (*Data, error) {
 }
 
 func (d *Data) parse(path, text string, given map[string]string) settings.Problems {
-	text = colourCode.ReplaceAllString(text, "")
+	text = strings.ReplaceAll(colourCode.ReplaceAllString(text, ""), "\u00a0", " ")
 	r, before, notesBefore := &reader{Data: d, path: path, given: given, lines: strings.Split(text, "\n")}, len(d.Measurements), len(d.Notes)
 	switch {
 	case slices.ContainsFunc(r.lines, isBenchmarkHeading):

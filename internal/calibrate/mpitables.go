@@ -125,8 +125,8 @@ func (r *reader) readMPIRow(t *mpiTable, index int, fields []string) {
 
 // mpiRun returns the keys of a table's runs, if the size of their job is known.
 func (r *reader) mpiRun(t *mpiTable) (overrides []string, known bool) {
-	perNode, _ := strconv.Atoi(r.given["job.ranks_per_node"])
-	nodes, _ := strconv.Atoi(r.given["job.nodes"])
+	perNode, _ := sim.ParseCount(r.given["job.ranks_per_node"])
+	nodes, _ := sim.ParseCount(r.given["job.nodes"])
 	job := func(ranks, perNode int) []string {
 		return []string{fmt.Sprint("job.nodes=", (ranks+perNode-1)/perNode), fmt.Sprint("job.ranks=", ranks), fmt.Sprint("job.ranks_per_node=", perNode)}
 	}

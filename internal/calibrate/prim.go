@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	primTimer = regexp.MustCompile(`([A-Za-z][\w\- ()]*?)\s*Time ?\(ms\):\s*([\d.]+)`)
+	primTimer = regexp.MustCompile(`([A-Za-z][\w\- ()]*?)\s*Time ?\(ms\):\s*([\d.,]*\d)`)
 	logLine   = regexp.MustCompile(`\[::\]\s+(\S+)[ -]UPMEM\s*\|(.*)`)
 	// primSettings find a key in a file's name or its lines. The later win.
 	primSettings = []struct {
@@ -93,7 +93,7 @@ func (r *reader) readTimers(index int, timers [][]string, keys map[string]string
 	}
 	seconds := map[string]float64{}
 	for _, timer := range timers {
-		milliseconds, _ := strconv.ParseFloat(timer[2], 64)
+		milliseconds := r.time(index, timer[2])
 		switch label := strings.ToLower(timer[1]); {
 		case strings.HasPrefix(label, "cpu-dpu"):
 			seconds["write_s"] += milliseconds / 1000
@@ -114,6 +114,15 @@ func (r *reader) readTimers(index int, timers [][]string, keys map[string]string
 	r.addPhases(index, benchmark, keys, seconds)
 }
 
+// time reads a timer. PrIM never groups thousands, so a comma marks decimals.
+func (r *reader) time(index int, text string) float64 {
+	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil {
+		r.reject(index, fmt.Sprintf("%.40q is not a time", text), "correct or remove the line")
+	}
+	return value
+}
+
 func (r *reader) readLogLine(index int, benchmark, items string) {
 	names := map[string]string{
 		"n_dpus": "dpus", "n_tasklets": "tasklets", "block_size_B": "block_size", "n_elements": "elements",
@@ -123,8 +132,7 @@ func (r *reader) readLogLine(index int, benchmark, items string) {
 	for item := range strings.FieldsSeq(items) {
 		name, value, _ := strings.Cut(item, "=")
 		if phase, isLatency := strings.CutPrefix(strings.TrimSuffix(name, "_us"), "latency_"); isLatency && slices.Contains([]string{"alloc", "load", "write", "kernel", "read", "free", "cpu"}, phase) {
-			microseconds, _ := strconv.ParseFloat(value, 64)
-			seconds[phase+"_s"] = microseconds / 1e6
+			seconds[phase+"_s"] = r.time(index, value) / 1e6
 		} else if key := names[name]; strings.HasPrefix(key, "with_") {
 			keys[key] = strconv.FormatBool(value != "0")
 		} else if key != "" {

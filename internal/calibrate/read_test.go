@@ -66,6 +66,7 @@ func TestEachKindOfFile(t *testing.T) {
 		{osuText, "OSU stream", "workload.size=1024", 900e6, 2},
 		{imbText, "IMB allreduce, 4 ranks", "job.ranks=4", 3e-6, 1},
 		{vaText, "va read_s", "workload.dpus=4", 4e-3, 4},
+		{strings.NewReplacer(" ", "\u00a0", "4.0", "4,5").Replace(vaText), "va read_s", "workload.dpus=4", 4.5e-3, 4},
 		{logText, "ts kernel_s", "workload.elements=8192", 1.5e-3, 1},
 		{"size,bandwidth_Gbps\n8,80\n", "pingpong bandwidth_Bps", "", 1e10, 1},
 		{csvText, "collective allreduce time_s", "job.nodes=4", 2.5e-6, 1},

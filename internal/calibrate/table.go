@@ -54,7 +54,8 @@ func (r *reader) readRow(row *table.Row, columns map[string]measuredColumn) {
 		if _, isMeasured := columns[name]; isMeasured && row.Has(name) {
 			measured = append(measured, name)
 		} else if key := cmp.Or(shortKeys[name], name); row.Has(name) && (key != name || key == "seed" || strings.Contains(key, ".")) && (keys[key] == "" || key == name) {
-			keys[key] = row.Text(name)
+			// Without a unit, nearly every key is a count or a size.
+			keys[key], _ = row.Whole(name)
 		} else if row.Has(name) && shortKeys[name] == "" && !slices.Contains(row.Columns(), "run_id") {
 			r.note("the column `%s` is neither a key nor a metric, and is ignored", name)
 		}

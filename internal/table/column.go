@@ -42,6 +42,9 @@ type looseTable struct {
 
 func parseColumn(path, text, wanted, key string) (Column, error) {
 	t := &looseTable{Row: Row{path: path, line: 1}, lines: strings.Split(withoutComments(text), "\n")}
+	if separatorLine.MatchString(t.lines[0]) {
+		t.lines[0] = ""
+	}
 	for len(t.lines) > 0 && isBlank(t.lines[len(t.lines)-1]) {
 		t.lines = t.lines[:len(t.lines)-1]
 	}
@@ -56,7 +59,10 @@ func parseColumn(path, text, wanted, key string) (Column, error) {
 				values = append(values, t.Number("value"))
 			}
 		}
-		return Column{Values: values}, t.problems.Err()
+		if values == nil {
+			t.Reject("the file has no numbers", "write one number on each line")
+		}
+		return Column{Values: values}, t.finish()
 	}
 	name, index := t.choose(wanted, key)
 	t.position = map[string]int{name: index}
@@ -76,8 +82,11 @@ func parseColumn(path, text, wanted, key string) (Column, error) {
 			column.Choices += fmt.Sprintf(", without %d lines that hold no data, which positions do not count", skipped)
 		}
 	}
-	return column, t.problems.Err()
+	return column, t.finish()
 }
+
+// separatorLine is how Excel is told a file's separator.
+var separatorLine = regexp.MustCompile(`(?i)^"?sep=."?[,;\t]*$`)
 
 func isBlank(line string) bool { return strings.Trim(line, " \t,;|\u00a0") == "" }
 
@@ -110,15 +119,20 @@ func (t *looseTable) findShape() {
 	}
 	t.lastRow = t.split(last)
 	t.findNumeric()
-	var above []string
+	var header, above []string
+	lineAbove, suspect := 0, false
 	for ; t.firstData < len(t.lines); t.firstData++ {
 		if line := t.lines[t.firstData]; isBlank(line) {
 			continue
 		} else if cells := t.split(line); t.isHeading(cells) {
-			above = cells
+			suspect = len(above) == len(t.lastRow) && len(cells) == len(above) && !slices.ContainsFunc(above, isNumber) && slices.ContainsFunc(cells, isNumber)
+			header, above, lineAbove = above, cells, t.firstData
 		} else {
 			break
 		}
+	}
+	if suspect { // a line with a number, between a header and the data, is a bad row and not a second header
+		above, t.firstData = header, lineAbove
 	}
 	data := t.lines[t.firstData:]
 	lacksComma := func(line string) bool { return !isBlank(line) && !strings.Contains(line, ",") }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +20,7 @@ type Row struct {
 	fields    []string
 	written   []string // the header
 	position  map[string]int
+	marks     decimalMarks
 	problems  settings.Problems
 }
 
@@ -29,8 +29,11 @@ func (r *Row) Line() int { return r.line }
 
 // Reject notes a problem with the row.
 func (r *Row) Reject(message, remedy string) {
-	origin := settings.Origin{File: r.path, Line: r.line, Text: strings.Join(r.fields, string(r.separator))}
-	r.problems.Add(settings.Problem{Origin: origin, Message: message, Remedy: remedy})
+	r.problems.Add(settings.Problem{Origin: r.origin(), Message: message, Remedy: remedy})
+}
+
+func (r *Row) origin() settings.Origin {
+	return settings.Origin{File: r.path, Line: r.line, Text: strings.Join(r.fields, string(r.separator))}
 }
 
 // bind finds the columns in the header. Other columns are allowed, unless one
@@ -63,7 +66,8 @@ func (r *Row) holdsData(header []string) bool {
 	return true
 }
 
-func (r *Row) cell(column string) string {
+// Text returns a cell as it is written.
+func (r *Row) Text(column string) string {
 	if i, ok := r.position[column]; ok && i < len(r.fields) {
 		return strings.TrimSpace(r.fields[i])
 	}
@@ -78,45 +82,16 @@ func (r *Row) Columns() []string {
 // Header returns a column's name as it is written.
 func (r *Row) Header(column string) string { return strings.TrimSpace(r.written[r.position[column]]) }
 
-// Text returns a cell as it is written.
-func (r *Row) Text(column string) string { return r.cell(column) }
-
 // Has reports whether the row has a value in a column.
-func (r *Row) Has(column string) bool { return r.cell(column) != "" }
+func (r *Row) Has(column string) bool { return r.Text(column) != "" }
 
 func (r *Row) rejectCell(column, complaint, remedy string) {
-	r.Reject(fmt.Sprintf("`%s` cannot be %q: %s", column, r.cell(column), complaint), remedy)
-}
-
-var (
-	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+([eE][+-]?\d+)?( *\pL+)?$`)
-	likeGrouping = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
-)
-
-func withASCIIMinus(cell string) string { return strings.Replace(cell, "\u2212", "-", 1) }
-
-// number returns a cell with a decimal point. It refuses "1,000", and "1.000"
-// where the file or the column makes a thousand a likely meaning.
-func (r *Row) number(column string, whole bool) (string, bool) {
-	text := withASCIIMinus(r.cell(column))
-	if !strings.ContainsAny(text, ".,") {
-		return text, true
-	}
-	hasComma := strings.Contains(text, ",")
-	commaIsDecimal := r.separator == ';' && !whole
-	if likeGrouping.MatchString(text) && (hasComma && !commaIsDecimal || !hasComma && whole) {
-		r.rejectCell(column, "the separator may mark decimals or thousands", "write whole numbers with digits alone, and decimals with a point")
-		return "", false
-	}
-	if hasComma && decimalComma.MatchString(text) {
-		text = strings.Replace(text, ",", ".", 1)
-	}
-	return text, true
+	r.Reject(fmt.Sprintf("`%s` cannot be %q: %s", column, r.Text(column), complaint), remedy)
 }
 
 // Index reads a whole number from 0 to count-1. Things names what it counts, such as "nodes".
 func (r *Row) Index(column string, count int, things string) int {
-	text, ok := r.number(column, true)
+	text, ok := r.Whole(column)
 	value, err := strconv.ParseFloat(text, 64)
 	if ok && (err != nil || value != math.Trunc(value) || value < 0 || value >= float64(count)) {
 		r.rejectCell(column, fmt.Sprintf("it is not one of the %d %s", count, things), fmt.Sprintf("use a whole number from 0 to %d", count-1))
@@ -128,7 +103,7 @@ func (r *Row) Index(column string, count int, things string) int {
 // Size reads bytes, with or without a unit.
 func (r *Row) Size(column string) sim.Bytes {
 	const remedy = "write a number of bytes from 0 to 1e15, or a size such as 16 MiB"
-	text, ok := r.number(column, true)
+	text, ok := r.Whole(column)
 	if !ok {
 		return 0
 	}
@@ -148,7 +123,7 @@ func (r *Row) Size(column string) sim.Bytes {
 
 // Seconds reads a time that is given in seconds.
 func (r *Row) Seconds(column string) sim.Time {
-	text, ok := r.number(column, false)
+	text, ok := r.Decimal(column)
 	value, err := strconv.ParseFloat(text, 64)
 	if ok && (err != nil || !(value >= 0) || sim.Seconds(value) == sim.Never) {
 		r.rejectCell(column, "it is not a time from 0 to 106 days", "write a number of seconds, such as 0.002")
@@ -160,7 +135,7 @@ func (r *Row) Seconds(column string) sim.Time {
 // Number reads a finite number.
 func (r *Row) Number(column string) float64 {
 	const largest = 1e100
-	text, ok := r.number(column, false)
+	text, ok := r.Decimal(column)
 	value, err := strconv.ParseFloat(text, 64)
 	if ok && (err != nil || !(math.Abs(value) <= largest)) {
 		r.rejectCell(column, "it is not a number from -1e100 to 1e100", "write a number such as 1.25 in every row; a missing value must be filled in")

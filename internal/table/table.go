@@ -72,7 +72,7 @@ func Parse(path, text string, columns Columns, visit func(*Row)) error {
 			visit(row)
 		}
 	}
-	return row.problems.Err()
+	return row.finish()
 }
 
 // spreadsheetError matches cells such as #REF! and ####, which are bad data and not comments.
@@ -110,9 +110,12 @@ type header struct {
 // findHeader returns the first line that names all the required columns, or else the one that names most.
 func findHeader(text string, columns Columns) (best header, found bool) {
 	best, mostNamed := header{line: 1, separator: ','}, 0
-	for number := 1; number <= maxTitleLines && text != ""; number++ {
+	for number, titles := 1, 0; titles < maxTitleLines && text != ""; number++ {
 		var line string
-		line, text, _ = strings.Cut(text, "\n")
+		if line, text, _ = strings.Cut(text, "\n"); isBlank(line) {
+			continue
+		}
+		titles++
 		for _, separator := range ",;\t|" {
 			names, _ := newReader(strings.TrimPrefix(line, "#"), separator).Read()
 			written, named := slices.Clone(names), 0

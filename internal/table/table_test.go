@@ -57,19 +57,23 @@ func TestEveryFormGivesTheSameRows(t *testing.T) {
 
 func TestFaultsNameTheirLine(t *testing.T) {
 	for content, want := range map[string][]string{
-		"":                                    {"no header"},
-		"title\nnode,size\n1,2":               {".csv:2", "node, bytes"},
-		"node,bytes,start\n1,2,3":             {".csv:1", "did you mean `start_s`"},
-		"node,bytes,bytes\n1,2,3":             {"twice"},
-		"node,bytes\n\n10,2":                  {".csv:3", "0 to 9"},
-		"node,bytes\n1,-2\n1":                 {".csv:2", "out of range", ".csv:3"},
-		"node,bytes\n#REF!,2":                 {".csv:2", "#REF!"},
-		"node,bytes\n1,2,048":                 {"3 cells"},
-		"node,bytes\n1,\"2,048\"":             {"decimals or thousands"},
-		"node;bytes\n1;2.000":                 {"decimals or thousands"},
-		"node,bytes,start_s\n1,2,NaN":         {"not a time"},
-		"node,bytes\n1,2\n\"1,2\n":            {".csv:3", "quotes"},
-		"n\x00o\x00d\x00e\x00,\x00b\x00y\x00": {"UTF-16"},
+		"":                                       {"no header"},
+		"title\nnode,size\n1,2":                  {".csv:2", "node, bytes"},
+		"node,bytes,start\n1,2,3":                {".csv:1", "did you mean `start_s`"},
+		"node,bytes,bytes\n1,2,3":                {"twice"},
+		"node,bytes\n\n10,2":                     {".csv:3", "0 to 9"},
+		"node,bytes\n1,-2\n1":                    {".csv:2", "out of range", ".csv:3"},
+		"node,bytes\n#REF!,2":                    {".csv:2", "#REF!"},
+		"node,bytes\n1,2,048":                    {"3 cells"},
+		"node,bytes\n1,\"2,048\"":                {"decimals or thousands"},
+		"node;bytes\n1;2.000":                    {"decimals or thousands"},
+		"node,bytes\n1,\"2,048 kB\"":             {"decimals or thousands"},
+		"node;bytes;start_s\n1;2;1.250\n1;2;0,5": {".csv:2", "line 3 marks decimals the other way"},
+		"node;bytes;start_s\n1;2;0.5\n1;2;1,250": {".csv:3", "line 2 marks decimals the other way"},
+		"PK\x03\x04\x14\x00":                     {"save it as CSV"},
+		"node,bytes,start_s\n1,2,NaN":            {"not a time"},
+		"node,bytes\n1,2\n\"1,2\n":               {".csv:3", "quotes"},
+		"n\x00o\x00d\x00e\x00,\x00b\x00y\x00":    {"UTF-16"},
 	} {
 		_, err := read(t, content)
 		for _, part := range want {

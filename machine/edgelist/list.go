@@ -61,7 +61,7 @@ type list struct {
 
 var (
 	// Tables that have been through floating point write 3 as 3.0.
-	vertexNumber = regexp.MustCompile(`^(\d+)(\.00?)?$`)
+	vertexNumber = regexp.MustCompile(`^(\d+)([.,]00?)?$`)
 	switchName   = regexp.MustCompile(`^\pL[\pL\pM\d_.:/ -]*$`)
 )
 

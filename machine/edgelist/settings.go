@@ -3,10 +3,8 @@ package edgelist
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"hpcsim/internal/table"
 	"hpcsim/machine"
@@ -92,10 +90,14 @@ func (l *list) readFile(path string, usual sim.Rate) error {
 		if header != nil {
 			return
 		}
-		cables, err := strconv.ParseFloat(cmp.Or(row.Text("cables"), "1"), 64)
-		if err != nil || cables != math.Trunc(cables) || cables < 1 || cables > mostCables {
+		count, countIsClear := row.Whole("cables")
+		bandwidth, bandwidthIsClear := row.Decimal("bandwidth")
+		cables, err := sim.ParseCount(cmp.Or(count, "1"))
+		if !countIsClear || !bandwidthIsClear {
+			return
+		} else if err != nil || cables < 1 || cables > mostCables {
 			row.Reject(fmt.Sprintf("`cables` cannot be %q", row.Text("cables")), fmt.Sprintf("use a whole number from 1 to %d", mostCables))
-		} else if bad := l.add(row.Line(), row.Text(src), row.Text(dst), row.Text("bandwidth"), usual, int(cables)); bad != nil {
+		} else if bad := l.add(row.Line(), row.Text(src), row.Text(dst), bandwidth, usual, cables); bad != nil {
 			row.Reject(bad.message, bad.remedy)
 		} else if hasBandwidth && !row.Has("bandwidth") && usual == sim.Unlimited {
 			row.Reject("the edge has no bandwidth", `fill it in, if need be with "unlimited", or set machine.link_bandwidth for such edges`)

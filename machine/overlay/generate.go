@@ -3,8 +3,9 @@ package overlay
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
+
+	"hpcsim/sim"
 )
 
 // Generate builds a tree from a specification in the forms of MRNet's generator:
@@ -38,7 +39,7 @@ func Generate(specification string) (*Tree, error) {
 // numbers reads whole numbers, of at least least, between separators.
 func numbers(text, separator string, least int) (list []int, err error) {
 	for word := range strings.SplitSeq(text, separator) {
-		n, err := strconv.Atoi(word)
+		n, err := sim.ParseCount(word)
 		if err != nil || n < least {
 			return nil, fmt.Errorf("%q is not a whole number of at least %d", word, least)
 		}

@@ -72,7 +72,7 @@ func inheritFile(keys *settings.Table, path string, users []string) error {
 		return settings.Problems{{Origin: settings.Origin{File: path, Line: 1}, Message: "the machine file has neither `machine.preset` nor `machine.kind`", Remedy: `under [machine], add one, as in preset = "cluster"`}}
 	case !builds:
 	case NamesFile(base) && len(users) == deepest:
-		return problem(base, "machine files build on each other in a circle", "let the last one name a preset or a kind")
+		return problem(base, fmt.Sprintf("machine files build on each other in a circle, or past the limit of %d levels", deepest), "let the last one name a preset or a kind")
 	case NamesFile(base):
 		return inheritFile(keys, base.Path(), append(users, path))
 	case !slices.Contains(Presets(), strings.ToLower(base.String())):
