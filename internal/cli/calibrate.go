@@ -41,8 +41,8 @@ func calibrateCommand(p program) *cobra.Command {
 	flags.StringVar(&o.machine, "machine", "", "the preset or machine file to start from (default: cluster, or upmem for DPUs)")
 	flags.StringSliceVar(&o.Keys, "fit", nil, "the `KEYS` of [machine] to fit; a+b scales two alike (default: those that the benchmarks bear on)")
 	flags.Float64Var(&o.HoldOut, "hold-out", 0.25, "the `SHARE` of the rows to keep back for checking the fit")
-	flags.IntVar(&o.MaxRanks, "max-ranks", 64, "skip measurements of more ranks, since each is simulated hundreds of times")
-	flags.IntVar(&o.Evaluations, "evaluations", 1500, "most machines to try in one search")
+	countVar(flags, &o.MaxRanks, "max-ranks", 64, "skip measurements of more ranks, since each is simulated hundreds of times")
+	countVar(flags, &o.Evaluations, "evaluations", 1500, "most machines to try in one search")
 	flags.StringVar(&o.out, "out", "calibrated.toml", "the machine `FILE` to write")
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of the tables")
 	return command
@@ -56,7 +56,7 @@ func (o *calibrateOptions) run(command *cobra.Command, args []string) error {
 	if err := o.check(files, command.Flags().Changed("out")); err != nil {
 		return err
 	}
-	data, err := calibrate.Read(files, o.Overrides)
+	data, err := scenario.Await(command.Context(), func() (*calibrate.Data, error) { return calibrate.Read(files, o.Overrides) })
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (o *calibrateOptions) run(command *cobra.Command, args []string) error {
 		}
 	}
 	if o.machine != "" {
-		o.Overrides = slices.Insert(o.Overrides, 0, "machine.preset="+settings.Value{}.WithText(o.machine).TOML())
+		o.Overrides = slices.Insert(o.Overrides, 0, "machine.preset="+quoteArgument(o.machine))
 	}
 	if start, err := scenario.FromOverrides(o.Overrides...); err == nil && start.Reads(o.out, o.Kinds) {
 		return overwritesInput("--out " + o.out)
@@ -90,6 +90,14 @@ func (o *calibrateOptions) run(command *cobra.Command, args []string) error {
 		fmt.Fprintf(stderr, "wrote %s in %.1f s of wall time; use it as machine.preset=%[1]s\n", o.out, time.Since(started).Seconds())
 	}
 	return failed(errors.Join(saveErr, err))
+}
+
+// quoteArgument makes text one value of an override, whose quotes know no escapes.
+func quoteArgument(text string) string {
+	if strings.Contains(text, `"`) {
+		return "'" + text + "'"
+	}
+	return `"` + text + `"`
 }
 
 func (o *calibrateOptions) check(files []string, outGiven bool) error {

@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
 	"hpcsim/internal/scenario"
+	"hpcsim/machine/platform"
 	"hpcsim/sim/settings"
 )
 
@@ -42,11 +42,11 @@ func checkCommand(p program) *cobra.Command {
 }
 
 func (p program) check(command *cobra.Command, source string, overrides []string) (verdict string, err error) {
-	s, err := scenario.OpenMachine(source, overrides)
+	s, err := scenario.Await(command.Context(), func() (*scenario.Scenario, error) { return scenario.OpenMachine(source, overrides) })
 	if err != nil {
 		return "", err
 	} else if s.IsMachineFile() {
-		_, err := s.Platform(0)
+		_, err := scenario.Await(command.Context(), func() (*platform.Platform, error) { return s.Platform(0) })
 		return "a valid machine; a scenario also needs a [workload]", err
 	}
 	plan, err := p.checked(command, s, 0)

@@ -13,6 +13,23 @@ import (
 	"hpcsim/sim"
 )
 
+// A countFlag is a whole number that may be written as in a scenario, such as 1e6.
+type countFlag int
+
+func countVar(flags *pflag.FlagSet, into *int, name string, usual int, help string) {
+	*into = usual
+	flags.Var((*countFlag)(into), name, help)
+}
+
+func (c *countFlag) String() string { return strconv.Itoa(int(*c)) }
+func (c *countFlag) Type() string   { return "int" }
+
+func (c *countFlag) Set(text string) error {
+	n, err := sim.ParseCount(text)
+	*c = countFlag(n)
+	return err
+}
+
 // limitFlags say how much of the computer a command may take.
 type limitFlags struct {
 	workers            int
@@ -20,7 +37,7 @@ type limitFlags struct {
 }
 
 func (l *limitFlags) declare(flags *pflag.FlagSet) {
-	flags.IntVar(&l.workers, "workers", 0, "most runs to make at once (default: one for each core)")
+	countVar(flags, &l.workers, "workers", 0, "most runs to make at once (default: one for each core)")
 	flags.StringVar(&l.maxMemory, "max-memory", "", "most memory for the whole process, a `SIZE` such as 8GiB (default: what the computer has free)")
 	flags.StringVar(&l.timeout, "timeout", "", "most wall `TIME` for each run, such as 90s or 2h")
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/scenario"
+	"hpcsim/internal/together"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -34,7 +37,8 @@ func topoCommand() *cobra.Command {
   hpcsim topo mira job.nodes=32 --dot > mira.dot`,
 		Args: needsArgument("a scenario or the name of a preset"),
 		RunE: func(command *cobra.Command, args []string) error {
-			platforms, err := distinctMachines(args[0], args[1:])
+			ctx := command.Context()
+			platforms, err := scenario.Await(ctx, func() ([]*platform.Platform, error) { return distinctMachines(ctx, args[0], args[1:]) })
 			if err != nil {
 				return err
 			}
@@ -50,13 +54,19 @@ func topoCommand() *cobra.Command {
 	return command
 }
 
+// notOfMachine matches overrides in the tables that [scenario.Scenario.Platform] passes over.
+var notOfMachine = regexp.MustCompile(`^\s*(sweep\.)?(workload|expect|` + together.Key + `)\.`)
+
 // distinctMachines returns a platform for each different network in a sweep.
-func distinctMachines(source string, overrides []string) (platforms []*platform.Platform, err error) {
+func distinctMachines(ctx context.Context, source string, overrides []string) (platforms []*platform.Platform, err error) {
+	if i := slices.IndexFunc(overrides, notOfMachine.MatchString); i >= 0 {
+		return nil, badArgument(overrides[i], "`hpcsim topo` describes the machine alone, so this has no effect", "leave it out, or try it with `hpcsim check`")
+	}
 	opened, err := scenario.OpenMachine(source, overrides)
 	if err != nil {
 		return nil, err
 	}
-	for point := range opened.Len() {
+	for point := 0; point < opened.Len() && ctx.Err() == nil; point++ {
 		p, err := opened.Platform(point)
 		if err != nil {
 			return nil, err
@@ -70,7 +80,7 @@ func distinctMachines(source string, overrides []string) (platforms []*platform.
 			platforms = append(platforms, p)
 		}
 	}
-	return platforms, nil
+	return platforms, context.Cause(ctx)
 }
 
 func writeDOT(w io.Writer, platforms []*platform.Platform) error {

@@ -59,23 +59,12 @@ func applies(root, where *settings.Table, declared []settings.Declaration, p *pl
 		} else if p != nil && key == "job.ranks" {
 			actual = strconv.Itoa(p.Job.Ranks())
 		}
-		if !matches(wanted.WithText(actual), wanted) {
+		if !setOf(wanted).has(actual) {
 			all = false
 			where.Unused("on any run, since none has that value", key)
 		}
 	}
 	return all
-}
-
-func sameSetting(a, b string) bool {
-	words := strings.NewReplacer("_", "-", " ", "-")
-	return strings.EqualFold(words.Replace(a), words.Replace(b)) || sameAs(sim.ParseBytes, a, b) || sameAs(sim.ParseTime, a, b) || sameAs(sim.ParseRate, a, b) || sameAs(sim.ParseFrequency, a, b)
-}
-
-func sameAs[T comparable](parse func(string) (T, error), a, b string) bool {
-	x, firstErr := parse(a)
-	y, secondErr := parse(b)
-	return firstErr == nil && secondErr == nil && x == y
 }
 
 // parseMetric reads a value of a metric: a plain number in its base unit, or a quantity of the kind that its suffix names.

@@ -154,7 +154,7 @@ func (s *Scenario) Reads(path string, kinds []workloads.Kind) bool {
 	point, _ := s.Prepare(0, kinds)
 	paths := append(point.keys.Inputs(), s.base.File())
 	for _, a := range s.axes {
-		for _, value := range a.values {
+		for value := range a.values.all() {
 			paths = append(paths, value.Path())
 		}
 	}

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,27 +39,30 @@ type checkedPoint struct {
 // Check prepares every point, and returns the problems of all of them. One is
 // needing more than memoryLimit, unless that is 0.
 func (s *Scenario) Check(ctx context.Context, kinds []workloads.Kind, memoryLimit sim.Bytes) (*Plan, error) {
-	const enoughProblems = 10
+	return Await(ctx, func() (*Plan, error) { return s.check(ctx, kinds, memoryLimit) })
+}
+
+func (s *Scenario) check(ctx context.Context, kinds []workloads.Kind, memoryLimit sim.Bytes) (*Plan, error) {
 	plan := &Plan{Scenario: s, kinds: kinds, pathKeys: map[string]bool{}, inputs: map[string]*input{}}
-	var problems settings.Problems
+	point, err := s.Prepare(0, kinds)
+	problems := s.firstLook(ctx, kinds, point)
+	plan.first, plan.Notes = point, point.keys.Notes()
+	if problems != nil && s.isLong() {
+		return plan, problems
+	}
 	for i := 0; i < s.Len() && len(problems) < enoughProblems; i++ {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
+		} else if i > 0 {
+			point, err = s.Prepare(i, kinds)
 		}
-		point, err := s.Prepare(i, kinds)
 		if err == nil {
 			need := point.memory()
 			point.rejectIfLarger(need, memoryLimit)
 			plan.points = append(plan.points, checkedPoint{need, point.Platform.Job.Ranks(), hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
 			err = point.keys.Err()
 		}
-		var faults settings.Problems
-		if errors.As(err, &faults) {
-			problems.Add(faults...)
-		}
-		if i == 0 {
-			plan.first, plan.Notes = point, point.keys.Notes()
-		}
+		problems.Add(s.besidesSweep(err)...)
 		plan.Notes = slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return !slices.Contains(point.keys.Notes(), note) })
 		for _, key := range point.Declarations() {
 			if key.Type == settings.PathType {

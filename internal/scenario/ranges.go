@@ -13,28 +13,29 @@ import (
 	"hpcsim/sim/settings"
 )
 
-const quantityForm = `(-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)\s*([\pL/]*)`
+const (
+	gap          = `[\s\pZ]*`
+	quantityForm = `(-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?)` + gap + `([\pL/]*)`
+)
 
 var (
-	rangeForm    = regexp.MustCompile(`^(` + quantityForm + `)\s*\.\.\s*(` + quantityForm + `)\s*(?::\s*(.+))?$`)
-	quantityOnly = regexp.MustCompile(`^\s*` + quantityForm + `\s*$`)
+	rangeForm    = regexp.MustCompile(`^(` + quantityForm + `)` + gap + `\.\.` + gap + `(` + quantityForm + `)` + gap + `(?::` + gap + `(.+))?$`)
+	quantityOnly = regexp.MustCompile(`^` + quantityForm + `$`)
 )
 
 // expandRanges replaces each FROM..TO[:STEP] and FROM..TO:xFACTOR by its values.
-func expandRanges(key string, written []settings.Value) (values []settings.Value, err error) {
-	for _, v := range written {
-		parts := rangeForm.FindStringSubmatch(v.String())
-		if parts == nil || key == "name" {
-			values = append(values, v)
-			continue
+func expandRanges(key string, written []settings.Value) (values valueList, problems settings.Problems) {
+	for i, v := range written {
+		var parts []string
+		if text := v.String(); strings.Contains(text, "..") && key != "name" {
+			parts = rangeForm.FindStringSubmatch(text)
 		}
-		words, err := series(parts[1], parts[4], parts[7], maxPoints-len(values))
-		if err != nil {
-			return nil, settings.Problems{{Origin: v.Origin(), Message: fmt.Sprintf("the range of `%s` cannot be %q: %v", key, v, err),
-				Remedy: "write it like 1..8, 0..1:0.25 or 1KiB..1MiB:x4"}}
-		}
-		for _, word := range words {
-			values = append(values, v.Parsed(word))
+		if parts == nil {
+			values = values.with(1, func(int) settings.Value { return written[i] })
+		} else if count, word, err := series(parts[1], parts[4], parts[7], maxPoints-values.len()); err != nil {
+			return nil, problemAt(v, "write it like 1..8, 0..1:0.25 or 1KiB..1MiB:x4", "the range of `%s` cannot be %q: %v", key, v, err)
+		} else {
+			values = values.with(count, func(step int) settings.Value { return written[i].Parsed(word(step)) })
 		}
 	}
 	return values, nil
@@ -48,6 +49,9 @@ type scale struct {
 
 func decimal(value float64) string {
 	const digits = 14 // which hide the rounding of many steps
+	if value == math.Trunc(value) && math.Abs(value) < 1e14 {
+		return strconv.FormatInt(int64(value), 10)
+	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
@@ -76,6 +80,11 @@ func scaleOf(from, to string) (scale, error) {
 			return s, nil
 		}
 	}
+	if _, err := sim.ParseBytes(from); err != nil && strings.HasSuffix(unit, "b") {
+		return scale{}, err
+	} else if _, err := sim.ParseRate(from); err != nil && strings.HasSuffix(unit, "/s") {
+		return scale{}, err
+	}
 	return scale{}, errors.New("its ends are not quantities of one kind")
 }
 
@@ -88,10 +97,11 @@ func exactSize(bytes int64) string {
 	return fmt.Sprint(bytes, " B")
 }
 
-func series(from, to, by string, most int) (words []string, err error) {
+// series returns the number of values in a range, and how each is written.
+func series(from, to, by string, most int) (count int, word func(step int) string, err error) {
 	s, err := scaleOf(from, to)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
 	first, _ := s.parse(from)
 	last, _ := s.parse(to)
@@ -100,22 +110,22 @@ func series(from, to, by string, most int) (words []string, err error) {
 	if text := strings.TrimLeft(by, "xX×*"); text != by {
 		factor, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 		if err != nil || !(factor > 1) || math.IsInf(factor, 0) || min(first, last) <= 0 {
-			return nil, errors.New("a geometric series needs ends above 0 and a factor above 1")
+			return 0, nil, errors.New("a geometric series needs ends above 0 and a factor above 1")
 		}
 		steps, at = math.Log(last/first)/math.Log(factor), func(step float64) float64 { return first * math.Pow(factor, step) }
 	} else {
 		size, err := s.parse(cmp.Or(by, "1"))
 		if err != nil || !(size > 0) || math.IsInf(size, 0) || by == "" && s.format(1) != "1" {
-			return nil, errors.New("it needs a step above 0, with a unit if its ends have one")
+			return 0, nil, errors.New("it needs a step above 0, with a unit if its ends have one")
+		}
+		if s.format(first) == s.format(first+size) || s.format(last) == s.format(last-size) {
+			return 0, nil, errors.New("its step is too small to tell its values apart")
 		}
 		steps, at = (last-first)/size, func(step float64) float64 { return first + float64(step*size) }
 	}
 	const rounding = 1e-9
 	if !(math.Abs(steps) < float64(most)) {
-		return nil, fmt.Errorf("it has more than %d values", maxPoints)
+		return 0, nil, fmt.Errorf("it has more than the limit of %d values", maxPoints)
 	}
-	for step := 0.0; step <= math.Abs(steps)+rounding; step++ {
-		words = append(words, s.format(at(math.Copysign(step, steps))))
-	}
-	return words, nil
+	return int(math.Abs(steps)+rounding) + 1, func(step int) string { return s.format(at(math.Copysign(float64(step), steps))) }, nil
 }

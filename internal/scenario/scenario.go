@@ -27,6 +27,9 @@ const (
 type Scenario struct {
 	base *settings.Document
 	sweep
+	// faults are those of the sweep and the overrides, and lost the keys that they left without a value.
+	faults settings.Problems
+	lost   []string
 }
 
 // Open reads a scenario file, or else the built-in scenario of that name, and
@@ -39,16 +42,26 @@ func Open(source string, overrides []string) (*Scenario, error) {
 	return New(document, overrides)
 }
 
-// OpenMachine is Open for commands that also take the name of a preset.
+// OpenToCheck is Open for a caller that goes straight on to [Scenario.Check] or [Scenario.Platform].
+// Faults in the sweep and the overrides wait for those, so that they come with all the others.
+func OpenToCheck(source string, overrides []string) (*Scenario, error) {
+	document, err := load(source)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(document, overrides), nil
+}
+
+// OpenMachine is OpenToCheck for commands that also take the name of a preset.
 func OpenMachine(source string, overrides []string) (*Scenario, error) {
 	if _, isPreset := scenarios.Presets.Find(source); !isPreset || isFile(source) {
-		return Open(source, overrides)
+		return OpenToCheck(source, overrides)
 	}
 	document, err := settings.ParseTOML(source, fmt.Sprintf("machine.preset = %q", source))
 	if err != nil {
 		return nil, err
 	}
-	return New(document, overrides)
+	return assemble(document, overrides), nil
 }
 
 func isFile(path string) bool {
@@ -82,25 +95,51 @@ func NotFound(name, what string) error {
 
 // New takes the sweep out of a document, and applies overrides.
 func New(document *settings.Document, overrides []string) (*Scenario, error) {
+	s := assemble(document, overrides)
+	return s, s.faults.Err()
+}
+
+// assemble goes on past a fault, with the part of the sweep that is sound.
+func assemble(document *settings.Document, overrides []string) *Scenario {
 	s := &Scenario{base: document.Clone()}
-	problems := s.readSweep(document)
+	s.faults = s.readSweep(document)
 	for _, override := range overrides {
-		key, values, err := settings.ParseArgument(override)
-		if key = strings.TrimPrefix(key, sweepPrefix); err == nil && s.setRule(key, values) {
-			continue
-		} else if err == nil {
-			values, err = expandRanges(key, values)
-		}
-		if faults := (settings.Problems{}); errors.As(err, &faults) {
-			problems.Add(faults...)
-		} else {
-			s.override(key, values)
-		}
+		s.faults.Add(s.apply(override)...)
 	}
+	if s.lost != nil { // the rules may name those keys
+		s.together, s.exclusions = nil, nil
+	}
+	if problems := s.layOut(); problems != nil {
+		s.faults.Add(problems...)
+		s.base, s.sweep = s.withFirstValues(), sweep{}
+	}
+	return s
+}
+
+func (s *Scenario) withFirstValues() *settings.Document {
+	document := s.base.Clone()
+	for _, a := range s.axes {
+		document.Set(a.key, a.values.at(0))
+	}
+	return document
+}
+
+func (s *Scenario) apply(override string) settings.Problems {
+	key, written, err := settings.ParseArgument(override)
+	if err != nil {
+		key, _, _ = strings.Cut(override, "=")
+		s.lost = append(s.lost, key)
+		return problemsOf(err)
+	} else if key = strings.TrimPrefix(key, sweepPrefix); s.setRule(key, written) {
+		return nil
+	}
+	values, problems := expandRanges(key, written)
 	if problems == nil {
-		problems = s.layOut()
+		s.override(key, values)
+	} else {
+		s.lost = append(s.lost, key)
 	}
-	return s, problems.Err()
+	return problems
 }
 
 // rivals are keys that say one thing in different ways.
@@ -116,22 +155,22 @@ func rivalsOf(key string) []string {
 }
 
 // override sets or sweeps a key, in place of whatever the file does with it or with its rivals.
-func (s *Scenario) override(key string, values []settings.Value) {
+func (s *Scenario) override(key string, values valueList) {
 	for _, rival := range rivalsOf(key) {
 		if value, _ := s.base.Get(rival); value.Origin().Argument == "" {
 			s.base.Delete(rival)
 		}
-		s.axes = slices.DeleteFunc(s.axes, func(a axis) bool { return a.key == rival && len(a.values) > 0 && a.values[0].Origin().Argument == "" })
+		s.axes = slices.DeleteFunc(s.axes, func(a axis) bool { return a.key == rival && a.values.at(0).Origin().Argument == "" })
 	}
 	place := slices.IndexFunc(s.axes, func(a axis) bool { return a.key == key })
 	switch {
-	case len(values) > 1 && place >= 0:
+	case values.len() > 1 && place >= 0:
 		s.axes[place] = axis{key: key, values: values}
-	case len(values) > 1:
+	case values.len() > 1:
 		s.axes = append(s.axes, axis{key: key, values: values})
 	default:
 		s.axes = slices.DeleteFunc(s.axes, func(a axis) bool { return a.key == key })
-		s.base.Set(key, values[0])
+		s.base.Set(key, values.at(0))
 	}
 }
 
@@ -169,10 +208,10 @@ func (s *Scenario) Only(point int, overrides ...string) (*Scenario, error) {
 func (s *Scenario) AllSeedsOf(point int) (*Scenario, error) {
 	document := s.document(point)
 	if i := s.axisOf(SeedKey); i >= 0 && s.axes[i].repeats {
-		document.Set(SeedKey, s.axes[i].values[0])
+		document.Set(SeedKey, s.axes[i].values.at(0))
 		document.Set("repetitions", *s.repetitions)
 	} else if i >= 0 {
-		document.Set(sweepPrefix+SeedKey, settings.Value{}.WithItems(s.axes[i].values))
+		document.Set(sweepPrefix+SeedKey, settings.Value{}.WithItems(slices.Collect(s.axes[i].values.all())))
 	}
 	return New(document, nil)
 }
@@ -192,7 +231,7 @@ func (s *Scenario) Platform(point int) (*platform.Platform, error) {
 	root.Table("expect").Skip()
 	root.Table(together.Key).Skip()
 	root.RejectUnknown()
-	return p, root.Err()
+	return p, slices.Concat(s.faults, s.besidesSweep(root.Err())).Err()
 }
 
 // IsMachineFile reports whether there is a [machine] and nothing else.

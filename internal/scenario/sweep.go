@@ -1,12 +1,12 @@
 package scenario
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -42,7 +42,7 @@ type sweep struct {
 // An axis is a swept key.
 type axis struct {
 	key       string
-	values    []settings.Value
+	values    valueList
 	dimension int
 	repeats   bool // it is the seeds of the repetitions
 }
@@ -101,7 +101,7 @@ func (s *Scenario) readSweep(document *settings.Document) (problems settings.Pro
 }
 
 // addAxis takes a list, a range, or a key of a table such as {from = 1, to = 64, factor = 2}.
-func (s *sweep) addAxis(document *settings.Document, key string, value settings.Value) (problems settings.Problems) {
+func (s *Scenario) addAxis(document *settings.Document, key string, value settings.Value) settings.Problems {
 	values, isList := value.Items()
 	if dot := strings.LastIndex(key, "."); !isList && dot > 0 && slices.Contains([]string{"from", "to", "step", "factor"}, key[dot+1:]) {
 		field := func(name string) string {
@@ -115,6 +115,7 @@ func (s *sweep) addAxis(document *settings.Document, key string, value settings.
 			text += ":" + field("step")
 		}
 		if !rangeForm.MatchString(text) || field("step") != "" && field("factor") != "" {
+			s.lost = append(s.lost, key[:dot])
 			return problemAt(value, "write it like {from = 1, to = 64, factor = 2}", "the range of `%s` needs `from`, `to`, and at most one of `step` and `factor`", key[:dot])
 		} else if key[dot+1:] != "from" {
 			return nil
@@ -124,11 +125,15 @@ func (s *sweep) addAxis(document *settings.Document, key string, value settings.
 	if !isList && rangeForm.MatchString(value.String()) {
 		values = []settings.Value{value}
 	} else if len(values) == 0 {
+		s.lost = append(s.lost, key)
 		return problemAt(value, `write them in brackets, as in [8, 16], or as a range, as in "1..64:x2"`, "the sweep of `%s` needs a list of values", key)
 	}
-	values, err := expandRanges(key, values)
-	errors.As(err, &problems)
-	s.axes = append(s.axes, axis{key: key, values: values})
+	expanded, problems := expandRanges(key, values)
+	if problems == nil {
+		s.axes = append(s.axes, axis{key: key, values: expanded})
+	} else {
+		s.lost = append(s.lost, key)
+	}
 	return problems
 }
 
@@ -147,9 +152,9 @@ func (s *Scenario) layOut() settings.Problems {
 			s.axes[i].dimension = s.axes[a.dimension].dimension
 			continue
 		}
-		s.axes[i].dimension, s.sides = len(s.sides), append(s.sides, len(a.values))
-		if points *= len(a.values); points > maxPoints {
-			return problemAt(a.values[0], "sweep fewer keys or values at a time", "the sweep has more than %d points", maxPoints)
+		s.axes[i].dimension, s.sides = len(s.sides), append(s.sides, a.values.len())
+		if points *= a.values.len(); points > maxPoints {
+			return problemAt(a.values.at(0), "sweep fewer keys or values at a time", "the sweep has more than the limit of %d points", maxPoints)
 		}
 	}
 	return s.exclude(points)
@@ -160,12 +165,12 @@ func (s *Scenario) addRepetitions() settings.Problems {
 		return nil
 	}
 	written := *s.repetitions
-	count, err := strconv.Atoi(written.String())
+	count, err := sim.ParseCount(written.String())
 	first, given := s.base.Get(SeedKey)
-	seed, seedErr := strconv.Atoi(first.String())
+	seed, seedErr := sim.ParseCount(first.String())
 	switch {
 	case err != nil || count < 1 || count > maxPoints:
-		return problemAt(written, "use a whole number from 1, such as 5", "`repetitions` cannot be %s", written.TOML())
+		return problemAt(written, fmt.Sprintf("use a whole number from 1 to the limit of %d, such as 5", maxPoints), "`repetitions` cannot be %s", written.TOML())
 	case s.axisOf(SeedKey) >= 0 && count > 1:
 		return problemAt(written, "remove one of the two", "`repetitions` sweeps the seed, which is swept already")
 	case count == 1 || given && seedErr != nil: // which is reported with the point
@@ -173,11 +178,8 @@ func (s *Scenario) addRepetitions() settings.Problems {
 	case !given:
 		seed = 1
 	}
-	a := axis{key: SeedKey, repeats: true}
-	for i := range count {
-		a.values = append(a.values, written.Parsed(strconv.Itoa(seed+i)))
-	}
-	s.axes = append(s.axes, a)
+	seeds := valueList{}.with(count, func(i int) settings.Value { return written.Parsed(strconv.Itoa(seed + i)) })
+	s.axes = append(s.axes, axis{key: SeedKey, values: seeds, repeats: true})
 	return nil
 }
 
@@ -214,21 +216,12 @@ func (s *Scenario) joinAxes() settings.Problems {
 		}
 		for _, i := range members {
 			a, lead := &s.axes[i], s.axes[slices.Min(members)]
-			if a.dimension = lead.dimension; len(a.values) != len(lead.values) {
-				return problemAt(a.values[0], "give them equally many", "`%s` has %d values, and moves together with `%s`, which has %d", a.key, len(a.values), lead.key, len(lead.values))
+			if a.dimension = lead.dimension; a.values.len() != lead.values.len() {
+				return problemAt(a.values.at(0), "give them equally many", "`%s` has %d values, and moves together with `%s`, which has %d", a.key, a.values.len(), lead.key, lead.values.len())
 			}
 		}
 	}
 	return nil
-}
-
-func matches(value, wanted settings.Value) bool {
-	choices, isList := wanted.Items()
-	if !isList {
-		choices = []settings.Value{wanted}
-	}
-	choices, _ = expandRanges("", choices)
-	return slices.ContainsFunc(append(slices.Clone(choices), wanted), func(choice settings.Value) bool { return sameSetting(value.String(), choice.String()) })
 }
 
 func (s *Scenario) exclude(points int) settings.Problems {
@@ -245,15 +238,16 @@ func (s *Scenario) exclude(points int) settings.Problems {
 		rule, possible := []test{}, true
 		for _, wanted := range e.keys {
 			fixed, given := s.base.Get(wanted.Key)
+			excluded := setOf(wanted.Value)
 			if i := s.axisOf(wanted.Key); i >= 0 {
 				t := test{dimension: s.axes[i].dimension}
-				for _, value := range s.axes[i].values {
-					t.holds = append(t.holds, matches(value, wanted.Value))
+				for value := range s.axes[i].values.all() {
+					t.holds = append(t.holds, excluded.has(value.String()))
 				}
 				if rule = append(rule, t); !slices.Contains(t.holds, true) {
 					s.notes = append(s.notes, fmt.Sprintf("`sweep.exclude` has no effect with `%s` = %s, which is not among its values", wanted.Key, wanted.Value))
 				}
-			} else if possible = possible && matches(fixed, wanted.Value); !given {
+			} else if possible = possible && excluded.has(fixed.String()); !given {
 				return problemAt(wanted.Value, "name a swept key in full, as in job.nodes", "`sweep.exclude` names `%s`, which the scenario does not set", wanted.Key)
 			}
 		}
@@ -303,7 +297,7 @@ func (s *sweep) Params(point int) []workloads.Param {
 	}
 	params, at := make([]workloads.Param, len(s.axes)), s.coordinates(point)
 	for i, a := range s.axes {
-		params[i] = workloads.Param{Key: a.key, Value: a.values[at[a.dimension]]}
+		params[i] = workloads.Param{Key: a.key, Value: a.values.at(at[a.dimension])}
 	}
 	return params
 }
@@ -317,7 +311,7 @@ type Dimension struct {
 // Axes returns every swept key.
 func (s *sweep) Axes() (axes []Dimension) {
 	for _, a := range s.axes {
-		axes = append(axes, Dimension{a.key, a.values})
+		axes = append(axes, Dimension{a.key, slices.Collect(a.values.all())})
 	}
 	return axes
 }
@@ -326,7 +320,7 @@ func (s *sweep) Axes() (axes []Dimension) {
 func (s *sweep) Dimensions() (dimensions []Dimension) {
 	for _, a := range s.axes {
 		if a.dimension == len(dimensions) {
-			dimensions = append(dimensions, Dimension{a.key, a.values})
+			dimensions = append(dimensions, Dimension{a.key, slices.Collect(a.values.all())})
 		}
 	}
 	return dimensions
@@ -351,8 +345,8 @@ func (s *sweep) writeTo(document *settings.Document, resolve func(key string, v 
 			document.Set("repetitions", *s.repetitions)
 			continue
 		}
-		values := make([]settings.Value, len(a.values))
-		for i, value := range a.values {
+		values := slices.Collect(a.values.all())
+		for i, value := range values {
 			values[i] = resolve(a.key, value)
 		}
 		// An inner table must keep a key, or it would lose its place among the others.

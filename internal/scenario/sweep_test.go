@@ -31,17 +31,20 @@ func pointsOf(s *Scenario) string {
 }
 
 var sweeps = map[string]string{
-	`sweep.a = "1..4"`:                                                     "1, 2, 3, 4",
-	`sweep.a = "0..0.3:0.1"`:                                               "0, 0.1, 0.2, 0.3",
-	`sweep.a = "8..1:x2"`:                                                  "8, 4, 2, 1",
-	`sweep.a = [0, "512 B..2 MiB:x16"]`:                                    "0, 512 B, 8 KiB, 128 KiB, 2 MiB",
-	`sweep.a = "0..1us:250ns"`:                                             "0 us, 0.25 us, 0.5 us, 0.75 us, 1 us",
-	`sweep.a = "1GB/s..1000GB/s:x10"`:                                      "1 GB/s, 10 GB/s, 100 GB/s, 1000 GB/s",
-	`sweep.a = ["../x", "1.5"]`:                                            "../x, 1.5",
-	`sweep."a.b" = {from = 2, to = 20, factor = 3}`:                        "2, 6, 18",
-	`sweep.a.b = {to = 7, from = 1, step = 3}`:                             "1, 4, 7",
-	"seed = 7\nrepetitions = 2\nsweep.a = [1, 2]":                          "1/7, 1/8, 2/7, 2/8",
-	"[sweep]\na = [1, 2]\nb = [3, 4]\nc = [5, 6]\ntogether = [['a', 'c']]": "1/3/5, 1/4/5, 2/3/6, 2/4/6",
+	`sweep.a = "1..4"`:              "1, 2, 3, 4",
+	`sweep.a = "0..0.3:0.1"`:        "0, 0.1, 0.2, 0.3",
+	"seed = 1e6\nrepetitions = 2e0": "1000000, 1000001",
+	"sweep = {a = ['8 Gb/s', '8 GB/s'], exclude = [{a = '8 Gb/s'}]}":                               "8 GB/s",
+	`sweep.a = [7, "1..2", 9, ".5..1:.5"]`:                                                         "7, 1, 2, 9, 0.5, 1",
+	`sweep.a = "8..1:x2"`:                                                                          "8, 4, 2, 1",
+	`sweep.a = [0, "512 B..2 MiB:x16"]`:                                                            "0, 512 B, 8 KiB, 128 KiB, 2 MiB",
+	`sweep.a = "0..1us:250ns"`:                                                                     "0 us, 0.25 us, 0.5 us, 0.75 us, 1 us",
+	`sweep.a = "1GB/s..1000GB/s:x10"`:                                                              "1 GB/s, 10 GB/s, 100 GB/s, 1000 GB/s",
+	`sweep.a = ["../x", "1.5"]`:                                                                    "../x, 1.5",
+	`sweep."a.b" = {from = 2, to = 20, factor = 3}`:                                                "2, 6, 18",
+	`sweep.a.b = {to = 7, from = 1, step = 3}`:                                                     "1, 4, 7",
+	"seed = 7\nrepetitions = 2\nsweep.a = [1, 2]":                                                  "1/7, 1/8, 2/7, 2/8",
+	"[sweep]\na = [1, 2]\nb = [3, 4]\nc = [5, 6]\ntogether = [['a', 'c']]":                         "1/3/5, 1/4/5, 2/3/6, 2/4/6",
 	"[sweep]\na = [1, 2, 3]\nb = ['1 KiB', 'x']\nexclude = [{a = [1, 3], b = 1024}, {a = 2}]":      "1/x, 3/x",
 	"c = 1\n[sweep]\na = [1, 2]\n[[sweep.exclude]]\na = 1\nc = 2\n[[sweep.exclude]]\na = 2\nc = 1": "1",
 }
@@ -59,12 +62,13 @@ func TestSweepsHaveTheirPointsAndSurviveBeingResolved(t *testing.T) {
 
 func TestBadSweeps(t *testing.T) {
 	for text, want := range map[string]string{
-		`sweep.a = "1..1e12"`:                                   "more than 1000000 values",
+		`sweep.a = "1..1e12"`:                                   "limit of 1000000 values",
+		`sweep.a = "1700000000000001..1700000000000004"`:        "step is too small",
 		`sweep.a = "0..8:x2"`:                                   "ends above 0",
 		`sweep.a = "1KiB..1MiB"`:                                "needs a step",
 		`sweep.a = "1KiB..1s:x2"`:                               "not quantities of one kind",
 		`sweep.a = {from = 1}`:                                  "needs `from`, `to`",
-		"sweep = {a = '1..1000', b = '1..1000', c = '1..1000'}": "more than 1000000 points",
+		"sweep = {a = '1..1000', b = '1..1000', c = '1..1000'}": "limit of 1000000 points",
 		"sweep = {a = [1, 2], b = [1], together = ['a', 'b']}":  "has 1 values",
 		"sweep = {a = [1, 2], together = ['a', 'z']}":           "`z`, which is not swept",
 		"sweep = {a = [1], exclude = [{a = 1}]}":                "leaves no point",
