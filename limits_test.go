@@ -3,6 +3,7 @@ package hpcsim_test
 import (
 	"bytes"
 	"context"
+	"os"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -38,6 +39,73 @@ func (c custom) execute(ctx context.Context, arguments string) (status int, stdo
 	kind := workloads.Kind{Name: "custom", Read: func(*settings.Table) workloads.Workload { return c }}
 	status = hpcsim.Execute(ctx, strings.Fields("run testdata/bare.toml workload.kind=custom "+arguments), &output, new(bytes.Buffer), hpcsim.Extensions{Workloads: []workloads.Kind{kind}})
 	return status, output.String()
+}
+
+// Each of these would take minutes, or all the memory there is, if it were not refused before the work.
+func TestPastALimitComesARefusalThatNamesIt(t *testing.T) {
+	const flows = "machine = {kind = 'torus', dims = [4]}\nworkload.kind = 'flows'\n"
+	for _, c := range []struct{ text, overrides, want string }{
+		{flows, "machine.dims=1e6x1e6x1e6", "limit of 4194304 nodes"},
+		{flows, "machine.dims=[1000,1000,1000,1000,1000,1000]", "limit of 4194304 nodes"},
+		{flows, "machine.dims=4194304x4194304x4194304", "limit of 4194304 nodes"},
+		{flows, "machine.dims=1e9x1e9", "at most 4194304"},
+		{flows, "machine.dims=1e18", "at most 4194304"},
+		{flows, "job.nodes=1e18", "at most 4194304"},
+		{flows, "job.ranks=16777217", "at most 16777216"},
+		{flows, "seed=1..1e12", "limit of 1000000 values"},
+		{flows, "seed=1..1e6 workload.size=1..1e6", "limit of 1000000 points"},
+		{flows, "repetitions=1e6 workload.size=1..1e6", "limit of 1000000 points"},
+		{flows, "repetitions=1e12", "limit of 1000000"},
+		{flows + "[sweep]\nseed = [" + strings.Repeat("1,", 1001) + "]\njob.nodes = [" + strings.Repeat("1,", 1000) + "]", "", "limit of 1000000 points"},
+		{flows, "workload.size=999998..-1", "cannot be -1"},
+		{flows, "workload.size=998..-1 seed=1..1000", "cannot be -1"},
+		{flows, "seed=1..1e6 workload.sise=1", "unknown key `workload.sise`"},
+		{flows, "machine.hop_latency=2600h", "ends after 106 days"},
+		{flows, "machine.hop_latency=25h", "at most 86400 s"},
+		{"a = " + strings.Repeat("[", 100_000), "", "limit of 32 levels"},
+		{"a = " + strings.Repeat(`["]",`, 100_000), "", "limit of 32 levels"},
+		{strings.Repeat("a.", 100_000) + "a = 1", "", "limit of 32 levels"},
+		{"['" + strings.Repeat("a.", 100_000) + "']", "", "limit of 32 levels"},
+		{flows, strings.Repeat("a.", 100_000) + "a=1", "limit of 32 levels"},
+		{flows, "a=" + strings.Repeat("[", 50_000) + strings.Repeat("]", 50_000), "limit of 32 levels"},
+		{strings.Repeat("[[expect]]\n", 100_000), "", "limit of 1000 keys"},
+		{"a = [" + strings.Repeat("1,", 2_000_000) + "]", "", "limit of 1500000 items"},
+	} {
+		status, output := commandLine(t, append([]string{"check", writeInput(t, t.TempDir(), "s.toml", c.text)}, strings.Fields(c.overrides)...)...)
+		assert.Equal(t, 2, status, c.want)
+		assert.Contains(t, output, c.want)
+		assert.Less(t, len(output), 2000, c.want)
+	}
+}
+
+func TestARunFailsWhereVirtualTimeEnds(t *testing.T) {
+	status, output := commandLine(t, "run", "testdata/bare.toml", "workload.kind=flows", "workload.size=1GB", "machine.link_bandwidth=1B/s")
+	assert.Equal(t, 1, status)
+	assert.Contains(t, output, "106 days")
+}
+
+func TestEveryKindOfFileHasALimit(t *testing.T) {
+	for _, kind := range inputKinds {
+		path := writeInput(t, t.TempDir(), kind.file, "")
+		require.NoError(t, os.Truncate(path, int64(3*sim.GiB))) // which takes no room on most file systems
+		status, output := kind.run(t, path)
+		assert.Equal(t, 2, status, kind.file)
+		assert.Contains(t, output, "larger than the limit of "+kind.limit, kind.file)
+		require.NoError(t, os.Remove(path))
+	}
+}
+
+func TestCancellingEndsACheckThatIsStuckInOnePoint(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	release := make(chan struct{})
+	defer close(release)
+	stuck := workloads.Kind{Name: "stuck", Read: func(*settings.Table) workloads.Workload {
+		cancel()
+		<-release
+		return custom{}
+	}}
+	var output bytes.Buffer
+	assert.Equal(t, 1, hpcsim.Execute(ctx, strings.Fields("check testdata/bare.toml workload.kind=stuck"), &output, &output, hpcsim.Extensions{Workloads: []workloads.Kind{stuck}}))
 }
 
 func TestASweepRunsAsManyPointsAtOnceAsFit(t *testing.T) {
