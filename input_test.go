@@ -123,6 +123,17 @@ var (
 	}
 )
 
+func TestNodesAsNumPyWritesThem(t *testing.T) {
+	asFloats := regexp.MustCompile(`(?m)^\d\b`)
+	for _, kind := range inputKinds {
+		if slices.Contains([]string{"flows.csv", "mapping.csv", "mapping.txt", "edges.csv"}, kind.file) {
+			_, want := kind.run(t, writeInput(t, t.TempDir(), kind.file, kind.clean))
+			_, got := kind.run(t, writeInput(t, t.TempDir(), kind.file, asFloats.ReplaceAllString(kind.clean, "${0}.000000000000000000e+00")))
+			assert.Equal(t, want, got, kind.file)
+		}
+	}
+}
+
 func TestEveryFormOfAFileGivesTheSameResult(t *testing.T) {
 	for _, kind := range inputKinds {
 		t.Run(kind.file, func(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -60,8 +59,8 @@ type list struct {
 }
 
 var (
-	// Tables that have been through floating point write 3 as 3.0.
-	vertexNumber = regexp.MustCompile(`^(\d+)([.,]00?)?$`)
+	// Tables that have been through floating point write 3 as 3.0 or 3.000e+00.
+	vertexNumber = regexp.MustCompile(`^\d+([.,]00?|([.,]\d+)?[eE]\+?\d+)?$`)
 	switchName   = regexp.MustCompile(`^\pL[\pL\pM\d_.:/ -]*$`)
 )
 
@@ -70,12 +69,11 @@ func parseVertex(text string) (vertex, *fault) {
 	if switchName.MatchString(text) {
 		return vertex{name: strings.ToLower(norm.NFC.String(text))}, nil
 	}
-	digits := vertexNumber.FindStringSubmatch(text)
-	if digits == nil {
+	number, err := sim.ParseCount(strings.Replace(text, ",", ".", 1))
+	if !vertexNumber.MatchString(text) || err != nil {
 		return vertex{}, &fault{message: fmt.Sprintf("%q is neither the number of a node nor the name of a switch", text), remedy: "write a whole number from 0, or a name that starts with a letter"}
 	}
-	number, err := strconv.Atoi(digits[1])
-	if err != nil || number >= maxRouters {
+	if number >= maxRouters {
 		return vertex{}, &fault{message: fmt.Sprintf("vertex %s is beyond the limit of %d vertices", text, maxRouters), remedy: "number them from 0 without gaps; nodes_per_router puts several nodes on each"}
 	}
 	return vertex{number: number}, nil

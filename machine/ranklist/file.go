@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"hpcsim/internal/table"
@@ -43,7 +42,7 @@ func fieldsOf(line string) []string {
 	return strings.Fields(data)
 }
 
-var startsAsNumber = regexp.MustCompile(`^-?\d[\d.]*$`)
+var startsAsNumber = regexp.MustCompile(`^-?\d[\d.]*([eE]\+?\d+)?$`)
 
 // hasNoHeader is true if the data starts with a number, and no comment above that names columns.
 func hasNoHeader(text string) bool {
@@ -66,8 +65,8 @@ func (l *List) readLines(text string) error {
 		number++
 		var values []int
 		for _, field := range fieldsOf(line) {
-			value, err := strconv.Atoi(strings.TrimSuffix(field, ".0"))
-			if err != nil || value < 0 {
+			value, err := sim.ParseCount(field)
+			if err != nil || value < 0 || strings.HasSuffix(field, ".000") { // which may be thousands
 				return l.problem(number, fmt.Sprintf("%q is not a node or a coordinate", field), "write whole numbers from 0, and start a comment with #")
 			}
 			values = append(values, value)
