@@ -69,6 +69,7 @@ func TestEachKindOfFile(t *testing.T) {
 		{strings.NewReplacer(" ", "\u00a0", "4.0", "4,5").Replace(vaText), "va read_s", "workload.dpus=4", 4.5e-3, 4},
 		{logText, "ts kernel_s", "workload.elements=8192", 1.5e-3, 1},
 		{"size,bandwidth_Gbps\n8,80\n", "pingpong bandwidth_Bps", "", 1e10, 1},
+		{"size;machine.taper;time_us\n8;1,125;2,5\n", "pingpong time_s", "machine.taper=1.125", 2.5e-6, 1},
 		{csvText, "collective allreduce time_s", "job.nodes=4", 2.5e-6, 1},
 	} {
 		data := new(Data)

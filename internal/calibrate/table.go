@@ -54,8 +54,7 @@ func (r *reader) readRow(row *table.Row, columns map[string]measuredColumn) {
 		if _, isMeasured := columns[name]; isMeasured && row.Has(name) {
 			measured = append(measured, name)
 		} else if key := cmp.Or(shortKeys[name], name); row.Has(name) && (key != name || key == "seed" || strings.Contains(key, ".")) && (keys[key] == "" || key == name) {
-			// Without a unit, nearly every key is a count or a size.
-			keys[key], _ = row.Whole(name)
+			keys[key] = settingIn(row, name, key)
 		} else if row.Has(name) && shortKeys[name] == "" && !slices.Contains(row.Columns(), "run_id") {
 			r.note("the column `%s` is neither a key nor a metric, and is ignored", name)
 		}
@@ -91,6 +90,16 @@ func (r *reader) readRow(row *table.Row, columns map[string]measuredColumn) {
 			r.add(Measurement{r.origin(row.Line() - 1), series + " " + column.metric, strings.Join(label, " "), overrides, []string{column.metric}, value * column.scale})
 		}
 	}
+}
+
+// settingIn returns a cell with a decimal point. The short keys that are numbers are all counts or sizes.
+func settingIn(row *table.Row, column, key string) string {
+	read := row.Decimal
+	if slices.Contains(slices.Collect(maps.Values(shortKeys)), key) {
+		read = row.Whole
+	}
+	text, _ := read(column)
+	return text
 }
 
 // completeKeys gives a row its kind of workload and its job.
