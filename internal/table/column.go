@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"hpcsim/internal/textfile"
 )
@@ -88,7 +89,9 @@ func parseColumn(path, text, wanted, key string) (Column, error) {
 // separatorLine is how Excel is told a file's separator.
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=."?[,;\t]*$`)
 
-func isBlank(line string) bool { return strings.Trim(line, " \t,;|\u00a0") == "" }
+func isBlank(line string) bool {
+	return !strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune(",;|", r) })
+}
 
 func looseNumber(cell string) (float64, bool) {
 	value, err := strconv.ParseFloat(strings.Replace(withASCIIMinus(cell), ",", ".", 1), 64)
