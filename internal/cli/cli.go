@@ -117,7 +117,7 @@ func (p program) plan(command *cobra.Command, args []string, flags *limitFlags, 
 	if limits.OwnsProcess = p.ownsProcess; err != nil {
 		return nil, limits, err
 	}
-	opened, err := scenario.Open(args[0], args[1:])
+	opened, err := scenario.Await(command.Context(), func() (*scenario.Scenario, error) { return scenario.OpenToCheck(args[0], args[1:]) })
 	if err != nil {
 		return nil, limits, err
 	}

@@ -33,7 +33,7 @@ func explainCommand(p program) *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of the tables")
 	flags.BoolVar(&o.upgrades, "upgrades", false, "rerun with each main resource doubled")
-	flags.IntVar(&o.point, "run", 0, "explain only run `N` of a sweep, counting from 0")
+	countVar(flags, &o.point, "run", 0, "explain only run `N` of a sweep, counting from 0")
 	o.observing.declare(flags, true)
 	o.limits.declare(flags)
 	return command

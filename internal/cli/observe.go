@@ -86,7 +86,7 @@ func (o *observeFlags) chosen(plan *scenario.Plan) (chosen []int, err error) {
 	point, _ := plan.Point(0)
 	count, things := point.Platform.Job.Ranks(), "ranks"
 	if dpus, _, usesDPUs := point.Value("workload.dpus"); usesDPUs && count == 1 {
-		count, _ = strconv.Atoi(dpus)
+		count, _ = sim.ParseCount(dpus)
 		things = "DPUs"
 	}
 	for word := range strings.SplitSeq(o.ranks, ",") {

@@ -33,7 +33,7 @@ func reportCommand(p program) *cobra.Command {
 		Args: cobra.MatchAll(needsFolder, cobra.MaximumNArgs(1)),
 		RunE: o.run,
 	}
-	command.Flags().IntVar(&o.point, "run", 0, "simulate run `N` again, and report its timeline and its machine")
+	countVar(command.Flags(), &o.point, "run", 0, "simulate run `N` again, and report its timeline and its machine")
 	o.observing.declare(command.Flags(), false)
 	o.limits.declare(command.Flags())
 	return command

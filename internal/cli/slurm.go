@@ -34,9 +34,9 @@ func slurmCommand(p program) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&o.out, "out", "", "the `DIR` for the scripts and the results, which every node must see")
-	flags.IntVar(&o.Shards, "shards", 0, "tasks of the array (default: one for each CPU's worth of runs, and at most 100)")
-	flags.IntVar(&o.AtOnce, "at-once", 0, "most tasks to run at a time (default: no limit)")
-	flags.IntVar(&o.CPUs, "cpus", 1, "CPUs of each task, which runs that many points at a time")
+	countVar(flags, &o.Shards, "shards", 0, "tasks of the array (default: one for each CPU's worth of runs, and at most 100)")
+	countVar(flags, &o.AtOnce, "at-once", 0, "most tasks to run at a time (default: no limit)")
+	countVar(flags, &o.CPUs, "cpus", 1, "CPUs of each task, which runs that many points at a time")
 	flags.StringVar(&o.account, "account", "", "the account to charge")
 	flags.StringVar(&o.partition, "partition", "", "the partition to run on")
 	flags.StringVar(&o.time, "time", "", "the time limit of each task, as Slurm writes it")
@@ -86,7 +86,7 @@ func (o *slurmOptions) run(command *cobra.Command, args []string) error {
 	if err := o.check(); err != nil {
 		return err
 	}
-	opened, err := scenario.Open(args[0], args[1:])
+	opened, err := scenario.Await(command.Context(), func() (*scenario.Scenario, error) { return scenario.OpenToCheck(args[0], args[1:]) })
 	if err != nil {
 		return err
 	}

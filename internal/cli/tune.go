@@ -45,7 +45,7 @@ func tuneCommand(p program) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringSliceVar(&o.keys, "keys", nil, "`KEYS` to search over their usual range: "+strings.Join(slices.Sorted(maps.Keys(usualRanges)), ", "))
-	flags.IntVar(&o.Budget, "budget", 30, "most runs to make")
+	countVar(flags, &o.Budget, "budget", 30, "most runs to make")
 	flags.StringVar(&o.Metric, "metric", "time_s", "the metric; a bandwidth is maximised, and any other minimised")
 	flags.BoolVar(&o.Maximise, "maximise", false, "seek the metric's highest value")
 	flags.BoolVar(&o.minimise, "minimise", false, "seek the metric's lowest value")

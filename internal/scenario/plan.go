@@ -63,7 +63,7 @@ func (s *Scenario) check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 			err = point.keys.Err()
 		}
 		problems.Add(s.besidesSweep(err)...)
-		plan.Notes = slices.DeleteFunc(slices.Clone(plan.Notes), func(note string) bool { return !slices.Contains(point.keys.Notes(), note) })
+		plan.Notes = commonNotes(plan.Notes, point.keys.Notes())
 		for _, key := range point.Declarations() {
 			if key.Type == settings.PathType {
 				plan.pathKeys[key.Name] = true

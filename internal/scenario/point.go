@@ -64,8 +64,9 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	if root.RejectUnknown(); root.OK() {
 		p.Workload = others.Around(p.Kind.Name, p.Workload)
 		p.Workload.Check(keys, p.Platform)
+		noteUnfelt(root, p.Kind.Name, p.Workload)
 	}
-	return p, root.Err()
+	return p, nameOwners(root.Err(), root, kinds)
 }
 
 // suitsMachine rejects a workload on the wrong family of machine, which would otherwise show as many unknown keys.

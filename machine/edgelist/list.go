@@ -140,7 +140,7 @@ func (l *list) vertices() (all []vertex, numbered int, bad *fault) {
 }
 
 // build makes the graph of a list that is not empty. The first hosts numbered vertices have nodes, or with 0 all of them.
-func (l *list) build(hosts, nodesPerRouter int, r routing) (*Graph, *fault) {
+func (l *list) build(hosts, nodesPerRouter int, r Routing) (*Graph, *fault) {
 	vertices, numbered, bad := l.vertices()
 	if bad != nil {
 		return nil, bad

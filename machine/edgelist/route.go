@@ -27,11 +27,6 @@ const (
 
 var routings = []Routing{Deterministic, Adaptive}
 
-// The names by which the reader of lists knows them.
-type routing = Routing
-
-const deterministic, adaptive = Deterministic, Adaptive
-
 // wiring shows gonum the neighbours of each router.
 type wiring [][]graph.Node
 

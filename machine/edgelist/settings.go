@@ -19,7 +19,7 @@ func Read(keys *settings.Table, _ int) machine.Topology {
 	hosts := settings.Int("switches_from", "vertices from this number on are switches too").AtLeast(1).AtMost(maxRouters).Read(keys)
 	nodesPerRouter := settings.Int("nodes_per_router", "nodes on each vertex that is not a switch").Default(1).AtLeast(1).AtMost(machine.MaxNodes / maxRouters).Read(keys)
 	usual := settings.Rate("link_bandwidth", "of each cable without a bandwidth of its own, in each direction").Read(keys)
-	routing := settings.Choice("routing", "how routes are chosen", deterministic, adaptive).Default(deterministic).Read(keys)
+	routing := settings.Choice("routing", "how routes are chosen", routings...).Default(Deterministic).Read(keys)
 
 	l := &list{placeOf: map[[2]vertex]int{}}
 	var reject func(*fault)

@@ -35,7 +35,7 @@ type Config struct {
 func ReadConfig(keys *settings.Table) Config {
 	eagerLimit := settings.Size("eager_limit", "largest message sent without a handshake; by default any").Default(-1)
 	eagerLimit.Declaration.Default = ""
-	return Config{
+	c := Config{
 		SendOverhead:        settings.Duration("send_overhead", "processor time to send a message").Default(0).Read(keys),
 		ReceiveOverhead:     settings.Duration("receive_overhead", "processor time to receive a message").Default(0).Read(keys),
 		RendezvousFrom:      eagerLimit.Read(keys) + 1,
@@ -50,6 +50,10 @@ func ReadConfig(keys *settings.Table) Config {
 		CombineLatency:      settings.Duration("combine_latency", "added to each hop of a hardware collective").Default(0).Read(keys),
 		CollectiveBandwidth: settings.Rate("collective_bandwidth", "of a hardware collective").Read(keys),
 	}
+	if !c.HardwareCollectives {
+		keys.Unused("without `hardware_collectives`", "combine_latency", "collective_bandwidth")
+	}
+	return c
 }
 
 // NeedsHandshake reports whether a message is above the eager limit.

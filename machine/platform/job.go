@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hpcsim/machine"
-	"hpcsim/machine/ranklist"
+	"hpcsim/machine/internal/ranklist"
 	"hpcsim/sim/settings"
 )
 
@@ -30,10 +30,11 @@ func readJob(keys *settings.Table, spec machine.Spec, seed int64, defaultRanks i
 	if nodes == 0 && request.Ranks == 0 {
 		request.Ranks = defaultRanks
 	}
-	if nodes == 0 && request.Ranks == 0 && list != nil {
+	givesSize := nodes == 0 && request.Ranks == 0 && list != nil
+	if givesSize {
 		request.Ranks = list.Ranks()
 	}
-	list = listInUse(keys, list, request.Mapping)
+	list = listInUse(keys, list, request.Mapping, givesSize)
 	if threads := spec.HardwareThreads; threads > 0 && request.RanksPerNode > threads {
 		keys.Reject("ranks_per_node", fmt.Sprintf("cannot be %d: a node has %d hardware threads", request.RanksPerNode, threads),
 			fmt.Sprintf("use at most %d, on more nodes", threads))
@@ -51,10 +52,12 @@ func readJob(keys *settings.Table, spec machine.Spec, seed int64, defaultRanks i
 const listed machine.Mapping = "listed"
 
 // listInUse lets another mapping win over a list, so that a sweep can compare the two.
-func listInUse(keys *settings.Table, list *ranklist.List, mapping machine.Mapping) *ranklist.List {
+func listInUse(keys *settings.Table, list *ranklist.List, mapping machine.Mapping, givesSize bool) *ranklist.List {
 	switch {
 	case keys.Given("mapping") && mapping != listed:
-		keys.Unused(`unless job.mapping is "listed"`, "mapping_file", "rank_nodes")
+		if !givesSize {
+			keys.Unused(`unless job.mapping is "listed"`, "mapping_file", "rank_nodes")
+		}
 		return nil
 	case list != nil:
 		keys.Unused("where the nodes are listed", "allocation")

@@ -37,9 +37,9 @@ func readSeriesInput(keys *settings.Table, lead string) seriesOptions {
 	return seriesOptions{
 		queryLength:  settings.Int("query_length", lead+"values in the generated query").Default(256).AtLeast(2).AtMost(longestQuery).Read(keys),
 		seriesPath:   settings.Path("series", lead+"a file with one number a line, or a CSV file, in place of the generated series").Read(keys),
-		queryPath:    settings.Path("query", lead+"such a file for the query").Read(keys),
-		seriesColumn: settings.Text("series_column", lead+"the name or the number, from 1, of the column to read").Read(keys),
-		queryColumn:  settings.Text("query_column", lead+"the same for the query").Read(keys),
+		queryPath:    settings.Path("query", lead+"a file like `series`, in place of the generated query").Read(keys),
+		seriesColumn: settings.Text("series_column", lead+"the name or the number, from 1, of the column of `series` to read").Read(keys),
+		queryColumn:  settings.Text("query_column", lead+"the name or the number, from 1, of the column of `query` to read").Read(keys),
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
-	"hpcsim/workloads/reduction/tau"
+	"hpcsim/workloads/internal/tau"
 )
 
 // measured is real profiles. The job's ranks are those of the profiles, or drawn from them.

@@ -11,8 +11,8 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/tau"
 	"hpcsim/workloads/internal/unfelt"
-	"hpcsim/workloads/reduction/tau"
 )
 
 // Kind returns the profile-reduction workload.

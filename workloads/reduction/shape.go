@@ -1,7 +1,6 @@
 package reduction
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
+	"hpcsim/workloads/internal/shared"
 )
 
 // treeSettings say which tree to build, and where.
@@ -28,14 +28,14 @@ var (
 
 func readTreeSettings(keys *settings.Table) treeSettings {
 	return treeSettings{
-		fanOut:        settings.Int("fanout", "most children of a process, back ends included; by default the fewest levels with 64 or less").AtLeast(2).Read(keys),
-		specification: settings.Text("tree", `a shape: "flat", "b:16^2", "b:4x32", "k:12@374" or "g:3:0,2"`).Read(keys),
+		fanOut:        shared.ReadFanOut(keys),
+		specification: settings.Text("tree", `the shape of the tree: "flat", "b:16^2", "b:4x32", "k:12@374" or "g:3:0,2"`).Read(keys),
 		file:          settings.Path("topology_file", "an MRNet topology of the front end and the communication processes").Read(keys),
-		header:        settings.Size("packet_header", "added to each packet of the tree; assumed").Default(48).AtMost(sim.MiB).Read(keys),
+		header:        settings.Size("packet_header", "bytes added to each packet of the tree; assumed").Default(shared.PacketHeader).AtMost(sim.MiB).Read(keys),
 		options: overlay.PlaceOptions{
-			Hosts:     settings.Choice("tree_hosts", "nodes beside the job's, or the job's own; auto is dedicated where there are enough", overlay.AnyHosts, overlay.Dedicated, overlay.Shared).Default(overlay.AnyHosts).Read(keys),
-			Placement: settings.Choice("tree_placement", "how the processes lie on those nodes", overlay.Near, overlay.Packed, overlay.Spread).Default(overlay.Near).Read(keys),
-			PerNode:   settings.Int("tree_per_node", "most processes on a node; by default job.ranks_per_node").AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
+			Hosts:     settings.Choice("tree_hosts", "where the tree runs: nodes beside the job's, or the job's own; auto is dedicated where there are enough", overlay.AnyHosts, overlay.Dedicated, overlay.Shared).Default(overlay.AnyHosts).Read(keys),
+			Placement: settings.Choice("tree_placement", "how the processes of the tree lie on its hosts", overlay.Near, overlay.Packed, overlay.Spread).Default(overlay.Near).Read(keys),
+			PerNode:   settings.Int("tree_per_node", "most processes of the tree on a node; by default job.ranks_per_node").AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
 		},
 	}
 }
@@ -77,9 +77,7 @@ func (s treeSettings) build(keys *settings.Table, ranks int) (t *overlay.Tree) {
 				`write "flat", "b:16^2", "b:4x32", "k:12@374" or "g:3:0,2"; on the command line a bare comma starts a sweep, so there write 'workload.tree="g:3:0,2"'`)
 		}
 	default:
-		if t, err = overlay.FanOut(min(cmp.Or(s.fanOut, overlay.UsualFanOut(ranks)), machine.MaxRanks), ranks); err != nil {
-			keys.Reject("fanout", "is too small: "+err.Error(), "raise it")
-		}
+		t = shared.TreeOver(keys, s.fanOut, ranks)
 	}
 	return t
 }

@@ -1,5 +1,5 @@
 // Package traffic holds the workloads that exercise a network: plain flows,
-// ping-pong, one collective, and a halo exchange.
+// ping-pong, streams of messages, one collective, and a halo exchange.
 package traffic
 
 import (

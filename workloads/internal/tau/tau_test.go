@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/workloads/reduction/tau"
+	"hpcsim/workloads/internal/tau"
 )
 
 const (

@@ -1,0 +1,82 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hpcsim/internal/together"
+	"hpcsim/sim/settings"
+	"hpcsim/workloads"
+)
+
+// noteUnfelt notes the keys of the machine and the job that a checked workload cannot feel.
+func noteUnfelt(root *settings.Table, kind string, w workloads.Workload) {
+	unfelt, reason := together.UnfeltBy(w), "on this "+kind+" workload"
+	// Where the ranks decide the nodes, even a workload without ranks feels them.
+	decidesNodes := root.Given("job.ranks") || root.Given("job.mapping_file") || root.Given("job.rank_nodes")
+	for _, key := range root.GivenKeys() {
+		matches := func(name string) bool {
+			return key == name || strings.HasSuffix(name, ".") && strings.HasPrefix(key, name)
+		}
+		if slices.ContainsFunc(unfelt, matches) && !(decidesNodes && strings.HasPrefix(key, "job.")) {
+			root.Unused(reason, key)
+		}
+	}
+	if !slices.Contains(unfelt, "machine.storage.") {
+		return
+	}
+	for _, fault := range root.List("fault") {
+		if what, _ := fault.Peek("kind"); what.String() == "ost" || what.String() == "io-node" {
+			fault.Unused(reason+", which uses no storage", fault.FirstGiven("speed", "kind"))
+		}
+	}
+}
+
+func notedKey(note string) string {
+	key, _, _ := strings.Cut(note, " has no effect")
+	return key
+}
+
+// commonNotes keeps one note for each key that both lists have. The reasons may differ from point to point.
+func commonNotes(notes, others []string) (common []string) {
+	for _, note := range notes {
+		sameKey := func(other string) bool { return notedKey(other) == notedKey(note) }
+		if slices.ContainsFunc(others, sameKey) && !slices.ContainsFunc(common, sameKey) {
+			common = append(common, note)
+		}
+	}
+	return common
+}
+
+// nameOwners says which workloads have a key that the chosen one does not know.
+func nameOwners(err error, root *settings.Table, kinds []workloads.Kind) error {
+	problems, _ := err.(settings.Problems)
+	for i, problem := range problems {
+		key, unknown := strings.CutPrefix(strings.TrimSuffix(problem.Message, "`"), "unknown key `")
+		job, name, inWorkload := strings.Cut(key, "workload.")
+		if !unknown || !inWorkload {
+			continue
+		}
+		chosen := together.Background().Name
+		if written, ok := root.Peek(job + "workload.kind"); ok {
+			chosen = written.String()
+		}
+		if owners := ownersOf(name, kinds); owners != nil {
+			problems[i].Message = fmt.Sprintf("`%s` is a key of %s, and not of %s", key, strings.Join(owners, ", "), chosen)
+		}
+	}
+	return err
+}
+
+func ownersOf(name string, kinds []workloads.Kind) (owners []string) {
+	empty, _ := settings.ParseTOML("", "")
+	for _, kind := range kinds {
+		keys := settings.NewTable(empty)
+		kind.Read(keys)
+		if slices.ContainsFunc(keys.Declarations(), func(d settings.Declaration) bool { return d.Name == name }) {
+			owners = append(owners, kind.Name)
+		}
+	}
+	return owners
+}
