@@ -103,7 +103,7 @@ func TestImpossibleTreesAreRefused(t *testing.T) {
 	for keys, want := range map[string]string{
 		"radix = 2000000\nlevels = 3":                     "(?s)`machine.levels` .* 2e\\+18 nodes.*platform:6.*fewer levels",
 		"radix = 4194304\nlevels = 16":                    "the limit is 4194304",
-		"radix = 4\nlevels = 1e18":                        "too large",
+		"radix = 4\nlevels = 1e18":                        "at most 16",
 		"radix = 2048\nlevels = 3\nnodes_per_leaf = 1024": "the limit is",
 		"radix = 7":                     "such as 8",
 		"radix = 36\ntaper = 4":         "(?s)4.5 uplinks.*3.6 or 4.5",
