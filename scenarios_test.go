@@ -198,12 +198,15 @@ var ideas = map[string]func(*testing.T, map[string]run){
 	},
 }
 
+// fewerPoints keeps what shows the idea of the slowest scenarios.
+var fewerPoints = map[string]string{"theta-placement": " workload.strategy=topology-aware,uniform", "tree-fanout": " workload.fanout=2,4,16,4096"}
+
 func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
 	for _, name := range scenarios.Examples.Names() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			require.Contains(t, ideas, name)
-			ideas[name](t, runs(t, name))
+			ideas[name](t, runs(t, name+fewerPoints[name]))
 		})
 	}
 }

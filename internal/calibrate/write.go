@@ -49,8 +49,12 @@ func (c *Calibration) WriteTable(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "benchmark\tat\tmeasured\tpredicted\terror\t")
 	for _, row := range c.Rows[:min(len(c.Rows), mostRows)] {
+		mark := ""
+		if row.HeldOut {
+			mark = "held out"
+		}
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%+.1f%%\t%s\n", settings.Printable(row.Series), settings.Printable(row.Label),
-			analysis.Quantity(row.Metrics[0], row.Value), analysis.Quantity(row.Metrics[0], row.After), 100*(row.After/row.Value-1), map[bool]string{true: "held out"}[row.HeldOut])
+			analysis.Quantity(row.Metrics[0], row.Value), analysis.Quantity(row.Metrics[0], row.After), 100*(row.After/row.Value-1), mark)
 	}
 	if len(c.Rows) > mostRows {
 		fmt.Fprintf(out, "--json gives %d more rows.\n", len(c.Rows)-mostRows)
@@ -129,7 +133,11 @@ func (c *Calibration) MachineFile(overrides []string) string {
 		if path, err := filepath.Abs(values[0].String()); key == "machine.preset" && err == nil && !slices.Contains(platform.Presets(), strings.ToLower(values[0].String())) {
 			values[0] = values[0].WithText(filepath.ToSlash(path))
 		}
-		set(key, values[0], map[bool]string{true: "  # assumed"}[key != "machine.preset" && key != "machine.kind"])
+		if key == "machine.preset" || key == "machine.kind" {
+			set(key, values[0], "")
+		} else {
+			set(key, values[0], "  # assumed")
+		}
 	}
 	summary := "fitted to " + strings.Join(files, ", ") + ", and not checked on other rows"
 	if e := c.Errors(true); e.Rows > 0 {

@@ -124,7 +124,11 @@ func pacemaker(r *record.Recording) string {
 }
 
 func (e Explanation) writeSweep(out io.Writer) {
-	fmt.Fprintf(out, "\nrun\t\ttime\t%s\tpace set by\t%s\n", strings.Join(record.CauseNames[:], "\t"), map[bool]string{true: "best upgrade"}[len(e.Upgrades) > 0])
+	lastColumn := ""
+	if len(e.Upgrades) > 0 {
+		lastColumn = "best upgrade"
+	}
+	fmt.Fprintf(out, "\nrun\t\ttime\t%s\tpace set by\t%s\n", strings.Join(record.CauseNames[:], "\t"), lastColumn)
 	for id, o := range e.Outcomes {
 		if fmt.Fprintf(out, "%d\t%s\t", id, labelOf(o)); o.Result == nil {
 			fmt.Fprintln(out, "failed"+strings.Repeat("\t", len(record.CauseNames)+2))

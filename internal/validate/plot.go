@@ -57,7 +57,10 @@ func panel(title string, comparisons []Comparison, withLegend bool) (*plot.Plot,
 	var lines []plotter.XYs
 	for _, c := range comparisons {
 		least, most = min(least, c.Low, c.Predicted), max(most, c.High, c.Predicted)
-		kind := map[bool]int{true: 1}[c.Fitted]
+		kind := 0
+		if c.Fitted {
+			kind = 1
+		}
 		points[kind] = append(points[kind], plotter.XY{X: c.Nearest(), Y: c.Predicted})
 		if c.High > c.Low {
 			lines = append(lines, plotter.XYs{{X: c.Low, Y: c.Predicted}, {X: c.High, Y: c.Predicted}})
