@@ -18,7 +18,7 @@ const (
 func (s *Study) footnotes(all []*setting, comparisons []comparison) (lines []string) {
 	for _, c := range comparisons {
 		kind := c.settings[0].kind
-		if kind.Explain == nil {
+		if kind.Explain == nil || c.differsOnlyByChance() {
 			continue
 		} else if len(comparisons) > maxExplained {
 			lines = append(lines, fmt.Sprintf("The runs did %d different amounts of work; sweep at most %d to have them explained.", len(comparisons), maxExplained))

@@ -148,3 +148,8 @@ func (c comparison) winners() (count int) {
 	}
 	return count
 }
+
+// differsOnlyByChance reports whether the gaps, though above 1%, all lie within the spread of the seeds, and so need no explanation.
+func (c comparison) differsOnlyByChance() bool {
+	return c.winners() == len(c.settings) && !workloads.Tied(c.settings[0].Seconds(), c.settings[len(c.settings)-1].Seconds())
+}

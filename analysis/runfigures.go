@@ -72,6 +72,14 @@ func timeline(name, title string, tracks []record.Track, from, to int64, mostSli
 			end = min(end, t.Slices[len(t.Slices)-1].End)
 		}
 	}
+	for i, t := range tracks {
+		if t.Late {
+			labels[i] += " *"
+		}
+	}
+	if slices.ContainsFunc(tracks, func(t record.Track) bool { return t.Late }) {
+		figure.Title += " (* from its first use of a file)"
+	}
 	if end < to {
 		figure.Title += fmt.Sprintf(", only up to %v", sim.Time(end))
 	}

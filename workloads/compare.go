@@ -20,8 +20,13 @@ type Param struct {
 	Value settings.Value
 }
 
-// Name returns the last part of the key.
-func (p Param) Name() string { return p.Key[strings.LastIndex(p.Key, ".")+1:] }
+// Name returns the last part of the key, or all of it for a fault or another job, where that part alone would mislead.
+func (p Param) Name() string {
+	if strings.HasPrefix(p.Key, "fault.") || strings.HasPrefix(p.Key, "other_job.") {
+		return p.Key
+	}
+	return p.Key[strings.LastIndex(p.Key, ".")+1:]
+}
 
 // Param returns the value of a swept key, or "".
 func (r Run) Param(key string) string {

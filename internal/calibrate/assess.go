@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-const noEffect = "it has no effect on these measurements"
+const noEffect = "it has no effect on the fitted rows"
 
 // moved returns the residuals with one knob moved, or else the present ones.
 func (f *fitting) moved(knob int, by float64, present []float64) []float64 {
@@ -59,6 +59,11 @@ func (f *fitting) assess() (uncertainties []float64, worst int, reason string) {
 		uncertainties = append(uncertainties, scatter*math.Sqrt(math.Abs(inverse.At(i, i))))
 	}
 	if worst = floats.MaxIdx(uncertainties); uncertainties[worst] <= mostUncertainty {
+		for _, k := range f.knobs {
+			if len(present) <= knobs {
+				f.doubts[k.name] = "there are no more fitted rows than keys, so its error may be far larger"
+			}
+		}
 		return uncertainties, -1, ""
 	}
 	if alone := scatter / math.Sqrt(normal.At(worst, worst)); alone > mostUncertainty {

@@ -110,9 +110,15 @@ func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
 	return c, nil
 }
 
+// fewestToShare is how many rows it takes to spare any from the fit.
+const fewestToShare = 4
+
 // holdOut picks evenly from each series. Repeats of one setting stay together, unless a series has too few settings.
 func holdOut(measurements []Measurement, share float64) []bool {
 	held, bySeries := make([]bool, len(measurements)), map[string][]int{}
+	if len(measurements) < fewestToShare {
+		return held
+	}
 	for i, m := range measurements {
 		bySeries[m.Series] = append(bySeries[m.Series], i)
 	}

@@ -79,7 +79,7 @@ func (r *reader) readRow(row *table.Row, columns map[string]measuredColumn) {
 		// A time and the bandwidth that follows from it are one measurement.
 		if column := columns[name]; column.metric != "bandwidth_Bps" || !slices.ContainsFunc(measured, isTime) {
 			value := row.Number(name)
-			if header := row.Header(name); column.metric == "bandwidth_Bps" && strings.HasSuffix(header, "bps") {
+			if header := table.WithoutBrackets(row.Header(name)); column.metric == "bandwidth_Bps" && strings.HasSuffix(header, "bps") {
 				if column.scale /= 8; header[len(header)-4] == 'g' || header[len(header)-4] == 'm' {
 					row.Reject("`"+header+"` may mean bytes or bits", "name the column bandwidth_GBps or _MBps for bytes, and _Gbps or _Mbps for bits")
 				}

@@ -91,7 +91,7 @@ func (k *keeper) finish(command *cobra.Command, done *analysis.Study, shard *res
 	if shard == nil {
 		err = errors.Join(err, publish(stderr, k.Folder, k.manifest, done, !interrupted))
 	} else if err == nil {
-		fmt.Fprintf(stderr, "saved shard %v in %s; when all have ended, run: hpcsim merge %[2]s\n", shard, k.Path)
+		fmt.Fprintf(stderr, "saved shard %v in %s. Its table ranks only its own runs; when all have ended, run: hpcsim merge %[2]s\n", shard, k.Path)
 	}
 	if interrupted {
 		fmt.Fprintln(stderr, "note: the same command finishes the rest")

@@ -30,7 +30,9 @@ type Track struct {
 	Group  int     `json:"group"`
 	Slices []Slice `json:"slices"`
 	// Cut says that it did more than there was room for.
-	Cut  bool `json:"cut,omitempty"`
+	Cut bool `json:"cut,omitempty"`
+	// Late says that it was recorded only from its first use of a file.
+	Late bool `json:"late,omitempty"`
 	room int
 }
 
@@ -70,7 +72,7 @@ func (t *Track) Add(s Slice) {
 }
 
 func (t *Track) between(from, until int64) Track {
-	out := Track{Kind: t.Kind, ID: t.ID, Group: t.Group, Cut: t.Cut}
+	out := Track{Kind: t.Kind, ID: t.ID, Group: t.Group, Cut: t.Cut, Late: t.Late}
 	for _, s := range t.Slices {
 		if s.Start, s.End = max(s.Start, from)-from, min(s.End, until)-from; s.End > s.Start {
 			out.Slices = append(out.Slices, s)

@@ -52,6 +52,7 @@ func (t *Thread) Feature(rank int) {
 	if t != nil && !t.guest && t.track == nil && t.recorder.Spare > 0 {
 		t.recorder.Spare--
 		t.track = t.recorder.NewTrack("rank", rank)
+		t.track.Late = true
 	}
 }
 

@@ -82,7 +82,7 @@ func Of(kinds []workloads.Kind) *Reference {
 	point, _ := s.Prepare(0, kinds) // it lacks keys, but declares them
 	all := point.Declarations()
 	r.common = []Section{
-		{"Every scenario", slices.Concat(under(all, "name", "seed", "workload.kind"), scenario.SweepRules(), under(all, "expect."))},
+		{"Every scenario", slices.Concat(under(all, "name", "seed", "workload.kind"), scenario.SweepRules(), under(all, "expect."), []settings.Declaration{scenario.WhereKey})},
 		{"The job on a network", under(all, "job.", "model.")},
 		{"Faults, noise and other jobs", slices.DeleteFunc(under(all, "fault.", "noise.", together.Key), func(key settings.Declaration) bool {
 			return strings.Contains(key.Name, ".workload.") && !strings.HasSuffix(key.Name, ".kind")

@@ -48,7 +48,6 @@ func (r *Reference) Schema() []byte {
 	}
 	root.Properties["machine"], root.Properties["workload"] = &schema{Ref: "#/definitions/machine"}, &schema{Ref: "#/definitions/workload"}
 	root.Properties[together.Key].Items.Properties["workload"] = kindsOf(r.workloads, "workload.", []settings.Declaration{renamed(under(keys, together.Key+".1.workload.kind")[0], "workload.kind")})
-	root.Properties["expect"].Items.Properties["where"] = &schema{Description: "the values of keys at the points to which it applies", Type: []string{"object"}}
 	sweep := root.Properties["sweep"]
 	sweep.Others = nil
 	for _, section := range r.Sections() {
@@ -137,6 +136,8 @@ func typed(key settings.Declaration) *schema {
 		return &schema{AnyOf: []*schema{{Enum: key.Choices}, {Type: []string{"string"}, Pattern: inAnySpelling(key.Choices)}}}
 	case item == "integer" || item == "number":
 		return &schema{Type: []string{item}, Minimum: number(key.Least), Maximum: number(key.Most)}
+	case item == "table":
+		return &schema{Type: []string{"object"}}
 	case item == "boolean":
 		return &schema{Type: []string{item}}
 	case item == "size":

@@ -91,7 +91,7 @@ func resultOf(plan *scenario.Plan, s *analysis.Study) *Result {
 	for _, o := range s.Outcomes {
 		var params []string
 		for _, p := range o.Params {
-			params = append(params, p.Key[strings.LastIndexByte(p.Key, '.')+1:]+" = "+p.Value.String())
+			params = append(params, p.Name()+" = "+p.Value.String())
 		}
 		result.Runs = append(result.Runs, strings.Join(params, ", "))
 	}

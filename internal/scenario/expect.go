@@ -13,6 +13,9 @@ import (
 	"hpcsim/sim/settings"
 )
 
+// WhereKey describes the one key of an expectation that holds keys of the user's choice.
+var WhereKey = settings.Declaration{Name: "expect.1.where", Type: "table", Help: "the values of keys at the points to which it applies; by default all points"}
+
 // readExpectations reads every [[expect]], and returns those that apply to the point. It comes after all other keys have been declared.
 func readExpectations(root *settings.Table, p *platform.Platform) (applying []analysis.Expectation) {
 	declared := slices.Clone(root.Declarations())

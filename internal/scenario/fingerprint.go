@@ -27,8 +27,8 @@ func hashSettings(document *settings.Document, point *Point) [32]byte {
 		switch types[key] {
 		case settings.PathType:
 			text = filepath.Base(text) // its content is hashed apart
-		case "size", "time", "rate", "frequency":
-			text = strings.ReplaceAll(text, " ", "")
+		case "size", "time", "rate", "frequency", "integer", "number", "choice":
+			text = meaning(text)
 		}
 		if key != "name" && key != SeedKey && !strings.HasPrefix(key, "expect.") {
 			lines = append(lines, fmt.Sprintf("%q=%q", key, text))

@@ -22,6 +22,7 @@ func SweepRules() []settings.Declaration {
 	return []settings.Declaration{
 		repetitionsKey.Declaration,
 		settings.List(settings.List(settings.Text("sweep.together", "sets of swept keys that move together"))).Declaration,
+		{Name: "sweep.exclude", Type: "list of table", Help: "points to leave out: those that have every value of one table"},
 	}
 }
 

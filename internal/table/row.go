@@ -44,12 +44,20 @@ func (r *Row) bind(columns Columns) {
 	for i, name := range r.fields {
 		if _, twice := r.position[name]; twice {
 			r.Reject(fmt.Sprintf("the column `%s` appears twice", name), "remove or rename one")
+		} else if (name == "unit" || name == "units") && columns.OneOf == nil {
+			r.Reject(fmt.Sprintf("the column `%s` would be passed over", name), "write each unit in the cell of its number, as in 4 MB, and remove the column")
 		} else if slices.Contains(columns.all(), name) || columns.OneOf != nil && name != "" {
 			r.position[name] = i
 		} else if nearest, ok := settings.Nearest(name, absent); ok {
 			r.Reject(fmt.Sprintf("unknown column `%s`", name), fmt.Sprintf("did you mean `%s`?", nearest))
+		} else if meant := slices.IndexFunc(absent, func(optional string) bool { return hasAnyWord(name, columns.Akin[optional]) }); meant >= 0 {
+			r.Reject(fmt.Sprintf("unknown column `%s`", name), fmt.Sprintf("name it `%s` if it is that, or else remove it", absent[meant]))
 		}
 	}
+}
+
+func hasAnyWord(name string, words []string) bool {
+	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(words, word) })
 }
 
 // holdsData is false for a blank row, a repeated header, and a row of the wrong length, which it rejects.

@@ -26,7 +26,14 @@ type Columns struct {
 	Required, Optional []string
 	// OneOf, if not nil, has names of which the header needs one. Every column can then be read.
 	OneOf []string
+	// Akin has, for an optional column, words that suggest that another column was meant as it.
+	Akin map[string][]string
 }
+
+var unitMarks = strings.NewReplacer("(", " ", ")", "", "[", " ", "]", "", "B/s", "Bps", "b/s", "bps")
+
+// WithoutBrackets makes a heading such as "Bandwidth (MB/s)" into "Bandwidth  MBps".
+func WithoutBrackets(heading string) string { return strings.TrimSpace(unitMarks.Replace(heading)) }
 
 func (c Columns) all() []string { return slices.Concat(c.Required, c.Optional) }
 
@@ -120,7 +127,7 @@ func findHeader(text string, columns Columns) (best header, found bool) {
 			names, _ := newReader(strings.TrimPrefix(line, "#"), separator).Read()
 			written, named := slices.Clone(names), 0
 			for i := range names {
-				names[i] = strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(names[i]), "-", " ")), "_")
+				names[i] = strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(WithoutBrackets(names[i])), "-", " ")), "_")
 			}
 			for _, name := range columns.Required {
 				if slices.Contains(names, name) {

@@ -77,8 +77,8 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Tuning, error) 
 		return nil, settings.Problems{{Origin: settings.Origin{Argument: fmt.Sprint("--budget ", o.Budget)}, Message: fmt.Sprintf("one setting takes %d runs", t.seedCount), Remedy: "raise --budget"}}
 	}
 	Search(sides, o.Budget/t.seedCount, sim.NewStream(1, "tuning", 0), t.evaluate)
-	if t.refusal != nil {
-		t.Notes = append(t.Notes, "the first setting that was not valid: "+t.refusal.Error())
+	if problems, ok := errors.AsType[settings.Problems](t.refusal); ok {
+		t.Notes = append(t.Notes, "the first setting that was not valid: "+problems[0].Message)
 	}
 	switch {
 	case t.fatal != nil:

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -21,10 +22,13 @@ func ParseArgument(argument string) (key string, values []Value, err error) {
 	}
 	values, fault := parseValues(text, origin, 0)
 	if fault != "" {
-		return "", nil, Problems{{origin, "`" + key + "` has " + fault, "write values like 8,16 or [4,4],[8,8]"}}
+		return "", nil, Problems{{origin, "`" + key + "` has " + fault, "write values like 1024, 8,16 or [4,4],[8,8]"}}
 	}
 	return key, values, nil
 }
+
+// No one lists a value with a leading zero, as the second would be in 1,024.
+var thousands = regexp.MustCompile(`^\s*\d+,0\d`)
 
 func parseValues(text string, origin Origin, depth int) (values []Value, fault string) {
 	if depth > maxNesting {
@@ -34,7 +38,10 @@ func parseValues(text string, origin Origin, depth int) (values []Value, fault s
 	if !balanced {
 		return nil, "a bracket or quote that is not closed"
 	}
-	for _, word := range words {
+	for i, word := range words {
+		if i > 0 && thousands.MatchString(words[i-1]+","+word) {
+			return nil, "a comma that may mark thousands or decimals, and here parts the values of a sweep"
+		}
 		word = strings.TrimSpace(word)
 		switch {
 		case word == "":

@@ -255,6 +255,10 @@ func (r *reading) unknown(key string, origin Origin) Problem {
 	switch {
 	case r.isTable(key):
 		problem.Remedy = fmt.Sprintf("it is a table: write [%s] with its keys below", key)
+	case r.known[strings.ToLower(key)]:
+		problem.Remedy = fmt.Sprintf("did you mean `%s`? Keys are in lower case", strings.ToLower(key))
+	case strings.Contains(key, ".0."):
+		problem.Remedy = fmt.Sprintf("the tables of a list count from 1, as in `%s`", strings.Replace(key, ".0.", ".1.", 1))
 	case len(elsewhere) > 0:
 		problem.Remedy = fmt.Sprintf("did you mean `%s`? It belongs in another table", elsewhere[0])
 	case found:

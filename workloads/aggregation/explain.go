@@ -21,15 +21,13 @@ const (
 
 // explain gives the storage bound, and why the runs differ or do not.
 func explain(runs []workloads.Run) (lines []string) {
-	best, _ := workloads.Extremes(runs)
-	if bound, ok := workloads.Detail[string](best.Result, "storage_bound"); ok && best.Seconds() > 0 {
-		least := best.Metrics["data_bytes"] / best.Metrics["storage_bound_Bps"]
-		subject := "the best run"
-		if len(runs) == 1 {
-			subject = "this run"
+	machines := workloads.GroupBy(runs, func(key string) bool { return key == "machine.preset" })
+	for _, machine := range machines {
+		if line := boundOf(machine.Runs); line != "" && len(machines) > 1 {
+			lines = append(lines, "["+machine.Label+"] "+line)
+		} else if line != "" {
+			lines = append(lines, line)
 		}
-		lines = append(lines, fmt.Sprintf("Storage bound: %s, so %v need at least %v; %s reaches %.0f%% of it.",
-			bound, sim.Bytes(best.Metrics["data_bytes"]), sim.Seconds(least), subject, 100*least/best.Seconds()))
 	}
 	subject := comparedKey(runs)
 	comparisons := workloads.GroupBy(runs, func(key string) bool { return key != subject && workloads.Varies(runs, key) })
@@ -47,6 +45,20 @@ func explain(runs []workloads.Run) (lines []string) {
 		lines = append(lines, prefix+" "+compare(subject, c.Runs)+".")
 	}
 	return lines
+}
+
+func boundOf(runs []workloads.Run) string {
+	best, _ := workloads.Extremes(runs)
+	bound, ok := workloads.Detail[string](best.Result, "storage_bound")
+	if !ok || best.Seconds() == 0 {
+		return ""
+	}
+	least, subject := best.Metrics["data_bytes"]/best.Metrics["storage_bound_Bps"], "the best run"
+	if len(runs) == 1 {
+		subject = "this run"
+	}
+	return fmt.Sprintf("Storage bound: %s, so %v need at least %v; %s reaches %.0f%% of it.",
+		bound, sim.Bytes(best.Metrics["data_bytes"]), sim.Seconds(least), subject, 100*least/best.Seconds())
 }
 
 // spread is the slowest run's time over the fastest's.

@@ -62,7 +62,10 @@ func (f *flows) Check(keys *settings.Table, p *platform.Platform) {
 }
 
 func (f *flows) load(topology machine.Topology) error {
-	columns := table.Columns{Required: []string{"src", "dst", "bytes"}, Optional: []string{"start_s"}}
+	columns := table.Columns{
+		Required: []string{"src", "dst", "bytes"}, Optional: []string{"start_s"},
+		Akin: map[string][]string{"start_s": {"start", "begin", "time", "timestamp", "t", "at", "when", "delay", "arrival"}},
+	}
 	return table.Read(f.file, columns, func(row *table.Row) {
 		t := transfer{from: row.Index("src", topology.Nodes(), "nodes"), to: row.Index("dst", topology.Nodes(), "nodes"), size: row.Size("bytes")}
 		if row.Has("start_s") {
