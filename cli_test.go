@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/assert"
@@ -31,7 +32,7 @@ type faulty struct{ fault string }
 var extensions = hpcsim.Extensions{Workloads: []workloads.Kind{{
 	Name: "faulty",
 	Read: func(keys *settings.Table) workloads.Workload {
-		return faulty{settings.Choice("fault", "what goes wrong", "none", "deadlock", "panic", "crash", "endless", "greedy", "fatal", "nosy").Read(keys)}
+		return faulty{settings.Choice("fault", "what goes wrong", "none", "deadlock", "panic", "crash", "endless", "greedy", "fatal", "nosy", "stuck", "empty").Read(keys)}
 	},
 }}}
 
@@ -43,6 +44,10 @@ func (f faulty) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 	} else if f.fault == "fatal" {
 		go panic("where nothing can recover")
 		select {}
+	} else if f.fault == "stuck" {
+		time.Sleep(time.Hour)
+	} else if f.fault == "empty" {
+		return nil, nil
 	} else if f.fault == "nosy" {
 		_, err := os.ReadFile("go.mod")
 		return workloads.NewResult(sim.Second, ""), err

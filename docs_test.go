@@ -1,6 +1,7 @@
 package hpcsim
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"path/filepath"
@@ -30,13 +31,24 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
-	link := regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
+	link := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
 	code := regexp.MustCompile("(?s)```.*?```")
 	for _, page := range append(pages, "README.md") {
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(string(text), ""), -1) {
-			assert.FileExists(t, filepath.Join(filepath.Dir(page), match[1]), "linked from %s", page)
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page))))
+			if assert.NoError(t, err, "linked from %s", page) && match[2] != "" {
+				assert.Contains(t, anchorsOf(string(target)), match[2], "linked from %s", page)
+			}
 		}
 	}
+}
+
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		plain := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(plain, " ", "-"))
+	}
+	return anchors
 }

@@ -45,6 +45,10 @@ func (s *Study) footnotes(all []*setting, comparisons []comparison) (lines []str
 	}
 	lines = append(lines, legend)
 	validations := s.distinct(func(o Outcome) []string { return []string{o.Validation} })
+	// A sweep of a machine's key has one line with a caution, and the same line without.
+	validations = slices.DeleteFunc(slices.Clone(validations), func(line string) bool {
+		return slices.ContainsFunc(validations, func(other string) bool { return strings.HasPrefix(other, line+"; but ") })
+	})
 	for _, line := range validations[:min(len(validations), maxExplained)] {
 		lines = append(lines, "Validation: "+line+".")
 	}

@@ -53,7 +53,7 @@ func decimalsFor(value float64) int {
 // numberFormat returns how to write a metric's column. The unit goes in the
 // header, unless the values are so far apart that each needs its own.
 func numberFormat(metric string, values []float64) (headerUnit string, format func(float64) string) {
-	const widestSharedRange = 1000
+	const widestSharedRange = 500
 	least, most, whole := math.Inf(1), 0.0, true
 	for _, v := range values {
 		if most, whole = max(most, v), whole && v == math.Trunc(v); v > 0 {

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"hpcsim/internal/panics"
 	"hpcsim/internal/prefetch"
 	"hpcsim/internal/record"
 )
@@ -129,11 +130,11 @@ func (p *Process) Catch() {
 	switch {
 	case value == nil:
 	case value != unwinding{}:
-		place, _ := panicPlace()
+		place, _ := panics.Place()
 		e.Fail(&PanicError{Process: p.String(), Time: p.Now(), Value: fmt.Sprint(value), Place: place})
 	case e.hiddenPanic == nil && e.ctx.Err() == nil && !errors.As(e.err, new(*PanicError)):
 		// The unwinding may have replaced a panic of the user's, whose frames are then still on the stack.
-		if place, found := panicPlace(); found {
+		if place, found := panics.Place(); found {
 			e.hiddenPanic = &PanicError{Process: p.String(), Time: p.clock, Value: "a deferred call that blocked or failed hid the message", Place: place}
 		}
 	}

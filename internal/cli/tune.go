@@ -3,9 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,13 +23,6 @@ type tuneOptions struct {
 	json, minimise bool
 }
 
-// usualRanges are what --keys searches.
-var usualRanges = map[string]string{
-	"aggregators": "workload.aggregators=1..256:x2", "buffer_size": "workload.buffer_size=1MiB..256MiB:x2",
-	"stripe_count": "machine.storage.stripe_count=1,2,4,8,16,32,48,64,128,-1", "stripe_size": "machine.storage.stripe_size=1MiB..256MiB:x2",
-	"fanout": "workload.fanout=2,3,4,6,8,12,16,24,32,64,128,256,512", "tasklets": "workload.tasklets=1..24", "block_size": "workload.block_size=8B..2KiB:x2",
-}
-
 func tuneCommand(p program) *cobra.Command {
 	o := tuneOptions{program: p}
 	command := &cobra.Command{
@@ -44,7 +35,7 @@ func tuneCommand(p program) *cobra.Command {
 		RunE: o.run,
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&o.keys, "keys", nil, "`KEYS` to search over their usual range: "+strings.Join(slices.Sorted(maps.Keys(usualRanges)), ", "))
+	flags.StringSliceVar(&o.keys, "keys", nil, "`KEYS` to search over their usual range: "+strings.Join(tune.UsualKeys(), ", "))
 	countVar(flags, &o.Budget, "budget", 30, "most runs to make")
 	flags.StringVar(&o.Metric, "metric", "time_s", "the metric; a bandwidth is maximised, and any other minimised")
 	flags.BoolVar(&o.Maximise, "maximise", false, "seek the metric's highest value")
@@ -57,12 +48,13 @@ func tuneCommand(p program) *cobra.Command {
 }
 
 func (o *tuneOptions) overrides(command *cobra.Command, args []string) (overrides []string, err error) {
-	for _, key := range o.keys {
-		usual := usualRanges[strings.TrimSpace(key[strings.LastIndex(key, ".")+1:])]
-		if usual == "" {
-			return nil, badArgument("--keys "+key, "that key has no usual range", "give its values, as in workload.aggregators=1..64:x2")
+	if len(o.keys) > 0 {
+		written, err := scenario.Open(args[0], args[1:])
+		if err != nil {
+			return nil, err
+		} else if overrides, err = tune.UsualRanges(written, o.kinds, o.keys); err != nil {
+			return nil, err
 		}
-		overrides = append(overrides, usual)
 	}
 	_, missing := os.Stat(o.out)
 	switch {

@@ -23,7 +23,7 @@ func Run(ctx context.Context, w workloads.Workload, p *platform.Platform, o reco
 	}
 	ctx, recorder := record.With(ctx, o)
 	result, err := w.Run(ctx, p)
-	if err != nil {
+	if err != nil || result == nil {
 		return nil, nil, err
 	}
 	r := recorder.Finish(result.Seconds())

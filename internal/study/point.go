@@ -2,16 +2,38 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"hpcsim/analysis"
 	"hpcsim/internal/observe"
+	"hpcsim/internal/panics"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
+	"hpcsim/sim"
 	"hpcsim/workloads"
 )
+
+// runOrAbandon gives up on a run that has been stopped and does not end, which only a user's own code can bring about.
+func runOrAbandon(ctx context.Context, plan Plan, i int, observed *record.Options) analysis.Outcome {
+	// A million ranks take seconds to unwind.
+	grace, ended := 2*time.Second+time.Duration(plan.Memory(i)/sim.GB)*5*time.Second, make(chan analysis.Outcome, 1)
+	go func() { ended <- runPoint(ctx, plan, i, observed) }()
+	select {
+	case outcome := <-ended:
+		return outcome
+	case <-ctx.Done():
+	}
+	select {
+	case outcome := <-ended:
+		return outcome
+	case <-time.After(grace):
+		return analysis.Outcome{Error: fmt.Sprintf("%v, and did not stop: look for a plain Go loop or channel that waits for another rank or tasklet", context.Cause(ctx))}
+	}
+}
 
 func runPoint(ctx context.Context, plan Plan, i int, observed *record.Options) (outcome analysis.Outcome) {
 	if err := simulate(ctx, plan, i, observed, &outcome); err != nil {
@@ -23,7 +45,8 @@ func runPoint(ctx context.Context, plan Plan, i int, observed *record.Options) (
 func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, outcome *analysis.Outcome) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = fmt.Errorf("the workload panicked outside its ranks: %v", value)
+			place, _ := panics.Place()
+			err = fmt.Errorf("the workload panicked outside its ranks: %v (%s)", value, place)
 		}
 	}()
 	point, err := plan.Point(i)
@@ -39,6 +62,8 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 	}
 	if err != nil {
 		return err
+	} else if outcome.Result == nil || outcome.Metrics == nil {
+		return errors.New("the workload's Run returned neither an error nor a result from workloads.NewResult")
 	}
 	outcome.Metrics["nodes"], outcome.Metrics["ranks"] = float64(len(point.Platform.Job.Nodes())), float64(point.Platform.Job.Ranks())
 	if described := point.Platform.Faults.Describe(); described != nil {

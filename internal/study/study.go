@@ -131,7 +131,7 @@ func (r *runner) attempt(whole context.Context, i int) {
 	r.running[i] = a
 	r.mutex.Unlock()
 
-	outcome := runPoint(ctx, r.plan, i, r.Observe)
+	outcome := runOrAbandon(ctx, r.plan, i, r.Observe)
 	if context.Cause(ctx) == outOfMemory(r.Memory) {
 		debug.FreeOSMemory()
 	}
