@@ -57,16 +57,36 @@ func (r *rank) Describe() (class, detail string) {
 		return class, class
 	}
 	open := 0
+	var described *request
 	for req := r.awaiting; req != nil; req = req.next {
 		if !req.done {
 			open++
 			class, detail = req.describe()
+			described = req
 		}
 	}
 	if open > 1 {
 		detail += fmt.Sprintf(", and for %d more", open-1)
 	}
+	if m := described.nearMiss(); m != nil {
+		detail += fmt.Sprintf("; a message from rank %d with tag %d lies unmatched", m.from.id, m.envelope.tag)
+	}
 	return class, detail
+}
+
+// nearMiss returns the oldest message that only its tag keeps from an open receive, or nil.
+// It scans the mailbox, which is cheap enough once the run has stopped.
+func (req *request) nearMiss() *message {
+	if req == nil || req.kind != receiving || req.rank.mailbox == nil {
+		return nil
+	}
+	w := req.envelope.wildcards() | openTag
+	for _, entry := range req.rank.mailbox.unexpected.entries {
+		if entry.item != nil && entry.envelope.opened(w) == req.envelope.opened(w) {
+			return entry.item
+		}
+	}
+	return nil
 }
 
 func (req *request) describe() (class, detail string) {

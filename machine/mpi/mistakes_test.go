@@ -44,7 +44,7 @@ func TestAMistakeNamesItsRankAndTime(t *testing.T) {
 		{"a memory tier that the machine lacks", func(c *mpi.Comm) {
 			mpi.OpenFile(c, "f").From(machine.InTier(3)).WriteAt(0, storage.SizeOnly(1, 0))
 		}},
-		{"was received as a int", func(c *mpi.Comm) { mpi.Isend[any](c, 1, 0, nil); mpi.Recv[int](c, 1, 0) }},
+		{"has type <nil>, and was received as type int", func(c *mpi.Comm) { mpi.Isend[any](c, 1, 0, nil); mpi.Recv[int](c, 1, 0) }},
 		{"never started", func(*mpi.Comm) { mpi.WaitAll(make([]*mpi.Request, 1)...) }},
 		{"FenceInTurn needs a window", func(*mpi.Comm) { mpi.FenceInTurn(1) }},
 		{"only rank 0 itself can make it wait", func(*mpi.Comm) { comms[0].Barrier() }},
@@ -74,4 +74,30 @@ func TestAnOperatorCannotBlock(t *testing.T) {
 		}))
 	})
 	assert.ErrorContains(t, err, "not another process or a callback such as an operator (mistakes_test.go")
+}
+
+// Rank 1 sends 40 messages, enough for the mailbox to keep an index with gaps. Rank 0 takes the first, and then waits in vain.
+func TestADeadlockNamesAMessageWithAnotherTag(t *testing.T) {
+	const hint = "; a message from rank 1 with tag 7 lies unmatched"
+	for want, wait := range map[string]func(c, other *mpi.Comm){
+		"from rank 1 with tag 8" + hint + "$":   func(c, _ *mpi.Comm) { mpi.Recv[int](c, 1, 8) },
+		"from any rank with tag 8" + hint + "$": func(c, _ *mpi.Comm) { mpi.Recv[int](c, mpi.AnySource, 8) },
+		"from rank 2 with tag 8$":               func(c, _ *mpi.Comm) { mpi.Recv[int](c, 2, 8) },
+		"from rank 1 with tag 8 on [^;]*$":      func(_, other *mpi.Comm) { mpi.Recv[int](other, 1, 8) },
+	} {
+		err := newWorld(t, ring(3)).Run(t.Context(), func(c *mpi.Comm) {
+			other := c.Dup()
+			switch c.Rank() {
+			case 0:
+				c.Compute(sim.Second)
+				mpi.Recv[int](c, 1, 6)
+				wait(c, other)
+			case 1:
+				for i := range 40 {
+					mpi.Isend(c, 0, min(6+i, 7), 0)
+				}
+			}
+		})
+		assert.Regexp(t, "rank 0 waits to receive "+want, err)
+	}
 }

@@ -259,9 +259,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		"rank 0 called bcast with root 0, which ranks 1-11 never did":                          onRank(0, func(c *mpi.Comm) { mpi.Bcast(c, 0, 1) }, nil),
 		"rank 4 finished without receiving the message with tag 9 that rank 3 sent":            onRank(3, func(c *mpi.Comm) { mpi.Send(c, 4, 9, 1) }, nil),
 		"the destination is 12, and the world has ranks 0 to 11":                               func(c *mpi.Comm) { mpi.Send(c, 12, 0, 1) },
-		"is a int, and was received as a string":                                               func(c *mpi.Comm) { mpi.Send(c, c.Rank(), 0, 1); mpi.Recv[string](c, c.Rank(), 0) },
-		"a *int has no wire size":                                                              func(c *mpi.Comm) { mpi.Bcast(c, 0, new(int)) },
-		"rank 6 panicked at virtual time 2 ms: boom (mpi_test.go":                              onRank(6, func(c *mpi.Comm) { c.Compute(2 * sim.Millisecond); panic("boom") }, nil),
+		"has type int, and was received as type string":                                        func(c *mpi.Comm) { mpi.Send(c, c.Rank(), 0, 1); mpi.Recv[string](c, c.Rank(), 0) },
+		"a *int has no wire size":                                 func(c *mpi.Comm) { mpi.Bcast(c, 0, new(int)) },
+		"rank 6 panicked at virtual time 2 ms: boom (mpi_test.go": onRank(6, func(c *mpi.Comm) { c.Compute(2 * sim.Millisecond); panic("boom") }, nil),
 		": bad operator (mpi_test.go": func(c *mpi.Comm) {
 			mpi.Allreduce(c, 1, mpi.NewOp("bad", true, func(int, int) int { panic("bad operator") }))
 		},
