@@ -63,7 +63,8 @@ func (o *options) checkFit(keys *settings.Table, c *pim.Config) {
 		table, programKey = "machine.pim.", "kind"
 	}
 	if complaint := o.unsuited(); complaint != "" {
-		keys.Reject(keys.FirstGiven("block_size", "query_length", "query"), complaint, o.nearest(fitsWRAM, `change the query, or use variant = "corrected"`, knob{"block_size", 8}))
+		// A query file comes first, since query_length is ignored beside it.
+		keys.Reject(keys.FirstGiven("block_size", "query", "query_length"), complaint, o.nearest(fitsWRAM, `change the query, or use variant = "corrected"`, knob{"block_size", 8}))
 	} else if !fitsWRAM(o) {
 		knobs := []knob{{"tasklets", 1}, {"block_size", 8}, {"bins", 1}, {"tile_length", 2}, {"tile_rows", 1}}
 		need := o.wram(c)

@@ -86,6 +86,18 @@ func writeValues(t *testing.T, values []float64) string {
 	return path
 }
 
+func TestAQueryFileOfTheWrongLengthIsBlamed(t *testing.T) {
+	values := make([]float64, 1000)
+	for i := range values {
+		values[i] = float64(i % 97)
+	}
+	keys := keysOf("series=%s query=%s query_length=256 variant=original", writeValues(t, values), writeValues(t, values[:100]))
+	_, err := testrun.Prepare(t, Kind(), upmem, keys...)
+	require.ErrorContains(t, err, "whole blocks")
+	assert.ErrorContains(t, err, "`workload.query`")
+	assert.NotContains(t, err.Error(), "`workload.query_length`")
+}
+
 func TestCorrectedFindsAPlantedMatchAtEveryPosition(t *testing.T) {
 	const n, m = 100, 7
 	random := sim.NewStream(1, "test", 0)
