@@ -91,7 +91,8 @@ func (r *run) describeLimit(result *workloads.Result, serial, parallel sim.Time)
 	if result.SetLimit(r.world.Network(), rest); result.Metrics[busiest] > 0 {
 		result.Metrics[busiest] *= rest.Seconds() / elapsed.Seconds()
 	}
-	if serial+parallel > rest {
+	// The limit names one kind of computing, so that kind alone must outlast the rest.
+	if max(serial, parallel) > rest {
 		name := "parallel compute"
 		if serial > parallel {
 			name = "serial compute"

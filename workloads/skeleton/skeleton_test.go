@@ -66,6 +66,16 @@ func TestAmdahlAndGustafson(t *testing.T) {
 	}
 }
 
+func TestComputingIsTheLimitOnlyIfOneKindOutlastsTheRest(t *testing.T) {
+	// The allreduce takes 6 rounds of 10 ms.
+	for times, want := range map[[2]int]string{{50, 15}: workloads.LatencyBound, {15, 50}: workloads.LatencyBound, {70, 15}: "serial compute", {65, 70}: "parallel compute"} {
+		scenario := ideal + loop(fmt.Sprintf("kind = 'serial', time = '%d ms'", times[0]), fmt.Sprintf("kind = 'parallel', time = '%d ms'", times[1]), "kind = 'allreduce', algorithm = 'recursive-doubling'")
+		result := run(t, scenario, "workload.scaling=weak", "machine.interface_latency=10ms")
+		assert.InEpsilon(t, 0.06, result.Metrics["collective_s"], 1e-3)
+		assert.Equal(t, want, testrun.Detail[string](t, result, "limit"), times)
+	}
+}
+
 func TestBothScalingsAgreeInTheBaseJob(t *testing.T) {
 	scenario := torus + loop("kind = 'parallel', time = '1 ms'", "kind = 'halo'", "kind = 'alltoall', size = 4096, scaled = true", "kind = 'checkpoint', size = 1000")
 	base := []string{"job.ranks=12", "workload.base_ranks=12"}
