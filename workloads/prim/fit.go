@@ -76,7 +76,7 @@ func (o *options) checkFit(keys *settings.Table, c *pim.Config) {
 	} else if !fitsMRAM(o) {
 		knobs := []knob{{"dpus", c.DPUsEach(max(o.hostsPerNode, 1))}, {"elements", 1}, {"rows", 1}, {"cols", 1}, {"block_length", 1}}
 		need := o.mram(o)
-		keys.Reject(keys.FirstGiven("elements", "rows", "cols", "series", "matrix", "queries", "block_length", "dpus", "benchmark"),
+		keys.Reject(keys.FirstGiven("series", "matrix", "elements", "rows", "cols", "queries", "block_length", "dpus", "benchmark"),
 			fmt.Sprintf("does not fit the MRAM: a DPU of %s needs %v, and has %d B", o.name, need, c.MRAM),
 			o.nearest(fitsMRAM, larger(table+"mram", need.total(), pim.MaxMRAM), knobs...))
 	}

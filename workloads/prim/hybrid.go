@@ -104,7 +104,7 @@ func (w *hybrid) checkSeries(keys *settings.Table) {
 		return
 	}
 	if o.elements < o.hosts {
-		keys.Reject(keys.FirstGiven("elements", "series"), fmt.Sprintf("gives %d values to %d ranks", o.elements, o.hosts), "use a longer series, or a smaller job")
+		keys.Reject(keys.FirstGiven("series", "elements"), fmt.Sprintf("gives %d values to %d ranks", o.elements, o.hosts), "use a longer series, or a smaller job")
 	}
 	switch last := o.elements - len(o.series.query); {
 	case o.series.values != nil:
