@@ -24,6 +24,7 @@ import (
 
 	"hpcsim/internal/lesson"
 	"hpcsim/internal/sandbox"
+	"hpcsim/internal/testheavy"
 	"hpcsim/scenarios"
 )
 
@@ -113,6 +114,7 @@ func TestTheLabGivesWhatTheCommandLineGives(t *testing.T) {
 }
 
 func TestEveryScenarioFitsTheLabAndHasControls(t *testing.T) {
+	testheavy.Mark(t)
 	t.Parallel()
 	l := startLab(t)
 	for _, name := range scenarios.Examples.Names() {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hpcsim/internal/testheavy"
 	"hpcsim/scenarios"
 )
 
@@ -202,6 +203,7 @@ var ideas = map[string]func(*testing.T, map[string]run){
 var fewerPoints = map[string]string{"theta-placement": " workload.strategy=topology-aware,uniform", "tree-fanout": " workload.fanout=2,4,16,4096"}
 
 func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
+	testheavy.Mark(t)
 	for _, name := range scenarios.Examples.Names() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

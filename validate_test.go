@@ -5,12 +5,15 @@ import (
 	"path/filepath"
 	"testing"
 
+	"hpcsim/internal/testheavy"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 // The bounds are the targets, or where one is missed or there is none, a little above today's error.
 func TestAccuracyDoesNotSlip(t *testing.T) {
+	testheavy.Mark(t)
 	var report struct {
 		Groups []struct {
 			Name        string

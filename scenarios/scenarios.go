@@ -31,14 +31,17 @@ func Find(name string) (File, bool) {
 	return Examples.Find(name)
 }
 
-// A File is a built-in TOML file. Callers must not change its Document.
+// A File is a built-in TOML file.
 type File struct {
 	Name string
 	// Summary is the comment on its first line.
 	Summary  string
 	Text     string
-	Document *settings.Document
+	document func() *settings.Document
 }
+
+// Document returns the file's keys, which callers must not change. A run parses only the files that it needs.
+func (f File) Document() *settings.Document { return f.document() }
 
 // A Collection is a folder of built-in files.
 type Collection struct{ load func() []File }
@@ -49,10 +52,13 @@ func newCollection(folder string) Collection {
 		for _, name := range paths {
 			data, _ := files.ReadFile(name)
 			text := strings.ReplaceAll(string(data), "\r\n", "\n")
-			document, err := settings.ParseTOML(name, text)
-			if err != nil {
-				panic(err) // the tests load every file
-			}
+			document := sync.OnceValue(func() *settings.Document {
+				document, err := settings.ParseTOML(name, text)
+				if err != nil {
+					panic(err) // the tests use every file
+				}
+				return document
+			})
 			first, _, _ := strings.Cut(text, "\n")
 			list = append(list, File{strings.TrimSuffix(path.Base(name), ".toml"), strings.TrimPrefix(first, "# "), text, document})
 		}

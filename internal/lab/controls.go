@@ -33,7 +33,7 @@ func introduction(text string) (paragraphs []string) {
 // controlsOf offers the keys that a scenario sweeps, and then others that it sets, with each value that passes the checks.
 func (o Options) controlsOf(file scenarios.File) (controls []lesson.Control) {
 	const mostControls = 4
-	document := file.Document
+	document := file.Document()
 	s, _ := scenario.New(document, nil) // the tests run every built-in scenario
 	point, _ := s.Prepare(0, o.Kinds)
 	offer := func(key string, options []lesson.Option, written int) {

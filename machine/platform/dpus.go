@@ -18,8 +18,8 @@ func readNodeDPUs(machineKeys *settings.Table) *pim.Config {
 	name := settings.Choice("preset", "the server whose DPUs and host each node has", "upmem", "upmem-640").Default("upmem").Read(keys)
 	for name != "" {
 		preset, _ := scenarios.Presets.Find(name)
-		keys.Inherit(preset.Document.Moved("machine.", "machine.pim."))
-		base, _ := preset.Document.Get("machine.preset")
+		keys.Inherit(preset.Document().Moved("machine.", "machine.pim."))
+		base, _ := preset.Document().Get("machine.preset")
 		name = base.String()
 	}
 	return pim.ReadConfig(keys)

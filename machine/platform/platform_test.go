@@ -33,7 +33,7 @@ func parse(t *testing.T, format string, args ...any) *platform.Platform {
 func TestEveryPresetNumberIsMarked(t *testing.T) {
 	mark := regexp.MustCompile(`# .*\b(sourced|fitted|assumed)\b`)
 	for _, preset := range scenarios.Presets.Files() {
-		for key, value := range preset.Document.All() {
+		for key, value := range preset.Document().All() {
 			if key != "machine.kind" && key != "machine.preset" && key != "machine.validation" {
 				assert.Regexp(t, mark, value.Origin().Text, "%s: %s", preset.Name, key)
 			}

@@ -40,8 +40,8 @@ func readPreset(keys *settings.Table) (name string) {
 
 func inheritPreset(keys *settings.Table, name string) {
 	preset, _ := scenarios.Presets.Find(name)
-	keys.Inherit(preset.Document)
-	if base, builds := preset.Document.Get("machine.preset"); builds {
+	keys.Inherit(preset.Document())
+	if base, builds := preset.Document().Get("machine.preset"); builds {
 		inheritPreset(keys, base.String())
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hpcsim/internal/testheavy"
 	"hpcsim/internal/testrun"
 	"hpcsim/sim"
 	"hpcsim/workloads/aggregation"
@@ -89,6 +90,7 @@ const ior = "model.tolerance = 0.01\njob.ranks_per_node = 4\nworkload = {bytes_p
 var filePerRank = []string{"workload.method=independent", "workload.files=per-rank"}
 
 func TestSharingAFileCostsMuchOnCoriAndLittleOnMira(t *testing.T) {
+	testheavy.Mark(t)
 	const cori = ior + "job.nodes = 960\nmachine = {preset = 'cori', storage = {stripe_count = -1, stripe_size = '8 MiB'}}"
 	apart := bandwidth(t, cori, append(filePerRank, "machine.storage.stripe_count=1")...)
 	assert.Greater(t, apart/bandwidth(t, cori, "workload.method=mpi-io"), 6.0)

@@ -11,10 +11,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"hpcsim/internal/measured"
+	"hpcsim/internal/testheavy"
 	"hpcsim/internal/testrun"
 )
 
 func TestKernelTimesAgreeWithRealServers(t *testing.T) {
+	testheavy.Mark(t)
 	const largestQuick = 1 << 24
 	errors := map[string][]float64{}
 	for _, k := range measured.Rows() {
