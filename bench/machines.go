@@ -28,6 +28,7 @@ var machines = []struct{ name, arguments string }{
 	{"profile reduction by collate, 65,536 ranks", profiles + " job.nodes=4096 workload.method=collate"},
 	{"profile reduction by a tree, all of Mira", profiles + " job.nodes=49152 workload.method=tree workload.columns=exclusive"},
 	{"time series of 2²⁵ values on 2,048 DPUs", "pim-scaling workload.dpus=2048 workload.elements=33554432 workload.query_length=256"},
+	{"the same through `pim-search`, on 64 nodes of 256 DPUs", "pim-search job.nodes=64 machine.pim.dpu_ranks=4 workload.elements=33554432 workload.query_length=256 workload.block_size=256 workload.aggregators=8"},
 	{"randomly mapped halo, 4,096 ranks", "halo-mapping machine.dims=8x8x8 job.ranks_per_node=8 job.mapping=random workload.grid=16x16x16 workload.iterations=2"},
 }
 

@@ -1,0 +1,5 @@
+//go:build !race
+
+package testheavy
+
+const raceDetector = false
