@@ -19,7 +19,13 @@ func TestInstallingFromACloneOutsideTheRepository(t *testing.T) {
 	here, err := os.Getwd()
 	require.NoError(t, err)
 	empty, bin := desk{t: t, dir: t.TempDir()}, t.TempDir()
-	empty.run("git", "clone", "-q", "file://"+filepath.ToSlash(here), "clone")
+	// A repository of its own has the files as they are now, less those that git ignores.
+	origin := filepath.Join(t.TempDir(), "origin.git")
+	empty.run("git", "init", "-q", "--bare", origin)
+	tree := desk{t: t, dir: here, env: []string{"GIT_DIR=" + origin, "GIT_WORK_TREE=" + here}}
+	tree.run("git", "add", "-A")
+	tree.run("git", "-c", "user.name=hpcsim", "-c", "user.email=hpcsim@example.org", "commit", "-qm", "The tree")
+	empty.run("git", "clone", "-q", "file://"+filepath.ToSlash(origin), "clone")
 	clone := desk{t: t, dir: filepath.Join(empty.dir, "clone"), env: []string{"GOBIN=" + bin}}
 	clone.run("go", "install", "./cmd/hpcsim")
 	clone.run("go", "run", "./release", "-out", empty.dir, runtime.GOOS+"/"+runtime.GOARCH)
