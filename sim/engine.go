@@ -39,6 +39,7 @@ type Engine struct {
 	ctx        context.Context
 	recorder   *record.Recorder
 	err        error
+	aborted    *Process // whose Abort gave err, until the line of its call is found
 	// hiddenPanic is the real cause of err, if a process was panicking when it blocked or failed.
 	hiddenPanic error
 }

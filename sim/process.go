@@ -116,9 +116,11 @@ func (p *Process) Wake() {
 	}
 }
 
-// Abort ends the run with err, naming the process and its time. It does not return.
+// Abort ends the run with err, naming the process, its time and the line of the user's code that it stands at. It does not return.
 func (p *Process) Abort(err error) {
-	p.clock = p.Now()
+	if p.clock = p.Now(); p.engine.err == nil {
+		p.engine.aborted = p
+	}
 	p.engine.Fail(fmt.Errorf("%v at virtual time %v: %w", p, p.clock, err))
 	panic(unwinding{})
 }
@@ -136,6 +138,8 @@ func (p *Process) Catch() {
 		// The unwinding may have replaced a panic of the user's, whose frames are then still on the stack.
 		if place, found := panics.Place(); found {
 			e.hiddenPanic = &PanicError{Process: p.String(), Time: p.clock, Value: "a deferred call that blocked or failed hid the message", Place: place}
+		} else if e.aborted == p {
+			p.blameUsersLine()
 		}
 	}
 }

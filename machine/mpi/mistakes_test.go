@@ -1,6 +1,9 @@
 package mpi_test
 
 import (
+	"fmt"
+	"regexp"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -99,5 +102,29 @@ func TestADeadlockNamesAMessageWithAnotherTag(t *testing.T) {
 			}
 		})
 		assert.Regexp(t, "rank 0 waits to receive "+want, err)
+	}
+}
+
+func TestAMistakeNamesTheLineOfItsCall(t *testing.T) {
+	var want string
+	here := func(value int) int {
+		_, _, line, _ := runtime.Caller(1)
+		want = fmt.Sprintf(" (mistakes_test.go:%d)", line)
+		return value
+	}
+	for name, mistake := range map[string]func(c *mpi.Comm){
+		"found by the rank":       func(c *mpi.Comm) { mpi.Send(c, here(2), 0, 1) },
+		"found once it blocked":   func(c *mpi.Comm) { mpi.Bcast(c, here(2), 0) },
+		"found as a message came": func(c *mpi.Comm) { mpi.Recv[int](c, here(0), 0) },
+	} {
+		err := newWorld(t, ring(2)).Run(t.Context(), func(c *mpi.Comm) {
+			if c.Rank() == 1 {
+				mistake(c)
+			} else {
+				mpi.Send(c, 1, 0, "text")
+				c.Barrier()
+			}
+		})
+		assert.Regexp(t, `^rank 1 [^()]*`+regexp.QuoteMeta(want)+`$`, err, name)
 	}
 }
