@@ -81,7 +81,10 @@ func LoadFolder(folder string) (lessons []Lesson, err error) {
 	for _, entry := range entries {
 		// Editors and macOS leave hidden files with the same ending.
 		name, isText := strings.CutSuffix(entry.Name(), textSuffix)
-		if !isText || strings.HasPrefix(name, ".") {
+		if strings.HasPrefix(name, ".") {
+			continue
+		} else if !isText {
+			problems.Add(misnamed(entries, folder, entry.Name())...)
 			continue
 		}
 		l, faults := open(folder, name)
@@ -93,6 +96,20 @@ func LoadFolder(folder string) (lessons []Lesson, err error) {
 		return nil, fileProblem(folder, "the folder has no file named NAME"+textSuffix, "start one with `hpcsim lesson latency --copy "+folder+"`")
 	}
 	return lessons, problems.Err()
+}
+
+var nearlyText = regexp.MustCompile(`(?i)^(.+?)[._ -]lessons?(\.toml)?(\.txt|\.toml)?$`)
+
+// misnamed reports a file that was meant as the text of a scenario which has none, since the lesson would be missing in class.
+func misnamed(entries []fs.DirEntry, folder, file string) settings.Problems {
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+	match := nearlyText.FindStringSubmatch(file)
+	if match == nil || !has(match[1]+scenarioSuffix) || has(match[1]+textSuffix) || has(strings.TrimSuffix(file, scenarioSuffix)+textSuffix) {
+		return nil
+	}
+	return fileProblem(filepath.Join(folder, file), "the text of a lesson is not read under this name", "rename it to "+match[1]+textSuffix)
 }
 
 func open(folder, name string) (Lesson, settings.Problems) {

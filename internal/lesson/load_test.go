@@ -180,3 +180,17 @@ func TestTheFaultsOfBothFilesAreFoundInOnePass(t *testing.T) {
 	}
 	assert.Equal(t, []string{"incast.toml: workload", "incast.lesson.toml: title", "incast.lesson.toml: label"}, places)
 }
+
+func TestAMisnamedTextIsReported(t *testing.T) {
+	for _, name := range []string{"b.lessons.toml", "b-lesson.toml", "b.Lesson.TOML", "b.lesson.toml.txt", "b.lesson"} {
+		folder := write(t, write(t, t.TempDir(), "a", incastScenario, incastText), "b", incastScenario, incastText)
+		write(t, folder, "a-lesson", incastScenario, incastText)
+		require.NoError(t, os.Rename(filepath.Join(folder, "b.lesson.toml"), filepath.Join(folder, name)))
+		lessons, err := LoadFolder(folder)
+		assert.Len(t, lessons, 2)
+		if problems := problemsOf(err); assert.Len(t, problems, 1, name) {
+			assert.Equal(t, filepath.Join(folder, name), problems[0].Origin.File)
+			assert.Equal(t, "rename it to b.lesson.toml", problems[0].Remedy)
+		}
+	}
+}
