@@ -95,13 +95,18 @@ func TestMetrics(t *testing.T) {
 
 func TestNotesSayWhatWasApproximated(t *testing.T) {
 	for trace, says := range map[string]string{
-		"0 testall;0 testany": "tests never block",
-		"0 ibarrier":          "ran as blocking",
+		"0 testall;0 testany":                      "tests never block",
+		"0 barrier;1 barrier;2 barrier;3 barrier":  "collectives ran on all ranks",
+		"0 isend 1 0 8;0 wait 0 1 0;1 irecv 0 0 8": "rank 1 never waits",
+		"0 ibarrier": "ran as blocking",
 		"0 irecv 0 1 0;0 isend 0 2 0;0 waitall 1;0 send 0 1 0;0 recv 0 2 0": "the first to complete",
 	} {
 		notes := play(t, trace).Notes
 		require.Len(t, notes, 1, trace)
 		assert.Contains(t, notes[0], says)
+	}
+	for _, wait := range []string{"wait 0 1 0", "waitall 1", "waitAny 1"} {
+		assert.Empty(t, play(t, "0 isend 1 0 8;1 irecv 0 0 8;1 "+wait+";0 sendRecv 1 1 1 1 0 0;1 sendRecv 1 0 1 0 0 0").Notes, wait)
 	}
 }
 

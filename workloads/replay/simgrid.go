@@ -72,7 +72,22 @@ func parseSimGrid(sources []*source, derivedSize sim.Bytes, countWaitAlls bool) 
 			return nil, err
 		}
 	}
+	p.noteLosses()
 	return p.trace, nil
+}
+
+// noteLosses warns of what a recording drops without a trace of its own.
+func (p *simGridParser) noteLosses() {
+	const fewestToSplit = 4 // into parts that send messages
+	if p.ranks() >= fewestToSplit && p.trace.has(func(o op) bool { return o.kind.isCollective() }) {
+		p.note("collectives ran on all ranks, since a recording does not say if the program made them on a part")
+	}
+	for rank, program := range p.trace.programs {
+		if program.leavesReceivesOpen() {
+			p.note(fmt.Sprintf("rank %d never waits for some of its receives; if the program used MPI_Waitsome, which is not recorded, the replay goes on too early", rank))
+			break
+		}
+	}
 }
 
 // findRanks is a pass of its own, since the lists in a line cannot be read without the number of ranks.

@@ -112,6 +112,24 @@ func (p program) hasPartialWaitAll() bool {
 	return false
 }
 
+// leavesReceivesOpen reports whether, after the last waitall, more receives start than the waits and tests can close.
+func (p program) leavesReceivesOpen() bool {
+	open := 0
+	for _, o := range p.ops {
+		switch {
+		case o.kind == opRecv && !o.blocking:
+			open++
+		case o.kind == opWaitAll || o.kind == opTestAny:
+			open = 0
+		case o.kind == opWaitAny:
+			open = max(open-max(o.tag, 1), 0)
+		case (o.kind == opWait || o.kind == opTest) && p.ops[o.link].kind == opRecv:
+			open = max(open-1, 0)
+		}
+	}
+	return open > 0
+}
+
 // isPartOfSendRecv tells by the line, which the parts share.
 func (p *program) isPartOfSendRecv(i int) bool {
 	return i+1 < len(p.ops) && p.ops[i+1].line == p.ops[i].line
