@@ -89,7 +89,7 @@ func membersOf(spec *ast.TypeSpec) []*ast.Field {
 func publicNames(t *testing.T) (names []string) {
 	eachGoFile(t, func(file string) {
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)
-		if require.NoError(t, err); parsed.Name.Name != "main" && !strings.HasPrefix(file, "internal/") {
+		if require.NoError(t, err); parsed.Name.Name != "main" && !slices.Contains(strings.Split(file, "/"), "internal") {
 			for _, name := range exportedIn(parsed) {
 				names = append(names, "go "+path.Join("hpcsim", path.Dir(file))+"."+name)
 			}
