@@ -1,4 +1,4 @@
-// Package panics finds the line to blame for a panic.
+// Package panics finds the line to blame for a panic, a misuse or a fault.
 package panics
 
 import (
@@ -52,6 +52,16 @@ func Place() (place string, found bool) {
 		}
 	}
 	return place, place != ""
+}
+
+// LineOutside returns the innermost line on the stack whose function has none of the prefixes, or "".
+func LineOutside(prefixes ...string) string {
+	for f := range frames() {
+		if !f.within("hpcsim/internal/panics.") && !f.within(prefixes...) {
+			return f.String()
+		}
+	}
+	return ""
 }
 
 // UsersLine returns the innermost line on the stack that is not of hpcsim itself, or "".

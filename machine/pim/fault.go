@@ -1,10 +1,12 @@
 package pim
 
 import (
+	"cmp"
 	"fmt"
-	"path"
 	"runtime"
 	"strings"
+
+	"hpcsim/internal/panics"
 )
 
 // The causes of a fault.
@@ -53,16 +55,7 @@ func (t *Tasklet) catch() {
 // kernelPlace returns the file and line of the innermost caller that is a kernel's own code. It
 // stands for the program counter.
 func kernelPlace() string {
-	var counters [32]uintptr
-	frames := runtime.CallersFrames(counters[:runtime.Callers(1, counters[:])])
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		if name := frame.Function; !strings.HasPrefix(name, "runtime.") && !strings.HasPrefix(name, "iter.") && !strings.HasPrefix(name, "hpcsim/machine/pim.") {
-			return fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
-		}
-	}
-	return "the end of the kernel"
+	return cmp.Or(panics.LineOutside("runtime.", "iter.", "hpcsim/machine/pim."), "the end of the kernel")
 }
 
 // deadlock describes the tasklets that have not ended, when nothing is left to happen.
