@@ -79,11 +79,12 @@ func LoadFolder(folder string) (lessons []Lesson, err error) {
 	}
 	var problems settings.Problems
 	for _, entry := range entries {
-		// Editors and macOS leave hidden files with the same ending.
 		name, isText := strings.CutSuffix(entry.Name(), textSuffix)
+		// Editors and macOS leave hidden files with the same ending.
 		if strings.HasPrefix(name, ".") {
 			continue
-		} else if !isText {
+		}
+		if !isText {
 			problems.Add(misnamed(entries, folder, entry.Name())...)
 			continue
 		}
