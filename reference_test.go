@@ -86,6 +86,9 @@ func TestTheShellCompletesScenariosKeysAndValues(t *testing.T) {
 		"run allreduce workload.kind=halo workload.iter":  "workload.iterations=\t",
 		"lesson amd": "amdahl\t",
 	} {
-		assert.Contains(t, execute(t, "__complete "+typed), want)
+		var stdout, stderr strings.Builder
+		assert.Zero(t, hpcsim.Execute(t.Context(), strings.Fields("__complete "+typed), &stdout, &stderr, hpcsim.Extensions{}))
+		assert.Contains(t, stdout.String(), want)
+		assert.Empty(t, stderr.String(), typed)
 	}
 }

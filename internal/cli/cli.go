@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -57,6 +58,9 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		root.SetErr(io.Discard) // PowerShell would print cobra's remarks into the user's line
+	}
 
 	command, err := root.ExecuteContextC(ctx)
 	var problems settings.Problems
