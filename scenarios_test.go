@@ -189,6 +189,10 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Less(t, all["recursive-doubling 8 B"].seconds(), all["ring 8 B"].seconds())
 		assert.Greater(t, all["recursive-doubling 4 MiB"].seconds(), all["ring 4 MiB"].seconds())
 	},
+	"node-aware": func(t *testing.T, all map[string]run) {
+		assert.Less(t, 2*all["node-aware 2 KiB"].seconds(), all["auto 2 KiB"].seconds())
+		assert.Greater(t, all["node-aware 1 MiB"].seconds(), all["auto 1 MiB"].seconds())
+	},
 	"halo-mapping": func(t *testing.T, all map[string]run) {
 		assert.InEpsilon(t, 5*(20e-6+40e-9+65536/2e9), all["block"].seconds(), 1e-9)
 		assert.Greater(t, min(all["CBAT"].seconds(), all["random"].seconds()), 2*all["block"].seconds())

@@ -17,6 +17,8 @@ func TestEachConstantOfTheLibraryByHand(t *testing.T) {
 		"workload.kind=collective machine.injection_bandwidth=1GB/s machine.duplex_bandwidth=1.25GB/s":                                              1.6,
 		"workload.kind=collective workload.op=alltoall job.ranks_per_node=4 machine.direct_alltoall=true workload.size=8 machine.send_overhead=1us": 7,
 		"workload.kind=collective workload.op=alltoall job.ranks_per_node=4 workload.size=8 machine.send_overhead=1us":                              3,
+		"workload.kind=collective job.ranks_per_node=4 machine.injection_bandwidth=1GB/s":                                                           4,
+		"workload.kind=collective job.ranks_per_node=4 machine.injection_bandwidth=1GB/s machine.node_aware_limit=1000":                             1,
 	} {
 		assert.InEpsilon(t, microseconds*1e-6, runs(t, pair+keys)[""].seconds(), 1e-5, keys)
 	}

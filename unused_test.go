@@ -28,6 +28,7 @@ func TestKeysWithoutEffectAreNoted(t *testing.T) {
 		{mira + "aggregation workload.method=independent machine.reduce_bandwidth=1GB/s", "workload.method=tapioca"},
 		{mira + "collective workload.op=barrier workload.real_bytes=0", "workload.op=bcast"},
 		{mira + "collective machine.direct_alltoall=true", "workload.op=alltoall"},
+		{mira + "collective workload.algorithm=ring machine.node_aware_limit=8", "workload.algorithm=auto"},
 		{mira + "pingpong machine.storage.target=null", "other_job.1.nodes=2 other_job.1.workload.kind=aggregation"},
 		{mira + "pingpong fault.1.kind=io-node fault.1.count=1 fault.1.speed=0.5", "fault.1.kind=node"},
 		{mira + "pingpong,stream,flows machine.compute_speed=1,2", "workload.kind=stream,halo"},

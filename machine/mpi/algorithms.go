@@ -34,6 +34,7 @@ const (
 	Dissemination     Algorithm = "dissemination"
 	Hardware          Algorithm = "hardware"
 	Linear            Algorithm = "linear"
+	NodeAware         Algorithm = "node-aware"
 	Pairwise          Algorithm = "pairwise"
 	Rabenseifner      Algorithm = "rabenseifner"
 	RecursiveDoubling Algorithm = "recursive-doubling"
@@ -61,7 +62,7 @@ type phase struct {
 	action action
 }
 
-// plans lists the phases of every algorithm. The hardware has none.
+// plans lists the phases of every algorithm. The hardware has none, and node-aware ones depend on the communicator.
 var plans = map[Collective]map[Algorithm][]phase{
 	OpBarrier: {
 		Dissemination:     {{dissemination, signal}},
@@ -69,6 +70,7 @@ var plans = map[Collective]map[Algorithm][]phase{
 		RecursiveDoubling: {{foldIn, signal}, {doubling, signal}, {foldOut, signal}},
 		Linear:            {{linearIn, signal}, {linearOut, signal}},
 		Hardware:          nil,
+		NodeAware:         nil,
 	},
 	OpBcast: {
 		Binomial:         {{binomialOut, passWhole}},
@@ -76,12 +78,14 @@ var plans = map[Collective]map[Algorithm][]phase{
 		ScatterAllgather: {{binomialOut, passBlocks}, {dissemination, passBlocks}},
 		Ring:             {{binomialOut, passBlocks}, {ring(0), passBlocks}},
 		Hardware:         nil,
+		NodeAware:        nil,
 	},
 	OpReduce: {
 		Binomial:     {{binomialIn, combineWhole}},
 		Linear:       {{linearIn, combineWhole}},
 		Rabenseifner: {{foldIn, combineWhole}, {halving, combineHalf}, {unhalvingToZero, passBlocks}, {toRoot, passAllBlocks}},
 		Hardware:     nil,
+		NodeAware:    nil,
 	},
 	OpAllreduce: {
 		RecursiveDoubling: {{foldIn, combineWhole}, {doubling, combineWhole}, {foldOut, passWhole}},
@@ -90,6 +94,7 @@ var plans = map[Collective]map[Algorithm][]phase{
 		Rabenseifner:      {{foldIn, combineWhole}, {halving, combineHalf}, {unhalving, passBlocks}, {foldOut, passAllBlocks}},
 		Ring:              {{ring(0), combineRound}, {ring(1), passBlocks}},
 		Hardware:          nil,
+		NodeAware:         nil,
 	},
 	OpGather: {
 		Binomial: {{binomialIn, passBlocks}},
@@ -115,6 +120,25 @@ var plans = map[Collective]map[Algorithm][]phase{
 		RecursiveDoubling: {{prefix, combineWhole}},
 		Linear:            {{chain, combineWhole}},
 	},
+}
+
+// A core is the algorithm at the heart of a call, and how many ranks run it: all, or one of each node.
+type core struct {
+	algorithm Algorithm
+	ranks     int
+}
+
+// blocks returns into how many parts a broadcast or a reduction cuts its value, or 0 if it stays whole.
+func (c core) blocks() int {
+	switch {
+	case c.ranks == 1:
+		return 0
+	case c.algorithm == Ring || c.algorithm == ScatterAllgather:
+		return c.ranks
+	case c.algorithm == Rabenseifner:
+		return position{size: c.ranks}.cube().corners
+	}
+	return 0
 }
 
 // Algorithms returns the algorithms that can run the collective, sorted by name.
@@ -156,16 +180,24 @@ func (g *communicator) choose(collective Collective, n need) Algorithm {
 	if _, offered := plans[collective][Hardware]; offered && n.inHardware && g.hardwareTree().exists {
 		return Hardware
 	}
-	corners := position{size: g.size}.cube().corners
-	largeShares := g.size > 2 && n.size/sim.Bytes(g.size) >= ringBlock
+	if _, offered := plans[collective][NodeAware]; offered && n.size < g.world.config.NodeAwareBelow && !n.ordered && g.seating().hasTwoLevels() {
+		return NodeAware
+	}
+	return g.world.config.chooseFlat(collective, n, g.size)
+}
+
+// chooseFlat picks among the algorithms that treat all ranks alike.
+func (c *Config) chooseFlat(collective Collective, n need, ranks int) Algorithm {
+	corners := position{size: ranks}.cube().corners
+	largeShares := ranks > 2 && n.size/sim.Bytes(ranks) >= ringBlock
 	worthHalving := n.size > longReduction && n.elements >= corners && n.size >= 8*sim.Bytes(corners)
 	switch collective {
 	case OpBarrier:
 		return Dissemination
 	case OpBcast:
-		if g.size >= fewRanks && largeShares {
+		if ranks >= fewRanks && largeShares {
 			return Ring
-		} else if g.size >= fewRanks && n.size >= longBcast {
+		} else if ranks >= fewRanks && n.size >= longBcast {
 			return ScatterAllgather
 		}
 	case OpReduce:
@@ -186,12 +218,12 @@ func (g *communicator) choose(collective Collective, n need) Algorithm {
 	case OpAllgather:
 		if !n.uneven && n.size >= ringBlock {
 			return Ring
-		} else if corners == g.size {
+		} else if corners == ranks {
 			return RecursiveDoubling
 		}
 		return Bruck
 	case OpAlltoall:
-		if !n.uneven && n.size <= shortAlltoall && g.size >= fewRanks && !g.world.config.DirectAlltoall {
+		if !n.uneven && n.size <= shortAlltoall && ranks >= fewRanks && !c.DirectAlltoall {
 			return Bruck
 		}
 		return Pairwise

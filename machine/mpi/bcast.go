@@ -24,19 +24,19 @@ func joinBcast[T any](c *Comm, root int, value T) *call {
 	if c.index == root {
 		data.value, data.has[root], data.size = clone(value), true, sizeOf(value)
 		c.decide(joined, need{size: data.size, inHardware: true})
-		if len(joined.phases) > 1 {
-			data.cut(root, c.Size())
+		if count := joined.core.blocks(); count > 0 {
+			data.cut(root, count, c.Size())
 		}
 	}
 	return joined
 }
 
-// cut makes a block of the value for each rank.
-func (b *broadcast[T]) cut(root, ranks int) {
-	b.ledger = newLedger(ranks, ranks)
+// cut divides the root's value into blocks.
+func (b *broadcast[T]) cut(root, count, ranks int) {
+	b.ledger = newLedger(count, ranks)
 	b.held[root].span = b.all()
-	for block := range ranks {
-		b.setSize(block, sim.Bytes(partStart(int(b.size), ranks, block+1)-partStart(int(b.size), ranks, block)))
+	for block := range count {
+		b.setSize(block, sim.Bytes(partStart(int(b.size), count, block+1)-partStart(int(b.size), count, block)))
 	}
 }
 

@@ -20,6 +20,7 @@ type call struct {
 
 	algorithm  Algorithm // "" until a rank that knows the size has entered
 	inHardware bool      // also true of Align, which has no steps either
+	core       core
 	phases     []phase
 	parked     []*runner // waiting for the algorithm to be known, or for the hardware
 
@@ -148,6 +149,7 @@ func (c *Comm) decide(joined *call, n need) {
 		algorithm = c.group.choose(collective, n)
 	}
 	phases, offered := plans[collective][algorithm]
+	joined.core = core{algorithm, c.Size()}
 	switch {
 	case !offered:
 		c.self.abort("%s has no algorithm %q; it has %v", collective, algorithm, collective.Algorithms())
@@ -155,8 +157,12 @@ func (c *Comm) decide(joined *call, n need) {
 		c.self.abort("there are no hardware collectives on %v: the machine must have them, and the ranks must fill a rectangular block of nodes", c.group)
 	case algorithm == Hardware && !n.inHardware:
 		c.self.abort("the hardware cannot run the operator %s", joined.signature.op)
-	case algorithm == Ring && n.ordered:
-		c.self.abort("a ring cannot keep the order of the ranks, which the operator %s needs", joined.signature.op)
+	case (algorithm == Ring || algorithm == NodeAware) && n.ordered:
+		c.self.abort("the %s algorithm cannot keep the order of the ranks, which the operator %s needs", algorithm, joined.signature.op)
+	case algorithm == NodeAware:
+		seats := c.group.seating()
+		joined.core = core{c.self.world.config.chooseFlat(collective, n, len(seats.members)), len(seats.members)}
+		phases = seats.phases(collective, joined.core)
 	case collective == OpReduce && n.ordered && len(phases) == 1:
 		phases = []phase{{fromZero(phases[0].steps), combineWhole}, {toRoot, passWhole}}
 	}

@@ -34,6 +34,7 @@ type communicator struct {
 	shared    map[int]*sharedValue
 	forming   map[uint64]*formation
 	hardware  *hardwareTree
+	seats     *seating
 }
 
 func (w *World) newCommunicator(size int, ranks []int32) *communicator {

@@ -25,6 +25,8 @@ type Config struct {
 	Processor func(rank, node int, now, work sim.Time) (busy, stolen sim.Time)
 	// DirectAlltoall keeps short alltoalls from going by Bruck's algorithm.
 	DirectAlltoall bool
+	// NodeAwareBelow is the size under which the automatic choice is [NodeAware], where that applies.
+	NodeAwareBelow sim.Bytes
 
 	HardwareCollectives bool
 	CombineLatency      sim.Time
@@ -35,6 +37,8 @@ type Config struct {
 func ReadConfig(keys *settings.Table) Config {
 	eagerLimit := settings.Size("eager_limit", "largest message sent without a handshake; by default any").Default(-1)
 	eagerLimit.Declaration.Default = ""
+	nodeAwareLimit := settings.Size("node_aware_limit", "largest barrier, broadcast or reduction that goes through one rank of each node; by default none").Default(-1)
+	nodeAwareLimit.Declaration.Default = ""
 	c := Config{
 		SendOverhead:        settings.Duration("send_overhead", "processor time to send a message").Default(0).Read(keys),
 		ReceiveOverhead:     settings.Duration("receive_overhead", "processor time to receive a message").Default(0).Read(keys),
@@ -46,6 +50,7 @@ func ReadConfig(keys *settings.Table) Config {
 		ReduceBandwidth:     settings.Rate("reduce_bandwidth", "how fast a rank combines received data in a reduction").Read(keys),
 		ComputeSpeed:        settings.Number("compute_speed", "2 halves the time that a workload computes for").Default(1).AtLeast(1e-6).AtMost(1e6).Read(keys),
 		DirectAlltoall:      settings.Bool("direct_alltoall", "whether even a short alltoall sends each block straight to its rank").Default(false).Read(keys),
+		NodeAwareBelow:      nodeAwareLimit.Read(keys) + 1,
 		HardwareCollectives: settings.Bool("hardware_collectives", "whether the network runs collectives on rectangular blocks of nodes").Default(false).Read(keys),
 		CombineLatency:      settings.Duration("combine_latency", "added to each hop of a hardware collective").Default(0).Read(keys),
 		CollectiveBandwidth: settings.Rate("collective_bandwidth", "of a hardware collective").Read(keys),

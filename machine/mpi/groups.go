@@ -65,7 +65,7 @@ func (c *Comm) subset(ranks []int) *communicator {
 func (c *Comm) Dup() *Comm {
 	twin := Shared(c, func() *communicator {
 		twin := c.self.world.newCommunicator(c.Size(), c.group.ranks)
-		twin.hardware = c.group.hardwareTree()
+		twin.hardware, twin.seats = c.group.hardwareTree(), c.group.seats
 		return twin
 	})
 	c.agreeOnContext(c.TreeAlgorithm())

@@ -83,20 +83,17 @@ func joinReduction[T any](c *Comm, collective Collective, name string, root int,
 	if joined.algorithm == "" {
 		n := need{size: size, inHardware: op.inHardware, ordered: !op.commutative, elements: s.elements}
 		c.decide(joined, n)
-		data.prepareParts(c, joined.algorithm, s.elements)
+		data.prepareParts(c, joined.core, s.elements)
 	}
 	return joined
 }
 
-func (r *reduction[T]) prepareParts(c *Comm, algorithm Algorithm, length int) {
-	count := c.Size()
-	switch {
-	case algorithm != Ring && algorithm != Rabenseifner || count == 1:
+func (r *reduction[T]) prepareParts(c *Comm, cutting core, length int) {
+	count := cutting.blocks()
+	if count == 0 {
 		return
-	case r.op.vector == nil:
-		c.self.abort("%s cuts its values, so it needs an operator from Each or OnSized", algorithm)
-	case algorithm == Rabenseifner:
-		count = position{size: count}.cube().corners
+	} else if r.op.vector == nil {
+		c.self.abort("%s cuts its values, so it needs an operator from Each or OnSized", cutting.algorithm)
 	}
 	r.parts = &parts[T]{ledger: newLedger(count, c.Size()), length: length, current: make([]part[T], c.Size()), finished: make([]T, count)}
 }

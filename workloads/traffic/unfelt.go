@@ -1,6 +1,8 @@
 package traffic
 
 import (
+	"slices"
+
 	"hpcsim/machine/mpi"
 	"hpcsim/workloads/internal/unfelt"
 )
@@ -21,8 +23,12 @@ func (*stream) Unfelt() []string {
 func (*halo) Unfelt() []string { return unfelt.Besides(unfelt.Collectives, unfelt.Alltoall) }
 
 func (w *collective) Unfelt() []string {
-	if w.Op == mpi.OpAlltoall && w.Algorithm == mpi.Auto {
-		return unfelt.Besides(unfelt.Compute)
+	keys := unfelt.Besides(unfelt.Compute)
+	if w.Algorithm != mpi.Auto || w.Op != mpi.OpAlltoall {
+		keys = append(keys, unfelt.Alltoall...)
 	}
-	return unfelt.Besides(unfelt.Compute, unfelt.Alltoall)
+	if w.Algorithm != mpi.Auto || !slices.Contains(w.Op.Algorithms(), mpi.NodeAware) {
+		keys = append(keys, unfelt.NodeAware...)
+	}
+	return keys
 }

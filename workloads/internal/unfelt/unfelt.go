@@ -15,7 +15,8 @@ var (
 		"machine.handshake_overhead", "machine.rendezvous_overhead", "machine.packet_size",
 	}
 	Alltoall    = []string{"machine.direct_alltoall"}
-	Collectives = []string{"machine.reduce_bandwidth", "machine.hardware_collectives", "machine.combine_latency", "machine.collective_bandwidth"}
+	NodeAware   = []string{"machine.node_aware_limit"}
+	Collectives = append([]string{"machine.reduce_bandwidth", "machine.hardware_collectives", "machine.combine_latency", "machine.collective_bandwidth"}, NodeAware...)
 )
 
 // Besides returns the keys that no plain MPI program feels, and some more.
