@@ -9,7 +9,7 @@ import (
 	"hpcsim"
 )
 
-// The cases of docs/performance.md. Each is a command line.
+// The cases of docs/internals/performance.md. Each is a command line.
 var benchmarks = []struct{ name, command string }{
 	{"MiraPlacement", "run mira-placement"},
 	{"ThetaPlacement", "run theta-placement"},

@@ -12,15 +12,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/reference"
+	"hpcsim/internal/scenario/reference"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/keys.md from the declarations")
+var update = flag.Bool("update", false, "rewrite docs/reference/keys.md from the declarations")
 
 func keyReference() string { return reference.Of((Extensions{}).kinds()).Markdown() }
 
 func TestKeyReferenceIsCurrent(t *testing.T) {
-	const path = "docs/keys.md"
+	const path = "docs/reference/keys.md"
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(keyReference()), 0o666))
 	}
@@ -30,7 +30,7 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 }
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("docs/*.md")
+	pages, _ := filepath.Glob("docs/*/*.md")
 	link := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
 	code := regexp.MustCompile("(?s)```.*?```")
 	for _, page := range append(pages, "README.md") {

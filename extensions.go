@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"hpcsim/internal/together"
+	"hpcsim/internal/scenario/together"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads/aggregation"
 )

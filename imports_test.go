@@ -15,13 +15,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A layer is a row of the table in docs/architecture.md.
+// A layer is a row of the table in docs/internals/architecture.md.
 type layer struct{ packages, mayImport []string }
 
 type layers []layer
 
 func readLayers(t *testing.T) (all layers) {
-	page, err := os.ReadFile("docs/architecture.md")
+	page, err := os.ReadFile("docs/internals/architecture.md")
 	require.NoError(t, err)
 	quoted := func(cell string) (names []string) {
 		for _, match := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(cell, -1) {
@@ -73,7 +73,7 @@ func TestImportsFollowTheArchitecturePage(t *testing.T) {
 	all, checked := readLayers(t), 0
 	for _, forbidden := range [][2]string{
 		{"sim", "machine"}, {"sim/flow", "sim/settings"}, {"machine/mpi", "machine/torus"}, {"machine/pim", "machine"},
-		{"workloads/traffic", "machine/torus"}, {"workloads/prim", "internal/study"}, {"analysis", "internal/scenario"}, {"internal/table", "machine"},
+		{"workloads/traffic", "machine/torus"}, {"workloads/prim", "internal/study"}, {"analysis", "internal/scenario"}, {"internal/input/table", "machine"},
 	} {
 		assert.False(t, all.allow(forbidden[0], forbidden[1]), forbidden)
 	}

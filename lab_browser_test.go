@@ -20,8 +20,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/lesson"
-	"hpcsim/internal/sandbox"
+	"hpcsim/internal/teach/lesson"
+	"hpcsim/internal/teach/sandbox"
 )
 
 var screenshots = flag.String("screenshots", "", "save pictures of the lab in this folder")

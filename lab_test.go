@@ -22,9 +22,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/lesson"
-	"hpcsim/internal/sandbox"
-	"hpcsim/internal/testheavy"
+	"hpcsim/internal/teach/lesson"
+	"hpcsim/internal/teach/sandbox"
+	"hpcsim/internal/testutil/testheavy"
 	"hpcsim/scenarios"
 )
 

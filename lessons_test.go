@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/lesson"
 	"hpcsim/internal/study"
+	"hpcsim/internal/teach/lesson"
 	"hpcsim/scenarios"
 )
 
@@ -54,7 +54,7 @@ func TestEveryOptionOfALessonRuns(t *testing.T) {
 }
 
 func TestTheInstructorsPageHasEveryAnswer(t *testing.T) {
-	page, err := os.ReadFile("docs/teaching.md")
+	page, err := os.ReadFile("docs/guide/teaching.md")
 	require.NoError(t, err)
 	var want, got []string
 	for _, l := range builtInLessons(t) {
@@ -73,7 +73,7 @@ func TestTheInstructorsPageHasEveryAnswer(t *testing.T) {
 }
 
 func TestTheExampleOnTheInstructorsPageIsALesson(t *testing.T) {
-	page, err := os.ReadFile("docs/teaching.md")
+	page, err := os.ReadFile("docs/guide/teaching.md")
 	require.NoError(t, err)
 	blocks, folder := strings.Split(string(page), "```toml")[1:], t.TempDir()
 	require.Len(t, blocks, 2)

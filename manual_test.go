@@ -78,7 +78,7 @@ var (
 )
 
 func TestTheCommandsAndScenariosOfTheManualWork(t *testing.T) {
-	pages, _ := filepath.Glob("docs/*.md")
+	pages, _ := filepath.Glob("docs/*/*.md")
 	fitsSchema := schemaCheck(t)
 	for _, page := range append(pages, "README.md") {
 		t.Run(page, func(t *testing.T) {

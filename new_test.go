@@ -28,7 +28,7 @@ func neededFiles(t *testing.T) (names []string) {
 		format += `{{range ` + list + `}}{{$.ImportPath}}/{{.}}{{"\n"}}{{end}}`
 	}
 	format += `{{if ne .ImportPath "hpcsim"}}{{range .EmbedFiles}}{{$.ImportPath}}/{{.}}{{"\n"}}{{end}}{{end}}{{end}}`
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format, "./cmd/hpcsim", "./internal/scaffold/templates/...").Output()
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format, "./cmd/hpcsim", "./internal/teach/scaffold/templates/...").Output()
 	require.NoError(t, err)
 	for line := range strings.Lines(string(listed)) {
 		if name := strings.TrimPrefix(strings.TrimSpace(line), "hpcsim/"); !strings.HasSuffix(name, "_test.go") {
@@ -58,7 +58,7 @@ func TestNewCopiesAllThatTheBuildNeeds(t *testing.T) {
 	status, output := runNew(t, "strategy", dir)
 	require.Zero(t, status, output)
 	needed := neededFiles(t)
-	require.Subset(t, needed, []string{"hpcsim.go", "analysis/report.html", "internal/prefetch/lines_amd64.s", "internal/prefetch/lines_other.go"})
+	require.Subset(t, needed, []string{"hpcsim.go", "analysis/report.html", "internal/base/prefetch/lines_amd64.s", "internal/base/prefetch/lines_other.go"})
 	for _, name := range append(needed, legalFiles(t)...) {
 		assert.FileExists(t, filepath.Join(dir, "_hpcsim", name), "add a pattern to source.go")
 	}
@@ -98,9 +98,9 @@ func TestNewRefusesBadArguments(t *testing.T) {
 }
 
 func TestTheDocsShowTheStrategyThatNewWrites(t *testing.T) {
-	page, err := os.ReadFile("docs/extending.md")
+	page, err := os.ReadFile("docs/guide/extending.md")
 	require.NoError(t, err)
-	template, err := os.ReadFile("internal/scaffold/templates/strategy/strategy.go")
+	template, err := os.ReadFile("internal/teach/scaffold/templates/strategy/strategy.go")
 	require.NoError(t, err)
 	block := regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindSubmatch(page)
 	require.NotNil(t, block)

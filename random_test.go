@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/reference"
-	_ "hpcsim/internal/testseed"
+	"hpcsim/internal/scenario/reference"
+	_ "hpcsim/internal/testutil/testseed"
 	"hpcsim/sim"
 	"hpcsim/workloads"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/reference"
+	"hpcsim/internal/scenario/reference"
 	"hpcsim/machine/platform"
 	"hpcsim/scenarios"
 	"hpcsim/sim"

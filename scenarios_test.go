@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/testheavy"
+	"hpcsim/internal/testutil/testheavy"
 	"hpcsim/scenarios"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"hpcsim/internal/testheavy"
+	"hpcsim/internal/testutil/testheavy"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"

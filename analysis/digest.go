@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hpcsim/internal/chart"
-	"hpcsim/internal/table"
+	"hpcsim/internal/input/table"
 )
 
 // A Digest is what the report says, for a page of your own. All but the SVG is plain text.

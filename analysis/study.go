@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"hpcsim/internal/input/table"
 	"hpcsim/internal/record"
-	"hpcsim/internal/table"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )

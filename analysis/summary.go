@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"hpcsim/internal/table"
+	"hpcsim/internal/input/table"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hpcsim/internal/splitmix"
+	"hpcsim/internal/base/splitmix"
 	"hpcsim/sim/flow"
 )
 

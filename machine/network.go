@@ -3,7 +3,7 @@ package machine
 import (
 	"fmt"
 
-	"hpcsim/internal/pool"
+	"hpcsim/internal/base/pool"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )

@@ -7,7 +7,7 @@ import (
 
 // A Spec holds the constants of a machine's nodes and of their way into the
 // network. In the zero Spec everything is free and unlimited. Each field is the
-// key of [machine] of the same name, which docs/keys.md describes.
+// key of [machine] of the same name, which docs/reference/keys.md describes.
 type Spec struct {
 	HopLatency         sim.Time
 	InterfaceLatency   sim.Time

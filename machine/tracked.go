@@ -3,7 +3,7 @@ package machine
 import (
 	"slices"
 
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"hpcsim/internal/ranges"
+	"hpcsim/internal/base/ranges"
 )
 
 // A DeadlockError reports processes that were blocked when no event was left.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"hpcsim/internal/progress"
+	"hpcsim/internal/base/progress"
 	"hpcsim/internal/record"
 )
 

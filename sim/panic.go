@@ -3,7 +3,7 @@ package sim
 import (
 	"fmt"
 
-	"hpcsim/internal/panics"
+	"hpcsim/internal/base/panics"
 )
 
 // A PanicError reports a panic in the code of a process.

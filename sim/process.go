@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"hpcsim/internal/panics"
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/panics"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
 )
 

@@ -3,7 +3,7 @@ package sim
 import (
 	"math/bits"
 
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 )
 
 const (

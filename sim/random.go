@@ -7,7 +7,7 @@ import (
 	//lint:ignore SA1019 Only its PCG source is used, at a pinned version, so that seeded results never change.
 	exprand "golang.org/x/exp/rand"
 
-	"hpcsim/internal/splitmix"
+	"hpcsim/internal/base/splitmix"
 )
 
 // NewStream returns the random stream of one entity, such as a rank, for one

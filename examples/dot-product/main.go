@@ -1,4 +1,4 @@
-// This program computes a dot product on simulated DPUs. docs/pim-guide.md explains it.
+// This program computes a dot product on simulated DPUs. docs/guide/pim-guide.md explains it.
 package main
 
 import (

@@ -18,7 +18,7 @@ func read(t *testing.T, path string) string {
 }
 
 func TestTheGuideShowsThisProgramAndItsOutput(t *testing.T) {
-	guide := read(t, "../../docs/pim-guide.md")
+	guide := read(t, "../../docs/guide/pim-guide.md")
 	for _, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(guide, 2) {
 		assert.Contains(t, read(t, "main.go"), block[1])
 	}

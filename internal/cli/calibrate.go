@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/calibrate"
+	"hpcsim/internal/accuracy/calibrate"
 	"hpcsim/internal/scenario"
 	"hpcsim/sim/settings"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"hpcsim/internal/lesson"
 	"hpcsim/internal/scenario"
+	"hpcsim/internal/teach/lesson"
 	"hpcsim/scenarios"
 	"hpcsim/sim/settings"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/results"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
+	"hpcsim/internal/study/results"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hpcsim/internal/explain"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
+	"hpcsim/internal/study/explain"
 )
 
 type explainOptions struct {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/results"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
+	"hpcsim/internal/study/results"
 )
 
 // A keeper saves each point of a study as it ends, and brings back those that the folder has.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hpcsim/internal/reference"
+	"hpcsim/internal/scenario/reference"
 )
 
 func keysCommand(p program) *cobra.Command {

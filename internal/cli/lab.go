@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hpcsim/internal/lab"
-	"hpcsim/internal/lesson"
-	"hpcsim/internal/memory"
-	"hpcsim/internal/sandbox"
+	"hpcsim/internal/study/memory"
+	"hpcsim/internal/teach/lab"
+	"hpcsim/internal/teach/lesson"
+	"hpcsim/internal/teach/sandbox"
 	"hpcsim/sim"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hpcsim/internal/lesson"
 	"hpcsim/internal/study"
+	"hpcsim/internal/teach/lesson"
 	"hpcsim/sim/settings"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/lesson"
 	"hpcsim/internal/study"
+	"hpcsim/internal/teach/lesson"
 	"hpcsim/sim/settings"
 )
 

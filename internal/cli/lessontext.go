@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
-	"hpcsim/internal/lesson"
+	"hpcsim/internal/teach/lesson"
 )
 
 func letter(choice int) string { return string(rune('A' + choice)) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"hpcsim/internal/memory"
 	"hpcsim/internal/study"
+	"hpcsim/internal/study/memory"
 	"hpcsim/sim"
 )
 

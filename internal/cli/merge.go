@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/results"
+	"hpcsim/internal/study/results"
 	"hpcsim/sim/settings"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hpcsim/internal/scaffold"
+	"hpcsim/internal/teach/scaffold"
 	"hpcsim/sim/settings"
 )
 

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/explain"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
+	"hpcsim/internal/study/explain"
 	"hpcsim/sim"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/results"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
+	"hpcsim/internal/study/results"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )

@@ -9,7 +9,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/scenario"
-	"hpcsim/internal/slurm"
+	"hpcsim/internal/study/slurm"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )

@@ -16,7 +16,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/scenario"
-	"hpcsim/internal/together"
+	"hpcsim/internal/scenario/together"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"

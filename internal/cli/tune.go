@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/internal/scenario"
-	"hpcsim/internal/tune"
+	"hpcsim/internal/study/tune"
 	"hpcsim/sim/settings"
 )
 

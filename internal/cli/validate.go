@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hpcsim/internal/measured"
-	"hpcsim/internal/validate"
+	"hpcsim/internal/accuracy/measured"
+	"hpcsim/internal/accuracy/validate"
 	"hpcsim/workloads"
 )
 

@@ -7,20 +7,26 @@ import (
 	"strconv"
 	"strings"
 
-	"hpcsim/analysis"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
+// An Expectation is a reference value for a metric, as an [[expect]] table states it.
+type Expectation struct {
+	Metric           string
+	Value, Tolerance float64
+	Source           string
+}
+
 // WhereKey describes the one key of an expectation that holds keys of the user's choice.
 var WhereKey = settings.Declaration{Name: "expect.1.where", Type: "table", Help: "the values of keys at the points to which it applies; by default all points"}
 
 // readExpectations reads every [[expect]], and returns those that apply to the point. It comes after all other keys have been declared.
-func readExpectations(root *settings.Table, p *platform.Platform) (applying []analysis.Expectation) {
+func readExpectations(root *settings.Table, p *platform.Platform) (applying []Expectation) {
 	declared := slices.Clone(root.Declarations())
 	for _, keys := range root.List("expect") {
-		e := analysis.Expectation{
+		e := Expectation{
 			Metric: settings.Text("metric", "the name of a metric, such as time_s").Required().Read(keys),
 			Source: settings.Text("source", "where the reference value comes from").Read(keys),
 		}

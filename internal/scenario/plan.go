@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"hpcsim/analysis"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
@@ -33,7 +32,7 @@ type checkedPoint struct {
 	ranks        int
 	settings     [32]byte // a hash
 	inputs       []*input
-	expectations []analysis.Expectation
+	expectations []Expectation
 }
 
 // Check prepares every point, and returns the problems of all of them. One is
@@ -96,7 +95,7 @@ func (p *Plan) Memory(point int) sim.Bytes { return p.points[point].memory }
 func (p *Plan) Ranks(point int) int { return p.points[point].ranks }
 
 // Expectations returns those that apply to a point.
-func (p *Plan) Expectations(point int) []analysis.Expectation { return p.points[point].expectations }
+func (p *Plan) Expectations(point int) []Expectation { return p.points[point].expectations }
 
 // Point returns a point to run. Only the first is kept from the check, since a sweep's may not fit in memory together.
 func (p *Plan) Point(i int) (*Point, error) {

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hpcsim/analysis"
-	"hpcsim/internal/together"
+	"hpcsim/internal/scenario/together"
 	"hpcsim/machine/platform"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
@@ -17,7 +16,7 @@ type Point struct {
 	Kind     workloads.Kind
 	Workload workloads.Workload
 	// Expectations are the entries of [[expect]] that apply to the point.
-	Expectations []analysis.Expectation
+	Expectations []Expectation
 
 	keys *settings.Table
 }

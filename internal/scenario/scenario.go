@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"hpcsim/internal/textfile"
-	"hpcsim/internal/together"
+	"hpcsim/internal/input/textfile"
+	"hpcsim/internal/scenario/together"
 	"hpcsim/machine/platform"
 	"hpcsim/scenarios"
 	"hpcsim/sim"

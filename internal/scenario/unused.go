@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hpcsim/internal/together"
+	"hpcsim/internal/scenario/together"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )

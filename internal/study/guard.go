@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hpcsim/internal/memory"
+	"hpcsim/internal/study/memory"
 	"hpcsim/sim"
 )
 

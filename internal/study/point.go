@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/observe"
-	"hpcsim/internal/panics"
+	"hpcsim/internal/base/panics"
 	"hpcsim/internal/record"
+	"hpcsim/internal/scenario"
+	"hpcsim/internal/study/observe"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -54,7 +55,7 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 		return err
 	}
 	outcome.Kind, outcome.Machine = point.Kind, describe(point.Platform)
-	outcome.Validation, outcome.Expectations = point.Platform.Validation, point.Expectations
+	outcome.Validation, outcome.Expectations = point.Platform.Validation, Expectations(point.Expectations)
 	if observed != nil {
 		outcome.Result, outcome.Recording, err = observe.Run(ctx, point.Workload, point.Platform, *observed)
 	} else {
@@ -92,4 +93,12 @@ func describe(p *platform.Platform) string {
 		text += " of " + analysis.Count(available, "")
 	}
 	return text + "; " + p.String()
+}
+
+// Expectations gives those of a scenario the form in which results carry them.
+func Expectations(stated []scenario.Expectation) (carried []analysis.Expectation) {
+	for _, e := range stated {
+		carried = append(carried, analysis.Expectation(e))
+	}
+	return carried
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/progress"
+	"hpcsim/internal/base/progress"
 	"hpcsim/sim"
 )
 

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"hpcsim/analysis"
-	"hpcsim/internal/progress"
+	"hpcsim/internal/base/progress"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
 	"hpcsim/sim"

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"hpcsim/internal/table"
+	"hpcsim/internal/input/table"
 	"hpcsim/machine"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"hpcsim/internal/ranges"
+	"hpcsim/internal/base/ranges"
 	"hpcsim/machine"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"

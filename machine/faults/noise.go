@@ -3,7 +3,7 @@ package faults
 import (
 	"fmt"
 
-	"hpcsim/internal/splitmix"
+	"hpcsim/internal/base/splitmix"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )

@@ -1,7 +1,7 @@
 package mpi
 
 import (
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"

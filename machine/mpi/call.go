@@ -3,7 +3,7 @@ package mpi
 import (
 	"fmt"
 
-	"hpcsim/internal/ranges"
+	"hpcsim/internal/base/ranges"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )

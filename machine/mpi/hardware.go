@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"

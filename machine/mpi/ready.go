@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 )
 
 // finishOne ends one of the operations that the rank waits for, and lets it go on after the last.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"hpcsim/internal/stopwatch"
+	"hpcsim/internal/base/stopwatch"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -25,7 +25,7 @@ type Window struct {
 type sharedWindow struct {
 	name     string
 	exposed  map[int]*exposure // only by the ranks that have any
-	transfer stopwatch.Stopwatch
+	transfer stopwatch.Stopwatch[sim.Time]
 }
 
 type exposure struct {

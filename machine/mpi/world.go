@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"hpcsim/internal/pool"
+	"hpcsim/internal/base/pool"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"

@@ -1,7 +1,7 @@
 package overlay
 
 import (
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"

@@ -3,7 +3,7 @@ package overlay
 import (
 	"fmt"
 
-	"hpcsim/internal/pool"
+	"hpcsim/internal/base/pool"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )

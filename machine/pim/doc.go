@@ -12,6 +12,6 @@
 // the DPU's memories and in its own local variables.
 //
 // The pipeline is shared equally by the runnable tasklets and one DMA engine
-// serves them in turn. Instructions are counted, not decoded. docs/upmem.md
+// serves them in turn. Instructions are counted, not decoded. docs/models/upmem.md
 // gives the model, its sources and its error against real servers.
 package pim

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	_ "hpcsim/internal/testseed"
+	_ "hpcsim/internal/testutil/testseed"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"

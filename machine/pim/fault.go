@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"hpcsim/internal/panics"
+	"hpcsim/internal/base/panics"
 )
 
 // The causes of a fault.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"sync/atomic"
 
-	"hpcsim/internal/cores"
-	"hpcsim/internal/progress"
+	"hpcsim/internal/base/cores"
+	"hpcsim/internal/base/progress"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hpcsim/internal/textfile"
+	"hpcsim/internal/input/textfile"
 	"hpcsim/scenarios"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"

@@ -1,7 +1,7 @@
 package storage
 
 import (
-	"hpcsim/internal/stopwatch"
+	"hpcsim/internal/base/stopwatch"
 	"hpcsim/sim"
 )
 
@@ -13,7 +13,7 @@ type File struct {
 	system   *System
 	firstOST int
 	written  sim.Bytes
-	busy     stopwatch.Stopwatch
+	busy     stopwatch.Stopwatch[sim.Time]
 
 	objectLocks map[int]*objectLock      // by OST
 	blockLocks  map[sim.Bytes]*blockLock // by the number of the block or stripe

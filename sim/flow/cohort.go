@@ -3,7 +3,7 @@ package flow
 import (
 	"math"
 
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
 )
 

@@ -3,9 +3,9 @@ package flow
 import (
 	"fmt"
 
-	"hpcsim/internal/pool"
-	"hpcsim/internal/prefetch"
-	"hpcsim/internal/stopwatch"
+	"hpcsim/internal/base/pool"
+	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/stopwatch"
 	"hpcsim/sim"
 )
 
@@ -38,7 +38,7 @@ type Network struct {
 	scheduled bool
 	scratch   []*crossing
 
-	active stopwatch.Stopwatch
+	active stopwatch.Stopwatch[sim.Time]
 	// cut is nil until a link has been cut.
 	cut   map[*linkState]bool
 	onCut func(done sim.Event, left float64)

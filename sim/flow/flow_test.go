@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	_ "hpcsim/internal/testseed"
+	_ "hpcsim/internal/testutil/testseed"
 	"hpcsim/sim"
 )
 

@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
 )
 

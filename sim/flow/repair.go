@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"hpcsim/internal/prefetch"
+	"hpcsim/internal/base/prefetch"
 )
 
 // Repair is progressive filling confined to the links that changed. Links are

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hpcsim/internal/textfile"
+	"hpcsim/internal/base/fileban"
 )
 
 // PathType is the Type of a key that [Path] declared.
@@ -18,14 +18,14 @@ func Path(name, help string) Key[string] {
 	key := newKey(name, help, PathType, "", func(v Value) (string, error) {
 		if v.kind == listValue || v.text == "" {
 			return "", errors.New("it is not the name of one file")
-		} else if err := textfile.Find(v.Path()); err != nil {
+		} else if err := fileban.Find(v.Path()); err != nil {
 			return "", err
 		}
 		return v.Path(), nil
 	})
 	key.remedy = func(v Value) string {
 		switch {
-		case errors.Is(textfile.Find(v.Path()), textfile.ErrForbidden):
+		case errors.Is(fileban.Find(v.Path()), fileban.ErrForbidden):
 			return "leave the key out, or download the scenario and run it on your own computer"
 		case strings.ContainsAny(v.text, "\b\t\n\f\r\x1b"):
 			return backslashRemedy

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/testheavy"
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/testutil/testheavy"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/sim"
 	"hpcsim/workloads/aggregation"
 )

@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 )
 
-// The three worked examples were computed in exact fractions from the formulas in docs/aggregation.md.
+// The three worked examples were computed in exact fractions from the formulas in docs/models/aggregation.md.
 
 const (
 	line = "[machine]\nkind = 'torus'\nwrap = [false]\n"

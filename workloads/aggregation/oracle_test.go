@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"hpcsim/internal/table"
+	"hpcsim/internal/input/table"
 	"hpcsim/sim/settings"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"hpcsim/internal/measured"
-	"hpcsim/internal/testheavy"
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/accuracy/measured"
+	"hpcsim/internal/testutil/testheavy"
+	"hpcsim/internal/testutil/testrun"
 )
 
 func TestKernelTimesAgreeWithRealServers(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
-	"hpcsim/internal/observe"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/study/observe"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"

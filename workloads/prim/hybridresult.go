@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hpcsim/internal/cores"
+	"hpcsim/internal/base/cores"
 	"hpcsim/machine/pim"
 	"hpcsim/sim"
 	"hpcsim/workloads"

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"hpcsim/internal/splitmix"
+	"hpcsim/internal/base/splitmix"
 	"hpcsim/machine/pim"
 	"hpcsim/sim"
 )

@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/gonum/graph/traverse"
 	"pgregory.net/rapid"
 
-	"hpcsim/internal/testrun"
-	_ "hpcsim/internal/testseed"
+	"hpcsim/internal/testutil/testrun"
+	_ "hpcsim/internal/testutil/testseed"
 	"hpcsim/machine/pim"
 	"hpcsim/workloads"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"unsafe"
 
-	"hpcsim/internal/cores"
+	"hpcsim/internal/base/cores"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"

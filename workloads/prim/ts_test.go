@@ -17,7 +17,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/sim"
 	"hpcsim/workloads"
 )

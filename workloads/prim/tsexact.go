@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"hpcsim/internal/cores"
+	"hpcsim/internal/base/cores"
 )
 
 // An exactSeries is a user's numbers as the files have them. One scale cannot suit a spike and

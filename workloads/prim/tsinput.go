@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"hpcsim/internal/table"
+	"hpcsim/internal/input/table"
 	"hpcsim/sim/settings"
 )
 

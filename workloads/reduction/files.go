@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"hpcsim/internal/table"
+	"hpcsim/internal/input/table"
 	"hpcsim/workloads"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"hpcsim/internal/splitmix"
+	"hpcsim/internal/base/splitmix"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/sim"
 	"hpcsim/workloads"
 	"hpcsim/workloads/reduction"

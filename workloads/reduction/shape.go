@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hpcsim/internal/textfile"
+	"hpcsim/internal/input/textfile"
 	"hpcsim/machine"
 	"hpcsim/machine/overlay"
 	"hpcsim/machine/platform"

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hpcsim/internal/textfile"
+	"hpcsim/internal/input/textfile"
 	"hpcsim/sim"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/sim/settings"
 )
 

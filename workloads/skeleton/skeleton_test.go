@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"hpcsim/internal/testrun"
-	_ "hpcsim/internal/testseed"
+	"hpcsim/internal/testutil/testrun"
+	_ "hpcsim/internal/testutil/testseed"
 	"hpcsim/machine/mpi"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"

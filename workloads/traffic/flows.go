@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"hpcsim/internal/table"
+	"hpcsim/internal/input/table"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hpcsim/internal/testrun"
+	"hpcsim/internal/testutil/testrun"
 	"hpcsim/machine/mpi"
 	"hpcsim/workloads/traffic"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"hpcsim/internal/table"
-	"hpcsim/internal/textfile"
+	"hpcsim/internal/input/table"
+	"hpcsim/internal/input/textfile"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )

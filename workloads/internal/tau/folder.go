@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hpcsim/internal/textfile"
+	"hpcsim/internal/input/textfile"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )

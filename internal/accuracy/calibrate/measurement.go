@@ -1,0 +1,109 @@
+// Package calibrate fits a machine's keys to a user's measurements, by running the simulator.
+package calibrate
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hpcsim/internal/input/textfile"
+	"hpcsim/sim"
+	"hpcsim/sim/settings"
+)
+
+// A Measurement is one figure from a real machine, with the run that stands for it.
+type Measurement struct {
+	Origin settings.Origin
+	// Series names the benchmark, and Label the place within it, such as a size.
+	Series, Label string
+	// Overrides are what the file says of the run. They come after the user's.
+	Overrides []string
+	// Metrics add up to what was measured. Value is in their base unit.
+	Metrics []string
+	Value   float64
+}
+
+// Data is the measurements of some files.
+type Data struct {
+	Measurements []Measurement
+	// Notes say what was skipped or assumed.
+	Notes []string
+}
+
+// A reader collects the measurements of one file.
+type reader struct {
+	*Data
+	path string
+	// given is the user's overrides, by key.
+	given       map[string]string
+	lines       []string
+	implausible int
+	problems    settings.Problems
+}
+
+func (r *reader) origin(index int) settings.Origin {
+	return settings.Origin{File: r.path, Line: index + 1, Text: r.lines[index]}
+}
+
+func (r *reader) note(format string, args ...any) {
+	if note := r.path + ": " + fmt.Sprintf(format, args...); !slices.Contains(r.Notes, note) {
+		r.Notes = append(r.Notes, note)
+	}
+}
+
+func (r *reader) reject(index int, message, remedy string) {
+	const enough = 5
+	if len(r.problems) < enough {
+		r.problems.Add(settings.Problem{Origin: r.origin(index), Message: message, Remedy: remedy})
+	}
+}
+
+// add leaves out what cannot have been measured, such as a timer that never ran.
+func (r *reader) add(m Measurement) {
+	const largest = 1e18
+	if m.Value > 0 && m.Value < largest {
+		r.Measurements = append(r.Measurements, m)
+	} else if r.implausible++; r.implausible <= 3 && !slices.Contains(m.Overrides, "workload.kind=pim") { // PrIM prints 0 for phases that it lacks
+		r.note("line %d is skipped, since %g cannot have been measured", m.Origin.Line, m.Value)
+	}
+}
+
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// Read recognises the output of the OSU and Intel MPI benchmarks and of PrIM, and else takes a file for a table.
+// Overrides are the user's KEY=VALUE arguments, which supply what the files do not say.
+func Read(paths, overrides []string) (*Data, error) {
+	data, given := new(Data), map[string]string{}
+	for _, override := range overrides {
+		key, value, _ := strings.Cut(override, "=")
+		given[strings.TrimSpace(key)] = strings.TrimSpace(value)
+	}
+	var problems settings.Problems
+	for _, path := range paths {
+		text, err := textfile.Read(path, 64*sim.MiB)
+		if err != nil {
+			problems.Add(settings.Problem{Origin: settings.Origin{File: path}, Message: "the measurements cannot be read: " + err.Error(), Remedy: "name a text file"})
+			continue
+		}
+		problems.Add(data.parse(path, text, given)...)
+	}
+	return data, problems.Err()
+}
+
+func (d *Data) parse(path, text string, given map[string]string) settings.Problems {
+	text = strings.ReplaceAll(colourCode.ReplaceAllString(text, ""), "\u00a0", " ")
+	r, before, notesBefore := &reader{Data: d, path: path, given: given, lines: strings.Split(text, "\n")}, len(d.Measurements), len(d.Notes)
+	switch {
+	case slices.ContainsFunc(r.lines, isBenchmarkHeading):
+		r.readMPITables()
+	case slices.ContainsFunc(r.lines, isPrIMResult):
+		r.readPrIM()
+	default:
+		r.readTable(text)
+	}
+	if len(d.Measurements) == before && r.problems == nil {
+		r.reject(0, "the file holds no measurement that can be used", strings.Join(append(slices.Clone(d.Notes[notesBefore:]), "see docs/guide/calibration.md for what can be read"), "; "))
+	}
+	return r.problems
+}
