@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"hpcsim/internal/base/heap"
 	"hpcsim/sim"
 )
 
@@ -13,19 +14,21 @@ type flow struct {
 	group *group
 	slot  int // in the group's heap
 	hops  []hop
-	// parts is a heap, the first to finish on top. Their marks count from origin on the group's counter.
-	parts  []part
+	// parts are ordered by their marks: the bytes after which they finish, from origin on the group's counter.
+	parts  heap.Heap[part]
 	origin float64
 	route  uint64
 
-	firstPart [1]part // these spare short flows two allocations
+	firstPart [1]heap.Entry[part] // these spare short flows two allocations
 	firstHops [2]hop
 }
 
-type part struct {
-	mark float64
-	done sim.Event
-}
+func (f *flow) MovedTo(slot int) { f.slot = slot }
+
+// A part is one transfer of a flow.
+type part struct{ done sim.Event }
+
+func (part) MovedTo(int) {}
 
 // A hop is one flow on one link. The hops of a crossing form a list.
 type hop struct {
@@ -36,9 +39,10 @@ type hop struct {
 	prev, next *hop
 }
 
-// An arrival is a part that is about to join its flow. Its mark is its size.
+// An arrival is a part that is about to join its flow.
 type arrival struct {
 	flow *flow
+	size float64
 	part
 }
 
@@ -59,7 +63,7 @@ func (n *Network) handOver(t *transfer, remaining float64) {
 		h.link.shares += h.share
 		h.link.arriving++
 	}
-	n.arrivals = append(n.arrivals, arrival{f, part{remaining, t.done}})
+	n.arrivals = append(n.arrivals, arrival{f, remaining, part{t.done}})
 }
 
 func (n *Network) newFlow(t *transfer) *flow {
@@ -86,33 +90,17 @@ func (n *Network) newFlow(t *transfer) *flow {
 func (f *flow) weight() float64 { return float64(len(f.parts)) }
 
 // add puts a part into a flow that is in a group.
-func (f *flow) add(p part) {
+func (f *flow) add(p part, size float64) {
 	g := f.group
 	g.catchUp()
-	p.mark += g.served - f.origin
-	slot := len(f.parts)
-	for f.parts = append(f.parts, p); slot > 0 && p.mark < f.parts[(slot-1)/2].mark; slot = (slot - 1) / 2 {
-		f.parts[slot] = f.parts[(slot-1)/2]
-	}
-	f.parts[slot] = p
+	f.parts.Push(size+(g.served-f.origin), p)
 	f.reweigh(1)
 }
 
 // dropFirst takes the finished part from a flow that has others.
 func (f *flow) dropFirst() {
 	f.group.catchUp()
-	last, slot := f.parts[len(f.parts)-1], 0
-	heap := f.parts[:len(f.parts)-1]
-	for child := 1; child < len(heap); slot, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1].mark < heap[child].mark {
-			child++
-		}
-		if heap[child].mark >= last.mark {
-			break
-		}
-		heap[slot] = heap[child]
-	}
-	heap[slot], f.parts = last, heap
+	f.parts.Remove(0)
 	f.reweigh(-1)
 }
 
@@ -123,5 +111,5 @@ func (f *flow) reweigh(parts float64) {
 		h.crossing.shares += parts * h.share
 		h.link.load += parts * h.share * h.link.booked(g)
 	}
-	g.place(f.slot, member{f.origin + f.parts[0].mark, f})
+	g.members.Replace(f.slot, f.origin+f.parts[0].Key, f)
 }

@@ -54,13 +54,13 @@ func (n *Network) OnCut(tell func(done sim.Event, left float64)) { n.onCut = tel
 func (n *Network) evict(f *flow) {
 	progress := f.group.leave(f)
 	for _, p := range f.parts {
-		left := max(p.mark-progress, 0)
+		left := max(p.Key-progress, 0)
 		for _, h := range f.hops {
 			h.link.shares -= h.share
 			h.link.state.carried -= h.share * left
 		}
-		n.onCut(p.done, left)
-		n.engine.After(0, p.done)
+		n.onCut(p.Item.done, left)
+		n.engine.After(0, p.Item.done)
 		n.active.Stop(n.engine.Now())
 	}
 	n.suspectRoute(f)

@@ -144,7 +144,7 @@ func unfairness(n *Network, tolerance float64) string {
 	for id := range n.count {
 		if l := n.state(id).inSolver; l != nil && l.group != nil {
 			for _, m := range l.group.members {
-				flows = append(flows, m.flow)
+				flows = append(flows, m.Item)
 			}
 		}
 	}

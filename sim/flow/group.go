@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"hpcsim/internal/base/heap"
 	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
 )
@@ -18,19 +19,13 @@ type group struct {
 
 	served  float64 // bytes that a member has moved, had it been here from the start
 	since   sim.Time
-	wake    sim.Time // when its one valid event fires; events for other times are stale
-	members []member // a heap, the first to finish on top
+	wake    sim.Time         // when its one valid event fires; events for other times are stale
+	members heap.Heap[*flow] // by the bytes that the group has served when they finish
 	link    *link
 	network *Network
 
-	firstMember    [1]member // these spare most groups two allocations
+	firstMember    [1]heap.Entry[*flow] // these spare most groups two allocations
 	firstCrossings [2]*crossing
-}
-
-// A member finishes when its group has served mark bytes.
-type member struct {
-	mark float64
-	flow *flow
 }
 
 func (n *Network) groupOf(l *link) *group {
@@ -81,8 +76,7 @@ func (g *group) catchUp() {
 func (g *group) join(f *flow, progress float64) {
 	g.catchUp()
 	f.group, f.origin = g, g.served-progress
-	g.members = append(g.members, member{})
-	g.place(len(g.members)-1, member{f.origin + f.parts[0].mark, f})
+	g.members.Push(f.origin+f.parts[0].Key, f)
 	for i := range f.hops {
 		g.network.attach(&f.hops[i], g)
 	}
@@ -92,16 +86,11 @@ func (g *group) join(f *flow, progress float64) {
 func (g *group) leave(f *flow) (progress float64) {
 	g.catchUp()
 	progress = g.served - f.origin
-	end := len(g.members) - 1
-	last := g.members[end]
-	g.members = g.members[:end]
-	if f.slot != end {
-		g.place(f.slot, last)
-	}
+	g.members.Remove(f.slot)
 	for i := range f.hops {
 		g.network.detach(&f.hops[i])
 	}
-	if end == 0 {
+	if len(g.members) == 0 {
 		g.wake = sim.Never
 		if g.link.group == g {
 			g.link.group = nil
@@ -109,28 +98,6 @@ func (g *group) leave(f *flow) (progress float64) {
 		g.network.groups.Put(g)
 	}
 	return progress
-}
-
-// place puts m into the hole at slot and restores the heap.
-func (g *group) place(slot int, m member) {
-	heap := g.members
-	move := func(from int) {
-		heap[slot] = heap[from]
-		heap[slot].flow.slot, slot = slot, from
-	}
-	for slot > 0 && m.mark < heap[(slot-1)/2].mark {
-		move((slot - 1) / 2)
-	}
-	for child := 2*slot + 1; child < len(heap); child = 2*slot + 1 {
-		if child+1 < len(heap) && heap[child+1].mark < heap[child].mark {
-			child++
-		}
-		if heap[child].mark >= m.mark {
-			break
-		}
-		move(child)
-	}
-	heap[slot], m.flow.slot = m, slot
 }
 
 // setRate changes the rate and tells the links that need to know.
@@ -157,7 +124,7 @@ func (g *group) setRate(rate float64) {
 }
 
 func (g *group) nextFinish() sim.Time {
-	return g.since.Add(sim.Rate(g.rate).TimeForFraction(g.members[0].mark - g.served))
+	return g.since.Add(sim.Rate(g.rate).TimeForFraction(g.members[0].Key - g.served))
 }
 
 const lastMoment = sim.Never - 1
@@ -182,7 +149,7 @@ func (g *group) arm() {
 func (g *group) Warm() {
 	const few = 8
 	for _, m := range g.members[:min(len(g.members), few)] {
-		prefetch.Object(m.flow)
+		prefetch.Object(m.Item)
 	}
 	prefetch.Object(g.link)
 }
@@ -197,8 +164,8 @@ func (g *group) Fire() {
 	g.wake = sim.Never
 	// Judged from the same starting point as the event was, so that rounding cannot make it miss.
 	since, served := g.since, g.served
-	for len(g.members) > 0 && since.Add(sim.Rate(g.rate).TimeForFraction(g.members[0].mark-served)) <= now {
-		n.finish(g.members[0].flow)
+	for len(g.members) > 0 && since.Add(sim.Rate(g.rate).TimeForFraction(g.members[0].Key-served)) <= now {
+		n.finish(g.members[0].Item)
 	}
 	if !g.changed {
 		g.arm()
@@ -215,7 +182,7 @@ func (n *Network) finish(f *flow) {
 		n.reportEnd(f)
 	}
 	// Done is queued, and not fired, so that the engine can prefetch for it.
-	n.engine.After(0, f.parts[0].done)
+	n.engine.After(0, f.parts[0].Item.done)
 	if len(f.parts) > 1 {
 		f.dropFirst()
 	} else {

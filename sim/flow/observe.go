@@ -33,7 +33,7 @@ func (s *linkState) pending(at sim.Time) (bytes float64) {
 		served := c.group.served + c.group.rate*(at-c.group.since).Seconds()
 		for h := c.first; h != nil; h = h.next {
 			for _, p := range h.flow.parts {
-				bytes += h.share * max(h.flow.origin+p.mark-served, 0)
+				bytes += h.share * max(h.flow.origin+p.Key-served, 0)
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func (n *Network) OnEnd(observer func(done sim.Event, isBottleneck func(Link) bo
 }
 
 func (n *Network) reportEnd(f *flow) {
-	n.onEnd(f.parts[0].done, func(id Link) bool { return n.state(id).inSolver == f.group.link })
+	n.onEnd(f.parts[0].Item.done, func(id Link) bool { return n.state(id).inSolver == f.group.link })
 }
 
 func (n *Network) reportEndInCohort(t *transfer) {

@@ -26,7 +26,7 @@ func (r *repairEvent) Fire() {
 	n.scheduled = false
 	n.placeStarting()
 	n.admitArrivals()
-	for len(n.dirty) > 0 {
+	for len(n.dirty.Heap) > 0 {
 		n.repair(n.dirty.pop())
 	}
 	for _, g := range n.changed {
@@ -43,9 +43,9 @@ func (n *Network) admitArrivals() {
 		n.warmArrivals(i)
 		f := a.flow
 		if f.group != nil {
-			f.add(a.part)
+			f.add(a.part, a.size)
 		} else {
-			f.parts = append(f.parts, a.part)
+			f.parts.Push(a.size, a.part)
 			n.likeliestGroup(f).join(f, 0)
 		}
 		for i := range f.hops {
@@ -161,7 +161,7 @@ func (n *Network) repair(l *link) {
 	if l.group != nil {
 		turn = min(level, l.group.rate)
 	}
-	if len(n.dirty) > 0 && turn > n.dirty[0].key {
+	if len(n.dirty.Heap) > 0 && turn > n.dirty.Heap[0].Key {
 		n.dirty.lower(l, turn)
 		return
 	}

@@ -1,0 +1,50 @@
+// Package heap is a binary min-heap. It is written out because container/heap would box every item.
+package heap
+
+// An Item is told its slot whenever that changes, so that it can be found again.
+type Item interface{ MovedTo(slot int) }
+
+// An Entry is an item with the key that orders it.
+type Entry[T Item] struct {
+	Key  float64
+	Item T
+}
+
+// A Heap has the entry with the lowest key at slot 0.
+type Heap[T Item] []Entry[T]
+
+// Push adds an item.
+func (h *Heap[T]) Push(key float64, item T) {
+	*h = append(*h, Entry[T]{})
+	h.Replace(len(*h)-1, key, item)
+}
+
+// Remove takes out the entry at a slot, and returns its item.
+func (h *Heap[T]) Remove(slot int) T {
+	end := len(*h) - 1
+	removed, last := (*h)[slot].Item, (*h)[end]
+	if *h = (*h)[:end]; slot != end {
+		h.Replace(slot, last.Key, last.Item)
+	}
+	return removed
+}
+
+// Replace overwrites the entry at a slot, and restores the order.
+func (h Heap[T]) Replace(slot int, key float64, item T) {
+	for parent := (slot - 1) / 2; slot > 0 && key < h[parent].Key; slot, parent = parent, (parent-1)/2 {
+		h[slot] = h[parent]
+		h[slot].Item.MovedTo(slot)
+	}
+	for child := 2*slot + 1; child < len(h); slot, child = child, 2*child+1 {
+		if child+1 < len(h) && h[child+1].Key < h[child].Key {
+			child++
+		}
+		if h[child].Key >= key {
+			break
+		}
+		h[slot] = h[child]
+		h[slot].Item.MovedTo(slot)
+	}
+	h[slot] = Entry[T]{key, item}
+	item.MovedTo(slot)
+}
