@@ -36,10 +36,12 @@ type Hierarchy interface {
 	Address(buffer []int, node int) []int
 }
 
+type computeNodeLister interface{ ComputeNodes() []int }
+
 // ComputeNodes returns, in rising order, the nodes that a job can get. Those
 // are all of them, unless the topology has a ComputeNodes method. The caller must not change them.
 func ComputeNodes(t Topology) []int {
-	if some, ok := t.(interface{ ComputeNodes() []int }); ok {
+	if some, ok := t.(computeNodeLister); ok {
 		return some.ComputeNodes()
 	}
 	nodes := make([]int, t.Nodes())
@@ -49,10 +51,12 @@ func ComputeNodes(t Topology) []int {
 	return nodes
 }
 
+type routerNamer interface{ RouterName(router int) string }
+
 // RouterName returns what a user calls a router: its number, unless the topology has a RouterName
 // method that gives a name.
 func RouterName(t Topology, router int) string {
-	if named, ok := t.(interface{ RouterName(router int) string }); ok && named.RouterName(router) != "" {
+	if named, ok := t.(routerNamer); ok && named.RouterName(router) != "" {
 		return named.RouterName(router)
 	}
 	return strconv.Itoa(router)

@@ -20,5 +20,5 @@
 // [Engine.Run] returns when no event is left. If processes are still blocked
 // then, the error is a [DeadlockError]. A panic in a process becomes a
 // [PanicError]. However a run ends, every process is unwound, so no goroutine
-// outlives it. An Engine holds all the state of its run; many may run at once.
+// outlives it. [Engine.RunUntil] pauses a run at a given time instead. An Engine holds all the state of its run; many may run at once.
 package sim

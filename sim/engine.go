@@ -30,7 +30,9 @@ var ErrTimeOverflow = errors.New("virtual time passed its limit of 106 days; che
 type Engine struct {
 	queue      queue
 	instantEnd []Event
-	joining    []func() error
+	joined     []*program // in the order of Join
+	settingUp  *program   // whose code is running, before the events
+	underWay   bool       // from the first event of a run until its processes are unwound
 	processes  []*Process
 	kinds      []string // of the processes
 	ended      int      // processes
@@ -75,35 +77,54 @@ func (e *Engine) Fail(err error) {
 	}
 }
 
-// Join has Run call a function first, which may add work and call Run itself. That way several programs that each
-// expect an engine of their own share one: the innermost Run fires the events of all, and the others find nothing left.
-func (e *Engine) Join(program func() error) { e.joining = append(e.joining, program) }
-
 // Running returns the number of processes that have not ended.
 func (e *Engine) Running() int { return len(e.processes) - e.ended }
 
 // Run fires events until none is left, the run fails or ctx ends.
-func (e *Engine) Run(ctx context.Context) (err error) {
-	for len(e.joining) > 0 {
-		program := e.joining[0]
-		e.joining = e.joining[1:]
-		if err := program(); err != nil {
-			e.Fail(err)
-		}
+func (e *Engine) Run(ctx context.Context) error {
+	if e.settingUp != nil {
+		return e.settingUp.awaitEvents(e)
 	}
+	return e.RunUntil(ctx, Never)
+}
+
+// RunUntil fires the events up to and at time t, and moves the clock there. The caller may then look at
+// the run, add to it and go on. Unless it fails, processes stay suspended, so end the run with [Engine.Run].
+func (e *Engine) RunUntil(ctx context.Context, t Time) (err error) {
+	paused := false
 	defer func() {
-		e.unwind()
-		err = cmp.Or(e.hiddenPanic, e.err)
+		if !paused {
+			e.unwind()
+			e.finishPrograms()
+		}
+		err = e.failure()
 	}()
-	const eventsBetweenChecks, eventsBetweenReports = 256, 4096
-	meter := progress.From(ctx)
-	e.recorder = record.Claim(ctx)
+	if t < e.Now() {
+		e.Fail(fmt.Errorf("the run cannot go on until %v, which is before the present %v", t, e.Now()))
+	} else if t != Never {
+		e.At(t, EventFunc(func() {}))
+	}
+	e.startPrograms()
+	if !e.underWay {
+		e.underWay, e.recorder = true, record.Claim(ctx)
+	}
 	e.ctx = ctx
+	if e.fireUntil(t); t == Never && e.err == nil {
+		e.err = e.deadlock()
+	}
+	paused = t != Never && e.err == nil
+	return nil
+}
+
+func (e *Engine) failure() error { return cmp.Or(e.hiddenPanic, e.err) }
+
+func (e *Engine) fireUntil(t Time) {
+	const eventsBetweenChecks, eventsBetweenReports = 256, 4096
+	meter := progress.From(e.ctx)
 	for ; e.err == nil; e.fired++ {
-		event := e.next()
+		event := e.next(t)
 		if event == nil {
-			e.err = e.deadlock()
-			break
+			return
 		}
 		if e.fired%eventsBetweenReports == eventsBetweenReports-1 {
 			meter.Advance(e.progress(eventsBetweenReports))
@@ -115,7 +136,6 @@ func (e *Engine) Run(ctx context.Context) (err error) {
 			event.Fire()
 		}
 	}
-	return e.err
 }
 
 func (e *Engine) progress(events int64) progress.State {
@@ -135,7 +155,7 @@ func (e *Engine) cancelled() bool {
 	return true
 }
 
-func (e *Engine) next() Event {
+func (e *Engine) next(until Time) Event {
 	if event := e.queue.pop(); event != nil {
 		return event
 	}
@@ -144,19 +164,17 @@ func (e *Engine) next() Event {
 			e.At(e.Now(), event)
 		}
 		e.instantEnd = e.instantEnd[:0]
-	} else if !e.queue.advance() {
+	} else if e.Now() == until || !e.queue.advance() {
 		return nil
 	}
 	return e.queue.pop()
 }
 
-// unwind stops every coroutine: the garbage collector never frees an abandoned one.
+// unwind stops every process that has not ended.
 func (e *Engine) unwind() {
 	for _, p := range e.processes {
-		if p.stop != nil {
-			e.current = p
-			p.stop()
-		}
+		e.current = p
+		p.coroutine.Stop()
 	}
-	e.processes, e.current = nil, nil
+	e.processes, e.current, e.underWay = nil, nil, false
 }

@@ -48,9 +48,14 @@ func (p *Process) thread() *record.Thread {
 	return p.engine.recorder.Thread(p.kind(), p.kindIndex, p.id)
 }
 
+// An activity is a [Wait] that has a name and a kind of its own on a timeline.
+type activity interface {
+	Activity() (name, kind string)
+}
+
 func (p *Process) noteUnblocked(wait Wait) {
 	p.thread().Unblock(int64(p.Now()), func() (name, kind string) {
-		if named, ok := wait.(interface{ Activity() (name, kind string) }); ok {
+		if named, ok := wait.(activity); ok {
 			return named.Activity()
 		}
 		name, _ = wait.Describe()

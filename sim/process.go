@@ -3,9 +3,9 @@ package sim
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
+	"hpcsim/internal/base/coroutine"
 	"hpcsim/internal/base/panics"
 	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
@@ -18,11 +18,8 @@ type Process struct {
 	engine        *Engine
 	waiting       Wait
 	begin         Event
-	resume        func() (struct{}, bool)
+	coroutine     coroutine.Coroutine
 	stack         prefetch.Stack
-	runtime       prefetch.Coroutine
-	yield         func(struct{}) bool
-	stop          func()
 	body          func(*Process)
 	kindIndex, id int32
 }
@@ -156,7 +153,7 @@ type unwinding struct{}
 
 func (p *Process) suspend() {
 	p.stack = prefetch.Here()
-	if !p.yield(struct{}{}) {
+	if !p.coroutine.Suspend() {
 		panic(unwinding{})
 	}
 }
@@ -168,10 +165,8 @@ func (p *Process) refuseToBlock() {
 	panic(fmt.Sprintf("only %v itself can make it wait, and not another process or a callback such as an operator", p))
 }
 
-func (p *Process) run(yield func(struct{}) bool) {
+func (p *Process) run() {
 	defer p.Catch()
-	p.yield = yield
-	p.runtime = prefetch.ThisCoroutine(&p.yield)
 	p.body(p)
 }
 
@@ -179,22 +174,20 @@ func (p *Process) run(yield func(struct{}) bool) {
 type resumption Process
 
 func (r *resumption) Warm() {
-	prefetch.Target(&r.resume)
-	prefetch.Target(&r.yield)
-	r.runtime.State()
+	r.coroutine.Warm()
 	r.stack.Frames()
 }
 
 func (r *resumption) Fire() {
 	p := (*Process)(r)
-	if p.resume == nil {
-		p.resume, p.stop = iter.Pull(p.run)
+	if !p.coroutine.Started() {
+		p.coroutine.Start(p.run)
 	}
 	p.engine.current = p
-	_, alive := p.resume()
+	alive := p.coroutine.Resume()
 	p.engine.current = nil
 	if !alive {
-		p.resume, p.yield, p.stop, p.body = nil, nil, nil, nil
+		p.body = nil
 		p.engine.ended++
 		if p.engine.recorder != nil {
 			p.thread().End()

@@ -44,12 +44,7 @@ func runPoint(ctx context.Context, plan Plan, i int, observed *record.Options) (
 }
 
 func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, outcome *analysis.Outcome) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			place, _ := panics.Place()
-			err = fmt.Errorf("the workload panicked outside its ranks: %v (%s)", value, place)
-		}
-	}()
+	defer panics.OutsideRanks(&err)
 	point, err := plan.Point(i)
 	if err != nil {
 		return err

@@ -75,6 +75,17 @@ func (w *World) SetGuest(name string) { w.guestName = name }
 
 // Run runs body on every rank, until all have returned or the run fails.
 func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
+	if err := w.Start(body); err != nil {
+		return err
+	} else if err := w.engine.Run(ctx); err != nil {
+		return err
+	}
+	return w.Finish()
+}
+
+// Start starts body on every rank at the engine's present time, and leaves it to the caller to run the
+// engine. Several worlds on one network may be started, also at different times.
+func (w *World) Start(body func(c *Comm)) error {
 	if w.ranks != nil {
 		return errors.New("this world has run already; start another")
 	}
@@ -97,9 +108,11 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 		comms[id].member = &members[id]
 		w.engine.SpawnIn(&r.process, kind, id, run)
 	}
-	if err := w.engine.Run(ctx); err != nil {
-		return err
-	}
+	return nil
+}
+
+// Finish reports what the ranks left undone, such as a message that nobody received. It follows the engine's run.
+func (w *World) Finish() error {
 	if err := w.leftovers(); err != nil {
 		return fmt.Errorf("by the end at virtual time %v, %w", w.elapsed, err)
 	}

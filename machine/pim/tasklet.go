@@ -2,8 +2,8 @@ package pim
 
 import (
 	"fmt"
-	"iter"
 
+	"hpcsim/internal/base/coroutine"
 	"hpcsim/internal/record"
 )
 
@@ -18,10 +18,8 @@ type Tasklet struct {
 	wantsDMA           bool
 	latency, occupancy int64
 
-	next  func() (struct{}, bool)
-	stop  func()
-	yield func(struct{}) bool
-	ended bool
+	coroutine coroutine.Coroutine
+	ended     bool
 	// waiting is what the tasklet is asleep or spinning on, and place is where, once a deadlock has been found.
 	waiting fmt.Stringer
 	place   string
@@ -81,7 +79,7 @@ func (t *Tasklet) giveWay() {
 	if p.err != nil || t.place != "" { // a deferred call of a tasklet that is being stopped
 		panic(unwinding{})
 	}
-	if p.chosen = p.advance(); p.chosen != t && !t.yield(struct{}{}) {
+	if p.chosen = p.advance(); p.chosen != t && !t.coroutine.Suspend() {
 		t.place = kernelPlace()
 		panic(unwinding{})
 	}
@@ -105,23 +103,17 @@ func (t *Tasklet) Printf(format string, args ...any) {
 }
 
 func (t *Tasklet) resume() (alive bool) {
-	if t.next == nil {
-		t.next, t.stop = iter.Pull(t.run)
+	if !t.coroutine.Started() {
+		t.coroutine.Start(t.run)
 	}
-	_, alive = t.next()
-	return alive
+	return t.coroutine.Resume()
 }
 
-func (t *Tasklet) unwind() {
-	if t.stop != nil {
-		t.stop()
-	}
-}
+func (t *Tasklet) unwind() { t.coroutine.Stop() }
 
-func (t *Tasklet) run(yield func(struct{}) bool) {
+func (t *Tasklet) run() {
 	const untilNextStarts, untilKernel = 4, 16
 	defer t.catch()
-	t.yield = yield
 	t.spend(untilNextStarts)
 	if t.id+1 < t.Count() {
 		t.pipe.wake(&t.pipe.tasklets[t.id+1])

@@ -26,7 +26,7 @@ func frames() iter.Seq[frame] {
 	return func(yield func(frame) bool) {
 		for more := true; more; {
 			var f frame
-			if f.Frame, more = stack.Next(); f.within("hpcsim/sim.(*Process).run", "hpcsim/sim.(*Engine).Run") || !yield(f) {
+			if f.Frame, more = stack.Next(); f.within("hpcsim/sim.(*Process).run", "hpcsim/sim.(*Engine).fireUntil", "hpcsim/sim.(*Engine).Run") || !yield(f) {
 				return
 			}
 		}
@@ -52,6 +52,14 @@ func Place() (place string, found bool) {
 		}
 	}
 	return place, place != ""
+}
+
+// OutsideRanks, when deferred, turns a panic of a workload into an error with its line.
+func OutsideRanks(err *error) {
+	if value := recover(); value != nil {
+		place, _ := Place()
+		*err = fmt.Errorf("the workload panicked outside its ranks: %v (%s)", value, place)
+	}
 }
 
 // LineOutside returns the innermost line on the stack whose function has none of the prefixes, or "".

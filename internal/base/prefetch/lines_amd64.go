@@ -4,6 +4,3 @@ package prefetch
 func address(at uintptr)
 
 func line(at uintptr)
-
-// goroutine returns the address of the caller's.
-func goroutine() uintptr

@@ -11,8 +11,3 @@ TEXT ·line(SB), NOSPLIT, $0-8
 	MOVQ at+0(FP), AX
 	PREFETCHT0 (AX)
 	RET
-
-TEXT ·goroutine(SB), NOSPLIT, $0-8
-	MOVQ (TLS), AX
-	MOVQ AX, ret+0(FP)
-	RET

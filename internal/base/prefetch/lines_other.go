@@ -5,5 +5,3 @@ package prefetch
 func address(uintptr) {}
 
 func line(uintptr) {}
-
-func goroutine() uintptr { return 0 }

@@ -37,21 +37,3 @@ func (s Stack) Frames() {
 		address(uintptr(at))
 	}
 }
-
-// A Coroutine is where the runtime keeps one that [iter.Pull] made. If its layout changes, only the prefetch is wasted.
-type Coroutine struct{ goroutine, first, second uintptr }
-
-// ThisCoroutine is called by a coroutine with its yield function, which has captured the two objects that a switch goes through.
-func ThisCoroutine(yield *func(struct{}) bool) Coroutine {
-	captured := *(**[3]uintptr)(unsafe.Pointer(yield))
-	return Coroutine{goroutine(), captured[1], captured[2]}
-}
-
-// State starts to load what a switch to the coroutine touches.
-func (c *Coroutine) State() {
-	address(c.goroutine)
-	address(c.goroutine + 128)
-	address(c.goroutine + 256)
-	line(c.first)
-	line(c.second)
-}

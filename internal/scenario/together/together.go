@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/internal/base/panics"
 	"hpcsim/internal/record"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -67,36 +68,36 @@ func (jobs Jobs) Around(kind string, w workloads.Workload) workloads.Workload {
 	if jobs == nil {
 		return w
 	}
-	return crowd(append(Jobs{{kind: kind, workload: w}}, jobs...))
+	return jobMix(append(Jobs{{kind: kind, workload: w}}, jobs...))
 }
 
-// A crowd is the scenario's own job and then the others.
-type crowd Jobs
+// A jobMix is the scenario's own job and then the others.
+type jobMix Jobs
 
-func (c crowd) on(p *platform.Platform) crowd {
-	c = slices.Clone(c)
-	c[0].platform = p
-	return c
+func (mix jobMix) on(p *platform.Platform) jobMix {
+	mix = slices.Clone(mix)
+	mix[0].platform = p
+	return mix
 }
 
-func (c crowd) Check(keys *settings.Table, p *platform.Platform) {
-	c[0].workload.Check(keys, p)
-	for _, j := range c[1:] {
+func (mix jobMix) Check(keys *settings.Table, p *platform.Platform) {
+	mix[0].workload.Check(keys, p)
+	for _, j := range mix[1:] {
 		j.workload.Check(j.keys, j.platform)
 	}
 }
 
-func (c crowd) Memory(p *platform.Platform) (total sim.Bytes) {
-	for _, j := range c.on(p) {
+func (mix jobMix) Memory(p *platform.Platform) (total sim.Bytes) {
+	for _, j := range mix.on(p) {
 		total += workloads.MemoryOf(j.workload, j.platform)
 	}
 	return total
 }
 
 // Unfelt returns the keys that none of the jobs can feel.
-func (c crowd) Unfelt() []string {
-	keys := slices.Clone(UnfeltBy(c[0].workload))
-	for _, j := range c[1:] {
+func (mix jobMix) Unfelt() []string {
+	keys := slices.Clone(UnfeltBy(mix[0].workload))
+	for _, j := range mix[1:] {
 		// Background traffic feels what flows do: the network alone.
 		if theirs := UnfeltBy(j.workload); j.kind != backgroundName {
 			keys = slices.DeleteFunc(keys, func(key string) bool { return !slices.Contains(theirs, key) })
@@ -105,10 +106,12 @@ func (c crowd) Unfelt() []string {
 	return keys
 }
 
+type unfeltLister interface{ Unfelt() []string }
+
 // UnfeltBy returns the keys outside [workload] that a checked workload says it cannot feel. One that ends in a dot is a whole table.
 func UnfeltBy(w workloads.Workload) []string {
-	if numb, ok := w.(interface{ Unfelt() []string }); ok {
-		return numb.Unfelt()
+	if lister, ok := w.(unfeltLister); ok {
+		return lister.Unfelt()
 	}
 	return nil
 }
@@ -122,12 +125,12 @@ func (j job) run(ctx context.Context, p *platform.Platform) (*workloads.Result, 
 }
 
 // Run runs the jobs alone first. That also finds a deadlock, beside which background traffic would never end.
-func (c crowd) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
-	c = c.on(p)
-	alone, shared := make([]*workloads.Result, len(c)), make([]*workloads.Result, len(c))
+func (mix jobMix) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
+	mix = mix.on(p)
+	alone, shared := make([]*workloads.Result, len(mix)), make([]*workloads.Result, len(mix))
 	var platforms []*platform.Platform
 	var names []string
-	for i, j := range c {
+	for i, j := range mix {
 		platforms, names = append(platforms, j.platform), append(names, j.name)
 		if j.kind != backgroundName {
 			var err error
@@ -136,20 +139,21 @@ func (c crowd) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 			}
 		}
 	}
-	engine, seated := platform.Together(platforms, names)
-	for i := 1; i < len(c); i++ {
+	engine, placed := platform.Together(platforms, names)
+	for i := 1; i < len(mix); i++ {
 		engine.Join(func() (err error) {
-			shared[i], err = c[i].run(ctx, seated[i])
+			defer panics.OutsideRanks(&err) // here, since the line is lost where the job's coroutine ends
+			shared[i], err = mix[i].run(ctx, placed[i])
 			return err
 		})
 	}
 	var err error
-	if shared[0], err = c[0].run(ctx, seated[0]); err != nil {
+	if shared[0], err = mix[0].run(ctx, placed[0]); err != nil {
 		return nil, err
 	} else if slices.Contains(shared, nil) {
-		return nil, fmt.Errorf("the workload %s never ran the machine, so no other job could run beside it", c[0].kind)
+		return nil, fmt.Errorf("the workload %s never ran the machine, so no other job could run beside it", mix[0].kind)
 	}
-	return c.describe(alone, shared), nil
+	return mix.describe(alone, shared), nil
 }
 
 type jobResult struct {
@@ -167,13 +171,13 @@ func slowdown(alone, shared *workloads.Result) float64 {
 	return shared.Seconds() / alone.Seconds()
 }
 
-func (c crowd) describe(alone, shared []*workloads.Result) *workloads.Result {
+func (mix jobMix) describe(alone, shared []*workloads.Result) *workloads.Result {
 	const busiest = "busiest_resource"
 	result := shared[0]
 	m := result.Metrics
 	m["alone_s"], m["slowdown"] = alone[0].Seconds(), slowdown(alone[0], result)
 	var others []jobResult
-	for i, j := range c {
+	for i, j := range mix {
 		// The load of a resource is that of all the jobs over all their time, so it says nothing of one.
 		delete(shared[i].Metrics, busiest+"_share")
 		delete(shared[i].Details, busiest)
