@@ -11,13 +11,9 @@ import (
 	"syscall"
 
 	"hpcsim/internal/cli"
+	"hpcsim/internal/scenario/builtin"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
-	"hpcsim/workloads/prim"
-	"hpcsim/workloads/reduction"
-	"hpcsim/workloads/replay"
-	"hpcsim/workloads/skeleton"
-	"hpcsim/workloads/traffic"
 )
 
 // Extensions are what a program adds to the built-in choices.
@@ -27,11 +23,7 @@ type Extensions struct {
 }
 
 func (e Extensions) kinds() []workloads.Kind {
-	builtIn := []workloads.Kind{
-		aggregation.Kind(e.Strategies...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), prim.SearchKind(e.Strategies...),
-		traffic.PingPong(), reduction.Kind(), replay.Kind(), skeleton.Kind(e.Strategies...), traffic.Stream(),
-	}
-	return append(builtIn, e.Workloads...)
+	return append(builtin.Kinds(e.Strategies...), e.Workloads...)
 }
 
 // Main runs the command line of the process, and exits.

@@ -117,7 +117,7 @@ var units = map[string]string{
 // Markdown returns the page of the manual.
 func (r *Reference) Markdown() string {
 	var page strings.Builder
-	page.WriteString("# Keys\n\nGenerated from the declarations that check a scenario, by `go test -run KeyReference . -update`. `hpcsim keys WORD` searches them.\n" +
+	page.WriteString("# Keys\n\nGenerated from the declarations that check a scenario, by `go test ./test/repo -run KeyReference -update`. `hpcsim keys WORD` searches them.\n" +
 		"The defaults are those of a bare kind; a preset supplies its own. A word in capitals stands for a name or a number of yours, and 1 for a place in a\n" +
 		"`[[list]]`. [Scenarios](../guide/scenarios.md) explains the format.\n\n| Type | Units |\n|---|---|\n")
 	for _, kind := range slices.Sorted(maps.Keys(units)) {

@@ -1,0 +1,20 @@
+// Package builtin lists the workloads that come with the simulator.
+package builtin
+
+import (
+	"hpcsim/workloads"
+	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/prim"
+	"hpcsim/workloads/reduction"
+	"hpcsim/workloads/replay"
+	"hpcsim/workloads/skeleton"
+	"hpcsim/workloads/traffic"
+)
+
+// Kinds returns the built-in workloads. Those that elect aggregators also offer the added strategies.
+func Kinds(added ...aggregation.Strategy) []workloads.Kind {
+	return []workloads.Kind{
+		aggregation.Kind(added...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), prim.SearchKind(added...),
+		traffic.PingPong(), reduction.Kind(), replay.Kind(), skeleton.Kind(added...), traffic.Stream(),
+	}
+}

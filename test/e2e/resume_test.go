@@ -1,0 +1,110 @@
+package e2e
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hpcsim/sim"
+)
+
+const smallStudy = "run tree-fanout job.nodes=8 workload.events=3 workload.fanout=2,3,4 seed=1..20 --out "
+
+// contents returns the files of a folder, without those that only say which shards ran.
+func contents(t *testing.T, folder string) map[string]string {
+	files := map[string]string{}
+	require.NoError(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, "shards/") && !strings.HasPrefix(name, "slurm/") {
+			var data []byte
+			data, err = os.ReadFile(filepath.Join(folder, name))
+			files[name] = string(data)
+		}
+		return err
+	}))
+	require.Contains(t, files, "report.html")
+	return files
+}
+
+func assertSameFolders(t *testing.T, want, got string) {
+	t.Helper()
+	wanted, found := contents(t, want), contents(t, got)
+	for name := range wanted {
+		assert.True(t, wanted[name] == found[name], "%s differs", name)
+		delete(found, name)
+	}
+	for name := range found {
+		t.Errorf("%s is extra", name)
+	}
+}
+
+func program(t *testing.T, arguments string) *exec.Cmd {
+	return exec.CommandContext(t.Context(), "hpcsim", strings.Fields(arguments)...)
+}
+
+func succeed(t *testing.T, arguments string) {
+	output, err := program(t, arguments).CombinedOutput()
+	assert.NoError(t, err, "%s", output)
+}
+
+func TestBrokenSharedAndShardedStudiesEqualAPlainOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, smallStudy+"plain")
+
+	// It is killed among its points, among its tables and among its runs' files.
+	for _, sign := range []string{"points", "points/*.json", "study.json", "runs/10"} {
+		command, ended := program(t, smallStudy+"killed"), make(chan struct{})
+		require.NoError(t, command.Start())
+		go func() { _ = command.Wait(); close(ended) }()
+		for waiting := true; waiting; {
+			select {
+			case <-ended:
+				waiting = false
+			case <-time.After(200 * time.Microsecond):
+				if found, _ := filepath.Glob(filepath.Join("killed", sign)); found != nil {
+					_ = command.Process.Kill()
+				}
+			}
+		}
+	}
+	succeed(t, smallStudy+"killed")
+	assertSameFolders(t, "plain", "killed")
+
+	var both sync.WaitGroup
+	for range 2 {
+		both.Go(func() { succeed(t, smallStudy+"shared") })
+	}
+	both.Wait()
+	assertSameFolders(t, "plain", "shared")
+
+	for _, shard := range []string{"a --shard 0/3", "b --shard 1/3", "b --shard 2/3"} {
+		succeed(t, smallStudy+shard)
+	}
+	succeed(t, "merge a b --out merged")
+	assertSameFolders(t, "plain", "merged")
+}
+
+func TestPointsThatCannotBeSavedAreStillPrintedAndRunAgain(t *testing.T) {
+	folder, ran := t.TempDir(), 0
+	block := filepath.Join(folder, "points")
+	workload := custom{memory: sim.MB, run: func(context.Context, int64) { ran++ }}
+	require.NoError(t, os.WriteFile(block, nil, 0o666))
+	status, stdout := workload.execute(t.Context(), "seed=1,2 --workers 1 --csv --out "+folder)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stdout, "1,2,ok")
+
+	require.NoError(t, os.Remove(block))
+	for range 2 {
+		status, _ = workload.execute(t.Context(), "seed=1,2 --workers 1 --out "+folder)
+		assert.Zero(t, status)
+	}
+	assert.Equal(t, 4, ran)
+}
