@@ -3,6 +3,7 @@ package mpi
 import (
 	"slices"
 
+	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
 
@@ -46,28 +47,28 @@ func joinAlltoall[T any](c *Comm, name string, values []T, even bool) *call {
 	return joined
 }
 
-func (e *exchange[T]) pack(rank int, a action, s span) content {
-	if a == passBlocks {
-		var value any = e.outgoing[rank][s.first]
+func (e *exchange[T]) pack(rank int, a schedule.Action, s schedule.Span) content {
+	if a == schedule.PassBlocks {
+		var value any = e.outgoing[rank][s.First]
 		return content{value: value, size: sizeOf(value)}
 	}
 	var moving []T
 	for distance, value := range e.outgoing[rank] {
-		if distance&int(s.first) != 0 {
+		if distance&int(s.First) != 0 {
 			moving = append(moving, value)
 		}
 	}
 	return content{value: moving, size: sizeOf(moving), span: s}
 }
 
-func (e *exchange[T]) unpack(rank int, a action, from int, received content) {
-	if a == passBlocks {
+func (e *exchange[T]) unpack(rank int, a schedule.Action, from int, received content) {
+	if a == schedule.PassBlocks {
 		e.incoming[rank][from], _ = received.value.(T)
 		return
 	}
 	moving := received.value.([]T)
 	for distance := range e.outgoing[rank] {
-		if distance&int(received.span.first) != 0 {
+		if distance&int(received.span.First) != 0 {
 			e.outgoing[rank][distance], moving = moving[0], moving[1:]
 		}
 	}
@@ -93,15 +94,15 @@ func AlltoallSized(c *Comm, size sim.Bytes) sim.Bytes {
 	}).(*sizedExchange).received[c.index]
 }
 
-func (e *sizedExchange) pack(_ int, a action, s span) content {
+func (e *sizedExchange) pack(_ int, a schedule.Action, s schedule.Span) content {
 	count := 1
-	if bit, ranks := int(s.first), len(e.received); a == forwardBlocks {
+	if bit, ranks := int(s.First), len(e.received); a == schedule.ForwardBlocks {
 		count = ranks/(2*bit)*bit + max(ranks%(2*bit)-bit, 0)
 	}
 	return content{size: e.size * sim.Bytes(count)}
 }
 
-func (e *sizedExchange) unpack(rank int, _ action, _ int, received content) {
+func (e *sizedExchange) unpack(rank int, _ schedule.Action, _ int, received content) {
 	e.received[rank] += received.size
 }
 

@@ -1,10 +1,12 @@
 package mpi
 
+import "hpcsim/machine/internal/schedule"
+
 type noData struct{}
 
-func (*noData) pack(int, action, span) content   { return content{} }
-func (*noData) unpack(int, action, int, content) {}
-func (*noData) finishInHardware()                {}
+func (*noData) pack(int, schedule.Action, schedule.Span) content { return content{} }
+func (*noData) unpack(int, schedule.Action, int, content)        {}
+func (*noData) finishInHardware()                                {}
 
 // Barrier blocks until every rank has called it.
 func (c *Comm) Barrier() { c.barrier(string(OpBarrier)) }
@@ -39,7 +41,7 @@ func (u *runner) rejoin() *call {
 		joined.agreed = s
 	}
 	if joined.payload == nil {
-		joined.payload, joined.algorithm, joined.inHardware, joined.phases = last.payload, last.algorithm, last.inHardware, last.phases
+		joined.payload, joined.algorithm, joined.inHardware, joined.plan = last.payload, last.algorithm, last.inHardware, last.plan
 	}
 	return joined
 }

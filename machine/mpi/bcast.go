@@ -1,9 +1,12 @@
 package mpi
 
-import "hpcsim/sim"
+import (
+	"hpcsim/machine/internal/schedule"
+	"hpcsim/sim"
+)
 
 type broadcast[T any] struct {
-	ledger
+	namedBlocks
 	value T
 	has   []bool
 	size  sim.Bytes
@@ -13,7 +16,7 @@ type broadcast[T any] struct {
 func Bcast[T any](c *Comm, root int, value T) T {
 	data := c.perform(func() *call { return joinBcast(c, root, value) }).(*broadcast[T])
 	if !data.has[c.index] {
-		data.require(c.index, data.all())
+		data.Require(c.index, data.All())
 	}
 	return clone(data.value)
 }
@@ -24,7 +27,7 @@ func joinBcast[T any](c *Comm, root int, value T) *call {
 	if c.index == root {
 		data.value, data.has[root], data.size = clone(value), true, sizeOf(value)
 		c.decide(joined, need{size: data.size, inHardware: true})
-		if count := joined.core.blocks(); count > 0 {
+		if count := joined.plan.Parts; count > 0 {
 			data.cut(root, count, c.Size())
 		}
 	}
@@ -33,23 +36,23 @@ func joinBcast[T any](c *Comm, root int, value T) *call {
 
 // cut divides the root's value into blocks.
 func (b *broadcast[T]) cut(root, count, ranks int) {
-	b.ledger = newLedger(count, ranks)
-	b.held[root].span = b.all()
+	b.Ledger = schedule.NewLedger(count, ranks)
+	b.Give(root, b.All())
 	for block := range count {
-		b.setSize(block, sim.Bytes(partStart(int(b.size), count, block+1)-partStart(int(b.size), count, block)))
+		b.SetSize(block, sim.Bytes(schedule.PartStart(int(b.size), count, block+1)-schedule.PartStart(int(b.size), count, block)))
 	}
 }
 
-func (b *broadcast[T]) pack(rank int, a action, s span) content {
-	if a != passWhole {
-		return b.ledger.pack(rank, a, s)
+func (b *broadcast[T]) pack(rank int, a schedule.Action, s schedule.Span) content {
+	if a != schedule.PassWhole {
+		return b.namedBlocks.pack(rank, a, s)
 	}
 	return content{value: b.has[rank], size: b.size}
 }
 
-func (b *broadcast[T]) unpack(rank int, a action, from int, received content) {
-	if a != passWhole {
-		b.ledger.unpack(rank, a, from, received)
+func (b *broadcast[T]) unpack(rank int, a schedule.Action, from int, received content) {
+	if a != schedule.PassWhole {
+		b.namedBlocks.unpack(rank, a, from, received)
 	} else {
 		b.has[rank] = received.value.(bool)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"hpcsim/internal/base/ranges"
 	"hpcsim/internal/record"
+	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
 
@@ -20,8 +21,7 @@ type call struct {
 
 	algorithm  Algorithm // "" until a rank that knows the size has entered
 	inHardware bool      // also true of Align, which has no steps either
-	core       core
-	phases     []phase
+	plan       schedule.Plan
 	parked     []*runner // waiting for the algorithm to be known, or for the hardware
 
 	entered, left int
@@ -83,32 +83,6 @@ func (c *call) absent() string {
 	return c.absentText
 }
 
-// A payload is the data of a call, on all its ranks. Ranks are those of the communicator.
-type payload interface {
-	pack(rank int, a action, s span) content
-	unpack(rank int, a action, from int, received content)
-	// finishInHardware gives every rank the result.
-	finishInHardware()
-}
-
-// enter joins the caller's next collective, and returns it with its payload.
-func enter[P any, PP interface {
-	*P
-	payload
-}](c *Comm, s *signature, prepare func(PP)) (*call, PP) {
-	joined := c.join(s)
-	if joined.payload == nil {
-		fresh := PP(new(P))
-		prepare(fresh)
-		joined.payload = fresh
-	}
-	data, ok := joined.payload.(PP)
-	if !ok {
-		c.self.abort("ranks disagree on %v: rank %d called %s with values of another type", joined, joined.firstRank, s.name)
-	}
-	return joined, data
-}
-
 func (c *Comm) join(s *signature) *call {
 	c.checkRank("root", s.root)
 	s.preferred = c.preferred
@@ -137,43 +111,6 @@ func (c *call) checkAgainst(r *rank, s *signature) {
 
 func (c *call) disagree(r *rank, s *signature) {
 	r.abort("ranks disagree on %v: rank %d called %v, and rank %d called %v", c, c.firstRank, c.signature, r.id, *s)
-}
-
-// decide fixes the algorithm of a call, unless a rank already has.
-func (c *Comm) decide(joined *call, n need) {
-	if joined.algorithm != "" {
-		return
-	}
-	collective, algorithm := joined.signature.collective, c.preferred
-	if algorithm == "" {
-		algorithm = c.group.choose(collective, n)
-	}
-	phases, offered := plans[collective][algorithm]
-	joined.core = core{algorithm, c.Size()}
-	switch {
-	case !offered:
-		c.self.abort("%s has no algorithm %q; it has %v", collective, algorithm, collective.Algorithms())
-	case algorithm == Hardware && !c.group.hardwareTree().exists:
-		c.self.abort("there are no hardware collectives on %v: the machine must have them, and the ranks must fill a rectangular block of nodes", c.group)
-	case algorithm == Hardware && !n.inHardware:
-		c.self.abort("the hardware cannot run the operator %s", joined.signature.op)
-	case (algorithm == Ring || algorithm == NodeAware) && n.ordered:
-		c.self.abort("the %s algorithm cannot keep the order of the ranks, which the operator %s needs", algorithm, joined.signature.op)
-	case algorithm == NodeAware:
-		seats := c.group.seating()
-		joined.core = core{c.self.world.config.chooseFlat(collective, n, len(seats.members)), len(seats.members)}
-		phases = seats.phases(collective, joined.core)
-	case collective == OpReduce && n.ordered && len(phases) == 1:
-		phases = []phase{{fromZero(phases[0].steps), combineWhole}, {toRoot, passWhole}}
-	}
-	joined.algorithm, joined.inHardware, joined.phases, joined.size = algorithm, algorithm == Hardware, phases, n.size
-	if joined.signature.name == string(collective) || joined.signature.name == string(collective)+"v" {
-		c.self.world.algorithms[collective] = algorithm
-	}
-	for _, early := range joined.parked {
-		c.self.world.engine.After(0, early)
-	}
-	joined.parked = nil
 }
 
 func (c *call) leave() {

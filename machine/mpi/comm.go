@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"hpcsim/internal/record"
+	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
 
@@ -34,7 +35,7 @@ type communicator struct {
 	shared    map[int]*sharedValue
 	forming   map[uint64]*formation
 	hardware  *hardwareTree
-	seats     *seating
+	layout    *schedule.NodeLayout
 }
 
 func (w *World) newCommunicator(size int, ranks []int32) *communicator {
@@ -48,6 +49,15 @@ func (g *communicator) worldRank(index int) int {
 		return index
 	}
 	return int(g.ranks[index])
+}
+
+func (g *communicator) nodeOf(index int) int { return g.world.job.NodeOf(g.worldRank(index)) }
+
+func (g *communicator) nodeLayout() *schedule.NodeLayout {
+	if g.layout == nil {
+		g.layout = schedule.NewNodeLayout(g.size, g.nodeOf)
+	}
+	return g.layout
 }
 
 func (g *communicator) String() string {

@@ -1,14 +1,16 @@
 package mpi
 
+import "hpcsim/machine/internal/schedule"
+
 // shares is the payload of the collectives that move one value for each rank.
 type shares[T any] struct {
-	ledger
+	namedBlocks
 	values []T
 }
 
 func enterShares[T any](c *Comm, s *signature) (*call, *shares[T]) {
 	return enter(c, s, func(data *shares[T]) {
-		data.ledger, data.values = newLedger(c.Size(), c.Size()), make([]T, c.Size())
+		data.Ledger, data.values = schedule.NewLedger(c.Size(), c.Size()), make([]T, c.Size())
 	})
 }
 
@@ -20,8 +22,9 @@ func collect[T any](c *Comm, collective Collective, name string, root int, value
 			s.size = size
 		}
 		joined, data := enterShares[T](c, &s)
-		data.values[c.index], data.held[c.index].span = clone(value), blocks(c.index, 1)
-		data.setSize(c.index, size)
+		data.values[c.index] = clone(value)
+		data.Give(c.index, schedule.Blocks(c.index, 1))
+		data.SetSize(c.index, size)
 		c.decide(joined, need{size: size, uneven: !even})
 		return joined
 	}).(*shares[T])
@@ -38,7 +41,7 @@ func gather[T any](c *Comm, name string, root int, value T, even bool) []T {
 	if c.index != root {
 		return nil
 	}
-	data.require(root, data.all())
+	data.Require(root, data.All())
 	return data.values
 }
 
@@ -50,7 +53,7 @@ func Allgatherv[T any](c *Comm, value T) View[T] { return allgather(c, "allgathe
 
 func allgather[T any](c *Comm, name string, value T, even bool) View[T] {
 	data := collect(c, OpAllgather, name, 0, value, even)
-	data.require(c.index, data.all())
+	data.Require(c.index, data.All())
 	return View[T]{data.values}
 }
 
@@ -69,15 +72,16 @@ func scatter[T any](c *Comm, name string, root int, values []T, even bool) T {
 		joined, data := enterShares[T](c, &signature{collective: OpScatter, name: name, root: root, size: sizeUnknown})
 		if c.index == root {
 			checkShares(c, name, values, even)
-			data.values, data.held[root].span = clone(values), data.all()
+			data.values = clone(values)
+			data.Give(root, data.All())
 			for rank, value := range values {
-				data.setSize(rank, sizeOf(value))
+				data.SetSize(rank, sizeOf(value))
 			}
 			c.decide(joined, need{size: sizeOf(values[0]), uneven: !even})
 		}
 		return joined
 	}).(*shares[T])
-	data.require(c.index, blocks(c.index, 1))
+	data.Require(c.index, schedule.Blocks(c.index, 1))
 	return data.values[c.index]
 }
 

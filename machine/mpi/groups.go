@@ -14,13 +14,13 @@ const Undefined = -1
 // It costs an allgather and an allreduce. For a negative colour it returns nil.
 func (c *Comm) Split(colour, key int) *Comm {
 	type choice struct{ colour, key int }
-	type seat struct {
+	type membership struct {
 		group *communicator
 		index int
 	}
 	const twoInts = 8
 	choices := allgather(c.automatic(), "split", Sized[choice]{choice{colour, key}, twoInts}, true).items
-	seats := Shared(c, func() []seat {
+	memberships := Shared(c, func() []membership {
 		order := make([]int, len(choices))
 		for i := range order {
 			order[i] = i
@@ -29,7 +29,7 @@ func (c *Comm) Split(colour, key int) *Comm {
 			a, b := choices[i].Value, choices[j].Value
 			return cmp.Or(cmp.Compare(a.colour, b.colour), cmp.Compare(a.key, b.key), cmp.Compare(i, j))
 		})
-		seats := make([]seat, len(order))
+		memberships := make([]membership, len(order))
 		for len(order) > 0 {
 			colour, count := choices[order[0]].Value.colour, 1
 			for count < len(order) && choices[order[count]].Value.colour == colour {
@@ -38,15 +38,15 @@ func (c *Comm) Split(colour, key int) *Comm {
 			if colour >= 0 {
 				group := c.subset(order[:count])
 				for index, rank := range order[:count] {
-					seats[rank] = seat{group, index}
+					memberships[rank] = membership{group, index}
 				}
 			}
 			order = order[count:]
 		}
-		return seats
+		return memberships
 	})
 	c.agreeOnContext(Auto)
-	if mine := seats[c.index]; mine.group != nil {
+	if mine := memberships[c.index]; mine.group != nil {
 		return &Comm{member: &member{self: c.self, group: mine.group, index: mine.index}}
 	}
 	return nil
@@ -65,7 +65,7 @@ func (c *Comm) subset(ranks []int) *communicator {
 func (c *Comm) Dup() *Comm {
 	twin := Shared(c, func() *communicator {
 		twin := c.self.world.newCommunicator(c.Size(), c.group.ranks)
-		twin.hardware, twin.seats = c.group.hardwareTree(), c.group.seats
+		twin.hardware, twin.layout = c.group.hardwareTree(), c.group.layout
 		return twin
 	})
 	c.agreeOnContext(c.TreeAlgorithm())

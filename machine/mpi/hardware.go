@@ -21,7 +21,7 @@ type hardwareTree struct {
 
 func (g *communicator) hardwareTree() *hardwareTree {
 	if g.hardware == nil {
-		tree := spanningTree(g.world.config, g.world.network.Topology(), g.size, func(index int) int { return g.world.job.NodeOf(g.worldRank(index)) })
+		tree := spanningTree(g.world.config, g.world.network.Topology(), g.size, g.nodeOf)
 		g.hardware = &tree
 	}
 	return g.hardware
@@ -69,7 +69,7 @@ func (c *call) enterHardware(u *runner) {
 	}
 	end := c.lastReady
 	if tree, spec := c.group.hardware, w.network.Spec(); c.group.size > 1 && c.algorithm == Hardware {
-		w.network.RequireConnected(c.group.size, func(i int) int { return w.job.NodeOf(c.group.worldRank(i)) })
+		w.network.RequireConnected(c.group.size, c.group.nodeOf)
 		oneWay := spec.MemoryLatency.Times(tree.memoryLevels).Add(spec.HopLatency.Add(w.config.CombineLatency).Times(tree.depth))
 		end = end.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.CollectiveBandwidth.TimeFor(c.size)).Add(w.config.ReceiveOverhead)
 	}

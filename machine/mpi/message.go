@@ -4,6 +4,7 @@ import (
 	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
+	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
 
@@ -30,7 +31,7 @@ type message struct {
 type content struct {
 	value any
 	size  sim.Bytes
-	span  span // the blocks that it stands for, in a collective
+	span  schedule.Span // the blocks that it stands for, in a collective
 }
 
 type messageStage uint8

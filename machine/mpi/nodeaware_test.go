@@ -24,7 +24,7 @@ ranks_per_node = %d
 mapping = '%s'`, ranks, perNode, mapping)
 }
 
-func TestNodeAwareAnswersForAnySeatingAndRoot(t *testing.T) {
+func TestNodeAwareAnswersForAnyMappingAndRoot(t *testing.T) {
 	sum := mpi.Each(mpi.Sum[int]())
 	for _, shape := range [][2]int{{5, 5}, {6, 3}, {7, 2}, {11, 4}, {26, 3}} {
 		for _, mapping := range []string{"block", "cyclic", "random"} {

@@ -1,6 +1,10 @@
 package mpi
 
-import "slices"
+import (
+	"slices"
+
+	"hpcsim/machine/internal/schedule"
+)
 
 // Reduce combines the ranks' values. The result is on the root; the others get T's zero.
 func Reduce[T any](c *Comm, root int, value T, op Op[T]) (result T) {
@@ -52,7 +56,7 @@ type reduction[T any] struct {
 
 // parts is the state of the algorithms that cut a long value. Each rank finishes one part, and then all are collected.
 type parts[T any] struct {
-	ledger
+	namedBlocks
 	length   int
 	current  []part[T] // by rank
 	finished []T
@@ -60,7 +64,7 @@ type parts[T any] struct {
 }
 
 type part[T any] struct {
-	span  span
+	span  schedule.Span
 	value T
 }
 
@@ -83,19 +87,19 @@ func joinReduction[T any](c *Comm, collective Collective, name string, root int,
 	if joined.algorithm == "" {
 		n := need{size: size, inHardware: op.inHardware, ordered: !op.commutative, elements: s.elements}
 		c.decide(joined, n)
-		data.prepareParts(c, joined.core, s.elements)
+		data.prepareParts(c, joined.plan, s.elements)
 	}
 	return joined
 }
 
-func (r *reduction[T]) prepareParts(c *Comm, cutting core, length int) {
-	count := cutting.blocks()
+func (r *reduction[T]) prepareParts(c *Comm, plan schedule.Plan, length int) {
+	count := plan.Parts
 	if count == 0 {
 		return
 	} else if r.op.vector == nil {
-		c.self.abort("%s cuts its values, so it needs an operator from Each or OnSized", cutting.algorithm)
+		c.self.abort("%s cuts its values, so it needs an operator from Each or OnSized", plan.Algorithm)
 	}
-	r.parts = &parts[T]{ledger: newLedger(count, c.Size()), length: length, current: make([]part[T], c.Size()), finished: make([]T, count)}
+	r.parts = &parts[T]{namedBlocks: namedBlocks{schedule.NewLedger(count, c.Size())}, length: length, current: make([]part[T], c.Size()), finished: make([]T, count)}
 }
 
 func (r *reduction[T]) result(rank int) T {
@@ -103,7 +107,7 @@ func (r *reduction[T]) result(rank int) T {
 	if p == nil {
 		return clone(r.values[rank])
 	}
-	p.require(rank, p.all())
+	p.Require(rank, p.All())
 	if p.joined == nil {
 		whole := r.op.vector.join(p.finished)
 		p.joined = &whole
@@ -113,32 +117,33 @@ func (r *reduction[T]) result(rank int) T {
 
 // partOf returns some blocks of a rank's value: from what it last combined if
 // they are in that, and otherwise from what it started with.
-func (r *reduction[T]) partOf(rank int, s span) T {
+func (r *reduction[T]) partOf(rank int, s schedule.Span) T {
 	p := r.parts
 	source := p.current[rank]
-	if s.first < source.span.first || s.first+s.count > source.span.first+source.span.count {
-		source = part[T]{p.all(), r.values[rank]}
+	if s.First < source.span.First || s.First+s.Count > source.span.First+source.span.Count {
+		source = part[T]{p.All(), r.values[rank]}
 	}
-	start := func(block int32) int { return partStart(p.length, len(p.finished), int(block)) }
-	origin := start(source.span.first)
-	return r.op.vector.slice(source.value, start(s.first)-origin, start(s.first+s.count)-origin)
+	start := func(block int32) int { return schedule.PartStart(p.length, len(p.finished), int(block)) }
+	origin := start(source.span.First)
+	return r.op.vector.slice(source.value, start(s.First)-origin, start(s.First+s.Count)-origin)
 }
 
 // publish enters the part that a rank finished in the ledger, before it first passes or takes blocks.
 func (p *parts[T]) publish(rank int) {
-	if mine := p.current[rank]; p.held[rank].count == 0 && mine.span.count == 1 {
-		p.finished[mine.span.first], p.held[rank].span = mine.value, mine.span
-		p.setSize(int(mine.span.first), sizeOf(mine.value))
+	if mine := p.current[rank]; p.IsEmpty(rank) && mine.span.Count == 1 {
+		p.finished[mine.span.First] = mine.value
+		p.Give(rank, mine.span)
+		p.SetSize(int(mine.span.First), sizeOf(mine.value))
 	}
 }
 
-func (r *reduction[T]) pack(rank int, a action, s span) content {
+func (r *reduction[T]) pack(rank int, a schedule.Action, s schedule.Span) content {
 	var value any
 	switch a {
-	case passBlocks, passAllBlocks:
+	case schedule.PassBlocks, schedule.PassAllBlocks:
 		r.parts.publish(rank)
 		return r.parts.pack(rank, a, s)
-	case combineHalf, combineRound:
+	case schedule.CombineHalf, schedule.CombineRound:
 		value = r.partOf(rank, s)
 	default:
 		value = r.values[rank]
@@ -146,7 +151,7 @@ func (r *reduction[T]) pack(rank int, a action, s span) content {
 	return content{value: value, size: sizeOf(value), span: s}
 }
 
-func (r *reduction[T]) unpack(rank int, a action, from int, received content) {
+func (r *reduction[T]) unpack(rank int, a schedule.Action, from int, received content) {
 	theirs, _ := received.value.(T)
 	inOrder := func(mine T) T {
 		if from < rank {
@@ -155,14 +160,14 @@ func (r *reduction[T]) unpack(rank int, a action, from int, received content) {
 		return r.op.combine(mine, theirs)
 	}
 	switch a {
-	case passBlocks, passAllBlocks:
+	case schedule.PassBlocks, schedule.PassAllBlocks:
 		r.parts.publish(rank)
 		r.parts.unpack(rank, a, from, received)
-	case combineHalf, combineRound:
+	case schedule.CombineHalf, schedule.CombineRound:
 		r.parts.current[rank] = part[T]{received.span, inOrder(r.partOf(rank, received.span))}
-	case combineWhole:
+	case schedule.CombineWhole:
 		r.values[rank] = inOrder(r.values[rank])
-	case passWhole:
+	case schedule.PassWhole:
 		r.values[rank] = theirs
 	}
 }

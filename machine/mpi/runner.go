@@ -3,6 +3,7 @@ package mpi
 import (
 	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
+	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
 
@@ -20,7 +21,7 @@ type stepping struct {
 
 	index, step int32 // the first is the rank's in the call's communicator
 	phase       uint8
-	action      action
+	action      schedule.Action
 	active      bool
 	overlapping bool // more messages are waited for in the mailbox
 }
@@ -77,15 +78,15 @@ func (u *runner) advance() {
 	case c.inHardware:
 		c.enterHardware(u)
 		return
-	case c.phases == nil:
+	case c.plan.Phases == nil:
 		c.parked = append(c.parked, u)
 		return
 	}
 	defer u.process.Catch()
-	at := position{int(u.index), c.group.size, c.signature.root}
-	for int(u.phase) < len(c.phases) {
+	at := schedule.Position{Rank: int(u.index), Size: c.group.size, Root: c.signature.root}
+	for int(u.phase) < len(c.plan.Phases) {
 		u.pending++ // so that what completes at once does not call back in
-		u.startSteps(at, c.phases[u.phase])
+		u.startSteps(at, c.plan.Phases[u.phase])
 		if u.pending--; u.pending > 0 {
 			return
 		}
@@ -105,35 +106,35 @@ func (u *runner) finish() {
 }
 
 // startSteps starts the next step, and those that overlap it.
-func (u *runner) startSteps(at position, p phase) {
-	u.action = p.action
+func (u *runner) startSteps(at schedule.Position, p schedule.Phase) {
+	u.action = p.Action
 	for {
-		s, ok := p.steps(at, int(u.step))
+		s, ok := p.Steps(at, int(u.step))
 		if !ok {
 			u.phase, u.step = u.phase+1, 0
 			return
 		}
 		u.step++
-		if s.to != nobody {
+		if s.To != schedule.Nobody {
 			u.send(s)
 		}
-		if s.from != nobody {
-			u.expect(envelope{u.call.group.collectiveContext(), int32(s.from), u.call.number})
+		if s.From != schedule.Nobody {
+			u.expect(envelope{u.call.group.collectiveContext(), int32(s.From), u.call.number})
 		}
-		if !s.overlaps {
+		if !s.Overlaps {
 			return
 		}
 	}
 }
 
-func (u *runner) send(s step) {
+func (u *runner) send(s schedule.Step) {
 	r, c, w := (*rank)(u), u.call, u.world
-	m := r.newMessage(envelope{c.group.collectiveContext(), u.index, c.number}, c.group.worldRank(s.to), c.payload.pack(int(u.index), u.action, s.span))
+	m := r.newMessage(envelope{c.group.collectiveContext(), u.index, c.number}, c.group.worldRank(s.To), c.payload.pack(int(u.index), u.action, s.Span))
 	if m.holdsSender {
 		u.pending++
 	}
 	switch at := u.process.Now(); {
-	case !m.holdsSender && !s.overlaps && m.toNode == u.node:
+	case !m.holdsSender && !s.Overlaps && m.toNode == u.node:
 		m.arriveAhead(at.Add(w.network.LocalPacketTime(m.content.size)))
 	case at > w.engine.Now():
 		w.engine.At(at, m)
@@ -196,7 +197,7 @@ func (u *runner) received(from int32, body content, notBefore sim.Time, local bo
 func (u *runner) unpack(from int32, body content) {
 	defer u.process.Catch()
 	u.call.payload.unpack(int(u.index), u.action, int(from), body)
-	if u.action == combineWhole || u.action == combineHalf || u.action == combineRound {
+	if u.action.Combines() {
 		(*rank)(u).spend(record.Compute, u.world.config.ReduceBandwidth.TimeFor(body.size))
 	}
 }

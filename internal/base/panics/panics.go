@@ -45,7 +45,7 @@ func Place() (place string, found bool) {
 		case f.within("hpcsim/sim.(*Process).suspend", "hpcsim/sim.(*Process).Abort"):
 			panicking = false
 		case !panicking || f.within("runtime.", "internal/", "reflect."):
-		case f.within("hpcsim/sim.", "hpcsim/sim/flow.", "hpcsim/machine.", "hpcsim/machine/mpi.", "hpcsim/machine/storage.", "hpcsim/machine/pim."):
+		case f.within("hpcsim/sim.", "hpcsim/sim/flow.", "hpcsim/machine.", "hpcsim/machine/mpi.", "hpcsim/machine/internal/schedule.", "hpcsim/machine/storage.", "hpcsim/machine/pim."):
 			place = cmp.Or(place, f.String())
 		default:
 			return f.String(), true
