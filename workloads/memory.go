@@ -37,9 +37,14 @@ func MemoryOfJob(p *platform.Platform, perRank sim.Bytes) sim.Bytes {
 	return sim.Bytes(p.Job.Ranks()) * (bareRank + perRank)
 }
 
+// A hopEstimator is a topology whose exact mean of hops is costly to find.
+type hopEstimator interface {
+	RoughMeanHops() float64
+}
+
 func meanHops(t machine.Topology) float64 {
-	if costly, ok := t.(interface{ RoughMeanHops() float64 }); ok {
-		return costly.RoughMeanHops()
+	if estimator, ok := t.(hopEstimator); ok {
+		return estimator.RoughMeanHops()
 	}
 	return t.Summary().MeanHops
 }

@@ -11,8 +11,8 @@ import (
 	"hpcsim/sim"
 )
 
-// A seat is a rank's membership of a partition.
-type seat struct {
+// A membership is what a rank knows of a partition in which it has data.
+type membership struct {
 	partition  int
 	volume     sim.Bytes
 	aggregator int       // in the file's communicator
@@ -77,26 +77,26 @@ func (f *File) makePlan() {
 		}
 	}
 	f.plan = mpi.Bcast(f.comm.Using(f.comm.TreeAlgorithm()), 0, f.plan)
-	f.pieces, f.seats = f.plan.cut(f.chunks)
+	f.pieces, f.memberships = f.plan.cut(f.chunks)
 }
 
-func (f *File) seatIn(partition int) (*seat, bool) {
-	i, ok := slices.BinarySearchFunc(f.seats, partition, func(s seat, partition int) int { return cmp.Compare(s.partition, partition) })
+func (f *File) membershipIn(partition int) (*membership, bool) {
+	i, ok := slices.BinarySearchFunc(f.memberships, partition, func(m membership, partition int) int { return cmp.Compare(m.partition, partition) })
 	if !ok {
 		return nil, false
 	}
-	return &f.seats[i], true
+	return &f.memberships[i], true
 }
 
 func (f *File) holdElections() {
 	if !f.options.SplitElections {
-		for i := range f.seats {
-			f.elect(&f.seats[i], f.comm.FromGroup(f.plan.members[f.seats[i].partition]))
+		for i := range f.memberships {
+			f.elect(&f.memberships[i], f.comm.FromGroup(f.plan.members[f.memberships[i].partition]))
 		}
 	} else {
 		for partition := range f.plan.partitions {
-			if s, member := f.seatIn(partition); member {
-				f.elect(s, f.comm.Split(0, 0))
+			if m, isMember := f.membershipIn(partition); isMember {
+				f.elect(m, f.comm.Split(0, 0))
 			} else {
 				f.comm.Split(mpi.Undefined, 0)
 			}
@@ -105,67 +105,67 @@ func (f *File) holdElections() {
 	f.awaitRequests()
 }
 
-func (f *File) elect(s *seat, members *mpi.Comm) {
-	e := f.openElection(s, members)
+func (f *File) elect(m *membership, members *mpi.Comm) {
+	e := f.openElection(m, members)
 	winner := f.options.Strategy.Elect(e)
 	if name := f.options.Strategy.Name; winner < 0 || winner >= members.Size() {
 		members.Abort(fmt.Errorf("the strategy %q elected %d; Elect must return a rank of e.Comm, here from 0 to %d", name(), winner, members.Size()-1))
 	} else if first := mpi.Shared(members, func() int { return winner }); winner != first {
 		members.Abort(fmt.Errorf("the strategy %q elected %d on one member and %d on another; all must return the same winner, as e.Lowest does", name(), first, winner))
 	}
-	total := mpi.Reduce(members, winner, s.volume, mpi.Sum[sim.Bytes]())
-	s.aggregator = int(mpi.Bcast(members, winner, int32(f.comm.Rank())))
+	total := mpi.Reduce(members, winner, m.volume, mpi.Sum[sim.Bytes]())
+	m.aggregator = int(mpi.Bcast(members, winner, int32(f.comm.Rank())))
 	if e.picksTier {
 		mpi.Bcast(members, winner, int32(e.tier))
 	}
-	s.base = sim.Bytes(e.earlier.onRank(members.WorldRank(winner))) * f.plan.bufferSize
+	m.base = sim.Bytes(e.earlier.onRank(members.WorldRank(winner))) * f.plan.bufferSize
 	if winner == members.Rank() {
-		f.takeOffice(e, s, total)
+		f.becomeAggregator(e, m, total)
 	}
 }
 
 // openElection waits for the earlier winners, which node exclusion needs.
 // The last of them sends them to this partition's first member.
-func (f *File) openElection(s *seat, members *mpi.Comm) *Election {
-	e := &Election{Comm: members, Volume: s.volume, Variant: f.options.Variant, options: f.options, plan: f.plan, file: f.comm, direction: f.direction, partition: s.partition}
+func (f *File) openElection(m *membership, members *mpi.Comm) *Election {
+	e := &Election{Comm: members, Volume: m.volume, Variant: f.options.Variant, options: f.options, plan: f.plan, file: f.comm, direction: f.direction, partition: m.partition}
 	var err error
 	if e.tiers, err = usableTiers(members.World().Network().Spec().Tiers, f.options.Tier, buffersEach*f.plan.bufferSize); err != nil {
 		members.Abort(err)
 	} else if e.tiers != nil {
 		e.tier = e.tiers[0]
 	}
-	if s.partition == 0 {
+	if m.partition == 0 {
 		e.earlier.record = mpi.Shared(members, func() *record { return &record{byNode: map[int][]int{}, byRank: map[int][]int{}} })
 		return e
 	}
 	if members.Rank() == 0 {
-		e.earlier, _ = mpi.Recv[winners](f.comm, mpi.AnySource, s.partition)
+		e.earlier, _ = mpi.Recv[winners](f.comm, mpi.AnySource, m.partition)
 	}
 	e.earlier = mpi.Bcast(members.Using(members.TreeAlgorithm()), 0, e.earlier)
 	return e
 }
 
-func (f *File) takeOffice(e *Election, s *seat, total sim.Bytes) {
+func (f *File) becomeAggregator(e *Election, m *membership, total sim.Bytes) {
 	for round := range f.plan.rounds {
-		_, extents := f.plan.block(s.partition, round)
+		_, extents := f.plan.block(m.partition, round)
 		for _, extent := range extents {
 			total -= extent.Size
 		}
 	}
 	if total != 0 {
-		f.comm.Abort(fmt.Errorf("the volumes of partition %d differ from its blocks by %d bytes", s.partition, total))
+		f.comm.Abort(fmt.Errorf("the volumes of partition %d differ from its blocks by %d bytes", m.partition, total))
 	}
-	duty := Duty{Partition: s.partition, SharesNode: e.Excluded(e.Node()), base: s.base}
+	duty := Duty{Partition: m.partition, SharesNode: e.Excluded(e.Node()), base: m.base}
 	if e.tiers != nil {
 		duty.Tier, duty.buffer = f.comm.World().Network().Spec().Tiers[e.tier].Name, machine.InTier(e.tier)
 	}
-	if f.office == nil {
-		f.office = &office{file: mpi.OpenFile(f.comm, f.name)}
+	if f.aggregator == nil {
+		f.aggregator = &aggregatorState{file: mpi.OpenFile(f.comm, f.name)}
 	}
-	f.office.duties = append(f.office.duties, duty)
-	if next := s.partition + 1; next < f.plan.partitions {
+	f.aggregator.duties = append(f.aggregator.duties, duty)
+	if next := m.partition + 1; next < f.plan.partitions {
 		all := e.earlier.with(f.comm.WorldRank(f.comm.Rank()), e.Node())
-		f.office.requests = append(f.office.requests, mpi.Isend(f.comm, f.plan.members[next].Rank(0), next, all))
+		f.aggregator.requests = append(f.aggregator.requests, mpi.Isend(f.comm, f.plan.members[next].Rank(0), next, all))
 	}
 }
 

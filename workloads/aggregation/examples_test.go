@@ -50,7 +50,7 @@ func inElection(t *testing.T, scenario string, options Options, megabytes []sim.
 	options = options.withDefaults()
 	require.NoError(t, p.NewWorld().Run(t.Context(), func(c *mpi.Comm) {
 		f := &File{comm: c, options: &options, plan: &plan{}}
-		e := f.openElection(&seat{volume: megabytes[c.Rank()] * sim.MB}, c)
+		e := f.openElection(&membership{volume: megabytes[c.Rank()] * sim.MB}, c)
 		if members := e.Members(); c.Rank() == 0 {
 			inspect(e, members)
 		}
@@ -162,7 +162,7 @@ func TestOnlyTheOriginalLetsRoundingBreakATie(t *testing.T) {
 	assert.Equal(t, []int{0}, winnersOf(t, ring, "workload.variant=corrected"))
 }
 
-func TestUniformAndCrowdedNodes(t *testing.T) {
+func TestUniformAndSharedNodes(t *testing.T) {
 	const twoNodes = "machine = {kind = 'torus', dims = [2]}\njob.ranks_per_node = 2\nworkload = {bytes_per_rank = 50, buffer_size = 10, aggregators = 5, strategy = 'uniform'}"
 	assert.Equal(t, []int{0, 2, 0, 0, 0}, winnersOf(t, twoNodes))
 	assert.Equal(t, []int{0, 2, 1, 3, 0}, winnersOf(t, twoNodes, "workload.variant=corrected"))

@@ -20,22 +20,22 @@ type File struct {
 	plan      *plan
 	windows   [buffersEach]*mpi.Window
 
-	chunks []Chunk
-	pieces []piece
-	seats  []seat
-	calls  int // of Write or Read so far
-	round  int // the one that is open
+	chunks      []Chunk
+	pieces      []piece
+	memberships []membership
+	calls       int // of Write or Read so far
+	round       int // the one that is open
 
-	held    map[int32]storage.Data // the chunks that have been written, and have pieces in later rounds
-	fetched [][]fetch              // by chunk, when reading
-	office  *office                // nil unless the rank is an aggregator
+	held       map[int32]storage.Data // the chunks that have been written, and have pieces in later rounds
+	fetched    [][]fetch              // by chunk, when reading
+	aggregator *aggregatorState       // nil unless the rank is an aggregator
 
 	fenceWait sim.Time
 	closed    bool
 }
 
-// An office is what only an aggregator has.
-type office struct {
+// An aggregatorState is what only an aggregator has.
+type aggregatorState struct {
 	file        *mpi.File
 	duties      []Duty
 	requests    []*mpi.Request
@@ -44,10 +44,10 @@ type office struct {
 }
 
 func (f *File) duties() []Duty {
-	if f.office == nil {
+	if f.aggregator == nil {
 		return nil
 	}
-	return f.office.duties
+	return f.aggregator.duties
 }
 
 // A Report says what one rank did for a file.
@@ -89,8 +89,8 @@ func (f *File) Write(data storage.Data) {
 		} else {
 			source = f.held[p.chunk]
 		}
-		s, _ := f.seatIn(p.partition)
-		f.window(f.round).Put(s.aggregator, s.base+p.inBuffer, source.Slice(p.inChunk, p.inChunk+p.length))
+		m, _ := f.membershipIn(p.partition)
+		f.window(f.round).Put(m.aggregator, m.base+p.inBuffer, source.Slice(p.inChunk, p.inChunk+p.length))
 	}
 	if left > 0 {
 		if f.held == nil {
@@ -152,8 +152,8 @@ func (f *File) Close() Report {
 	f.awaitWrites()
 	f.comm.Using(f.comm.TreeAlgorithm()).Barrier()
 	report := Report{Duties: f.duties(), Rounds: f.plan.rounds, FenceWait: f.fenceWait}
-	if f.office != nil {
-		report.StorageWait = f.office.storageWait
+	if f.aggregator != nil {
+		report.StorageWait = f.aggregator.storageWait
 	}
 	for _, window := range f.windows {
 		report.FillTime += window.TransferTime()

@@ -12,7 +12,7 @@ func (f *File) window(round int) *mpi.Window { return f.windows[round%buffersEac
 func (f *File) advanceTo(round int) {
 	for f.round < round {
 		switch {
-		case f.office == nil && !f.options.NoPipelining && (f.round > 0 || f.direction == storage.Writing):
+		case f.aggregator == nil && !f.options.NoPipelining && (f.round > 0 || f.direction == storage.Writing):
 			f.fenceRounds(round - f.round) // all that these rounds ask of it
 			f.round = round
 		case f.direction == storage.Writing:
@@ -32,17 +32,17 @@ func (f *File) fenceRounds(count int) {
 }
 
 func (f *File) awaitRequests() {
-	if o := f.office; o != nil {
-		mpi.WaitAll(o.requests...)
-		o.requests = o.requests[:0]
+	if a := f.aggregator; a != nil {
+		mpi.WaitAll(a.requests...)
+		a.requests = a.requests[:0]
 	}
 }
 
 func (f *File) awaitWrites() {
-	if f.office != nil {
+	if f.aggregator != nil {
 		start := f.comm.Now()
 		f.awaitRequests()
-		f.office.storageWait += f.comm.Now() - start
+		f.aggregator.storageWait += f.comm.Now() - start
 	}
 }
 
@@ -64,7 +64,7 @@ func (f *File) startWrites() {
 		start, extents := f.plan.block(duty.Partition, f.round)
 		for _, extent := range extents {
 			data := f.window(f.round).Load(duty.base+extent.Offset-start, extent.Size)
-			f.office.requests = append(f.office.requests, f.office.file.From(duty.buffer).IwriteAt(extent.Offset, data))
+			f.aggregator.requests = append(f.aggregator.requests, f.aggregator.file.From(duty.buffer).IwriteAt(extent.Offset, data))
 		}
 	}
 }
@@ -82,8 +82,8 @@ func (f *File) runReadRound() {
 	}
 	for ; len(f.pieces) > 0 && int(f.pieces[0].round) == f.round; f.pieces = f.pieces[1:] {
 		p := f.plan.place(f.chunks, f.pieces[0])
-		s, _ := f.seatIn(p.partition)
-		get := f.window(f.round).Get(s.aggregator, s.base+p.inBuffer, p.length)
+		m, _ := f.membershipIn(p.partition)
+		get := f.window(f.round).Get(m.aggregator, m.base+p.inBuffer, p.length)
 		f.fetched[p.chunk] = append(f.fetched[p.chunk], fetch{p.inChunk, p.length, get})
 	}
 	f.awaitReads(f.round + 1)
@@ -101,20 +101,20 @@ func (f *File) startReads(round int) {
 	for _, duty := range f.duties() {
 		start, extents := f.plan.block(duty.Partition, round)
 		for _, extent := range extents {
-			f.office.reads = append(f.office.reads, bufferRead{f.office.file.From(duty.buffer).IreadAt(extent.Offset, extent.Size), duty.base + extent.Offset - start})
+			f.aggregator.reads = append(f.aggregator.reads, bufferRead{f.aggregator.file.From(duty.buffer).IreadAt(extent.Offset, extent.Size), duty.base + extent.Offset - start})
 		}
 	}
 }
 
 func (f *File) awaitReads(round int) {
-	o, start := f.office, f.comm.Now()
-	if o == nil {
+	a, start := f.aggregator, f.comm.Now()
+	if a == nil {
 		return
 	}
-	for _, read := range o.reads {
+	for _, read := range a.reads {
 		data, _ := read.Wait()
 		f.window(round).Store(read.inWindow, data)
 	}
-	o.reads = o.reads[:0]
-	o.storageWait += f.comm.Now() - start
+	a.reads = a.reads[:0]
+	a.storageWait += f.comm.Now() - start
 }

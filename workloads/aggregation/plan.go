@@ -97,31 +97,31 @@ func (c *cutting) place(chunks []Chunk, p piece) placedPiece {
 }
 
 // cut returns the pieces of a rank's chunks, by round and then in the order declared, and the partitions that they go to.
-func (c *cutting) cut(chunks []Chunk) (pieces []piece, seats []seat) {
+func (c *cutting) cut(chunks []Chunk) (pieces []piece, memberships []membership) {
 	pieces = make([]piece, 0, len(chunks)+1)
 	for i, chunk := range chunks {
 		for done := sim.Bytes(0); done < chunk.Size; {
 			p := c.place(chunks, piece{chunk: int32(i), inChunk: done})
-			pieces, seats = append(pieces, p.piece), withSeat(seats, seat{partition: p.partition, volume: p.length})
+			pieces, memberships = append(pieces, p.piece), withMembership(memberships, membership{partition: p.partition, volume: p.length})
 			done += p.length
 		}
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.round, b.round) })
-	slices.SortFunc(seats, func(a, b seat) int { return cmp.Compare(a.partition, b.partition) })
-	merged := seats[:0]
-	for _, s := range seats {
-		merged = withSeat(merged, s)
+	slices.SortFunc(memberships, func(a, b membership) int { return cmp.Compare(a.partition, b.partition) })
+	merged := memberships[:0]
+	for _, m := range memberships {
+		merged = withMembership(merged, m)
 	}
 	return pieces, merged
 }
 
-// withSeat adds a seat, or its volume to the last if that is of the same partition.
-func withSeat(seats []seat, s seat) []seat {
-	if last := len(seats) - 1; last >= 0 && seats[last].partition == s.partition {
-		seats[last].volume += s.volume
-		return seats
+// withMembership adds a membership, or its volume to the last if that is of the same partition.
+func withMembership(memberships []membership, m membership) []membership {
+	if last := len(memberships) - 1; last >= 0 && memberships[last].partition == m.partition {
+		memberships[last].volume += m.volume
+		return memberships
 	}
-	return append(seats, s)
+	return append(memberships, m)
 }
 
 // A plan is what every rank of a file needs to know. Rank 0 makes it, and all share it.

@@ -62,7 +62,7 @@ func (r *run) noteMisalignment(result *workloads.Result) {
 }
 
 func (r *run) describeAggregators(result *workloads.Result) {
-	ranks, tiers, crowded, fewer := []int{}, []string{}, 0, false
+	ranks, tiers, sharingNodes, fewer := []int{}, []string{}, 0, false
 	for _, log := range r.logs {
 		fewer = fewer || r.method == tapioca && len(log.aggregators) < r.options.Aggregators
 		for partition := range len(log.aggregators) {
@@ -71,7 +71,7 @@ func (r *run) describeAggregators(result *workloads.Result) {
 				tiers = append(tiers, a.Tier)
 			}
 			if a.SharesNode {
-				crowded++
+				sharingNodes++
 			}
 		}
 	}
@@ -81,9 +81,9 @@ func (r *run) describeAggregators(result *workloads.Result) {
 		workloads.SetDetail(result, "tiers", strings.Join(slices.Compact(slices.Sorted(slices.Values(tiers))), " and "))
 	}
 	if result.Metrics["aggregators"] = float64(len(ranks)); r.method == tapioca {
-		result.Metrics["aggregators_sharing_a_node"] = float64(crowded)
+		result.Metrics["aggregators_sharing_a_node"] = float64(sharingNodes)
 	}
-	if crowded > 0 {
+	if sharingNodes > 0 {
 		result.Notes = append(result.Notes, "some aggregators share a node, because every member of their partition was on a node that had one")
 	}
 	if fewer {
