@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/base/device"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study/explain"
@@ -78,17 +79,25 @@ func canHoldFile(path string) bool {
 
 var rankRange = regexp.MustCompile(`^\s*(\d{1,9})\s*(?:(?:-|\.\.)\s*(\d{1,9})\s*)?$`)
 
+// choosable returns what --ranks chooses among: the ranks, or the devices that a lone rank drives.
+func choosable(point *scenario.Point) (count int, things string) {
+	ranks := point.Platform.Job.Ranks()
+	for _, kind := range device.Kinds() {
+		if written, _, used := point.Value(kind.CountKey); used && ranks == 1 {
+			count, _ = sim.ParseCount(written)
+			return count, kind.Name
+		}
+	}
+	return ranks, "ranks"
+}
+
 func (o *observeFlags) chosen(plan *scenario.Plan) (chosen []int, err error) {
 	const mostChosen = 4096
 	if o.ranks == "" {
 		return nil, nil
 	}
 	point, _ := plan.Point(0)
-	count, things := point.Platform.Job.Ranks(), "ranks"
-	if dpus, _, usesDPUs := point.Value("workload.dpus"); usesDPUs && count == 1 {
-		count, _ = sim.ParseCount(dpus)
-		things = "DPUs"
-	}
+	count, things := choosable(point)
 	for word := range strings.SplitSeq(o.ranks, ",") {
 		ends := rankRange.FindStringSubmatch(word)
 		if ends == nil {

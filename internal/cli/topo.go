@@ -71,8 +71,8 @@ func distinctMachines(ctx context.Context, source string, overrides []string) (p
 		if err != nil {
 			return nil, err
 		}
-		if p.PIM != nil {
-			return nil, badArgument(source, p.String()+", has no network: DPUs reach each other only through the host", "name a networked machine, such as mira")
+		if !p.HasNetwork() {
+			return nil, badArgument(source, fmt.Sprintf("%v, has no network: %s reach each other only through the host", p, p.Devices()[0].Name), "name a networked machine, such as mira")
 		}
 		if !slices.ContainsFunc(platforms, func(seen *platform.Platform) bool {
 			return seen.String() == p.String() && reflect.DeepEqual(seen.Topology, p.Topology)

@@ -2,7 +2,9 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 
+	"hpcsim/internal/base/device"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
@@ -15,7 +17,8 @@ func (p *Point) memory() sim.Bytes { return processMemory + workloads.MemoryOf(p
 
 // sizeKey returns the key that most likely sets the size of the run.
 func (p *Point) sizeKey() string {
-	return p.keys.FirstGiven("job.nodes", "job.ranks", "workload.elements", "workload.rows", "workload.dpus", "machine.dims", "machine.preset", "machine.kind")
+	ofWork, ofMachine := []string{"job.nodes", "job.ranks", "workload.elements", "workload.rows"}, []string{"machine.dims", "machine.preset", "machine.kind"}
+	return p.keys.FirstGiven(slices.Concat(ofWork, device.CountKeys(), ofMachine)...)
 }
 
 // SizeOrigin returns where the size of the run was most likely set.

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"fmt"
 	"slices"
 
 	"hpcsim/internal/scenario/together"
@@ -66,19 +65,4 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 		noteUnfelt(root, p.Kind.Name, p.Workload)
 	}
 	return p, nameOwners(root.Err(), root, kinds)
-}
-
-// suitsMachine rejects a workload on the wrong family of machine, which would otherwise show as many unknown keys.
-func suitsMachine(root *settings.Table, kind workloads.Kind) bool {
-	isPIM, known := platform.IsPIM(root)
-	if !known || isPIM == kind.UsesDPUs {
-		return true
-	}
-	keys := root.Table("machine")
-	if key := keys.FirstGiven("preset", "kind"); isPIM {
-		keys.Reject(key, fmt.Sprintf("is a PIM server, and the workload %s needs a network", kind.Name), `use a preset such as "mira", or workload.kind = "pim"`)
-	} else {
-		keys.Reject(key, fmt.Sprintf("is a machine without DPUs, and the workload %s needs them", kind.Name), `use preset = "upmem", or kind = "pim"`)
-	}
-	return false
 }

@@ -79,7 +79,7 @@ func checkFinite(result *workloads.Result) error {
 }
 
 func describe(p *platform.Platform) string {
-	if p.PIM != nil {
+	if !p.HasNetwork() {
 		return p.String()
 	}
 	nodes := len(p.Job.Nodes())

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"hpcsim/internal/base/device"
 	"hpcsim/machine"
 	"hpcsim/machine/dragonfly"
 	"hpcsim/machine/edgelist"
@@ -19,6 +20,4 @@ type topologyReader func(keys *settings.Table, jobNodes int) machine.Topology
 var kinds = map[string]topologyReader{"torus": torus.Read, "dragonfly": dragonfly.Read, "fattree": fattree.Read, "graph": edgelist.Read}
 
 // Kinds returns the names of the kinds of machine.
-func Kinds() []string { return append(slices.Sorted(maps.Keys(kinds)), pimKind) }
-
-const pimKind = "pim"
+func Kinds() []string { return append(slices.Sorted(maps.Keys(kinds)), device.DPU.Server.MachineKind) }

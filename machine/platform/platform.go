@@ -1,16 +1,16 @@
 // Package platform bundles a machine and a job: the topology, the constants of
-// its nodes and of its MPI, its storage, its DPUs, and the placement of the ranks. It
+// its nodes and of its MPI, its storage, the devices that its nodes carry, and the placement of the ranks. It
 // reads them from a scenario's [machine], [job] and [model] tables, and from presets.
 // It models nothing itself.
 package platform
 
 import (
+	"hpcsim/internal/base/device"
 	"hpcsim/machine"
 	"hpcsim/machine/faults"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/storage"
-	"hpcsim/machine/torus"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
@@ -34,13 +34,7 @@ type Platform struct {
 	Tolerance float64 // of the bandwidth solver
 	Seed      int64
 
-	seat *seat // nil unless the job is to share its run
-}
-
-// IsPIM reports whether a scenario asks for a PIM server, and whether it names a valid kind of machine at all.
-func IsPIM(root *settings.Table) (isPIM, known bool) {
-	_, kind := readKind(root.Table("machine"))
-	return kind == pimKind, kind != ""
+	shared *sharedMachine // nil unless the job is to share its run
 }
 
 // Parse builds a platform from the text of a scenario without a workload.
@@ -66,14 +60,14 @@ func Read(root *settings.Table, ranks int) *Platform {
 		Seed: int64(settings.Int("seed", "from which all random streams follow").Default(1).Read(root)),
 	}
 	preset, kind := readKind(keys)
-	p.Validation = readValidation(keys)
-	if kind == pimKind {
-		return p.withDPUs(root, preset)
+	p.Preset, p.Validation = preset, readValidation(keys)
+	if kind == device.DPU.Server.MachineKind {
+		return p.readPIMServer(root)
 	}
 	p.Tolerance = settings.Number("tolerance", "of the bandwidth solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(root.Table("model"))
 	readTopology := kinds[kind]
-	p.Preset, p.Spec, p.MPI = preset, machine.ReadSpec(keys), mpi.ReadConfig(keys)
-	p.NodeDPUs = readNodeDPUs(keys).WithSeed(p.Seed)
+	p.Spec, p.MPI = machine.ReadSpec(keys), mpi.ReadConfig(keys)
+	p.readDevices(keys)
 	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
 	if readTopology == nil {
 		keys.Skip()
@@ -96,30 +90,6 @@ func Read(root *settings.Table, ranks int) *Platform {
 	return p
 }
 
-// withDPUs makes p a server of one node.
-func (p *Platform) withDPUs(root *settings.Table, preset string) *Platform {
-	p.Preset, p.PIM, p.Storage = preset, pim.ReadConfig(root.Table("machine")).WithSeed(p.Seed), new(storage.Config)
-	job := root.Table("job")
-	for _, key := range []string{"nodes", "ranks", "ranks_per_node", "mapping", "allocation", "mapping_file", "rank_nodes"} {
-		if job.Given(key) {
-			job.Skip()
-			job.Reject(key, "has no meaning on a PIM server, which is one node", "remove it, and choose the DPUs with workload.dpus")
-		}
-	}
-	for _, keys := range append(root.List("fault"), root.Table("noise")) {
-		if given := keys.GivenKeys(); len(given) > 0 {
-			keys.Skip()
-			keys.Reject(given[0], "needs a machine with a network", "remove it; a PIM server can only have disabled DPUs")
-		}
-	}
-	if !root.OK() {
-		return nil
-	}
-	p.Topology, _ = torus.New(torus.Config{Dims: []int{1}})
-	p.Job, _ = machine.NewJob(p.Topology, machine.JobRequest{Ranks: 1, RanksPerNode: 1, Mapping: machine.Block})
-	return p
-}
-
 func readKind(keys *settings.Table) (preset, kind string) {
 	preset = readPreset(keys)
 	kind = settings.Choice("kind", "a bare machine, on which whatever is not named is free and unlimited", Kinds()...).Read(keys)
@@ -129,13 +99,15 @@ func readKind(keys *settings.Table) (preset, kind string) {
 	return preset, kind
 }
 
-// String names the machine and describes its network or its DPUs.
+// String names the machine and describes its network and its devices.
 func (p *Platform) String() string {
 	shape := p.Topology.String()
-	if p.PIM != nil {
-		shape = p.PIM.String()
-	} else if p.NodeDPUs != nil {
-		shape += "; in each node " + p.NodeDPUs.String()
+	for _, d := range p.Devices() {
+		if p.HasNetwork() {
+			shape += "; in each node " + d.Description
+		} else {
+			shape = d.Description
+		}
 	}
 	if p.Preset == "" {
 		return shape
@@ -145,7 +117,7 @@ func (p *Platform) String() string {
 
 // NewNetwork starts an idle network on a new engine, for a run without MPI.
 func (p *Platform) NewNetwork() *machine.Network {
-	if s := p.seat.take(); s != nil {
+	if s := p.shared.take(); s != nil {
 		return s.network
 	}
 	network := machine.NewNetwork(new(sim.Engine), p.Topology, p.Spec, p.Tolerance, p.Seed)
@@ -155,9 +127,9 @@ func (p *Platform) NewNetwork() *machine.Network {
 
 // NewWorld starts an idle machine with empty storage, and prepares the job on it.
 func (p *Platform) NewWorld() *mpi.World {
-	s := p.seat.take()
+	s := p.shared.take()
 	if s == nil {
-		s = p.newSeat()
+		s = p.newSharedMachine()
 	}
 	world := mpi.NewWorld(p.MPI, s.network, p.Job, s.storage, p.Seed)
 	world.SetGuest(s.name)

@@ -10,15 +10,16 @@ import (
 	"hpcsim/sim/settings"
 )
 
-// A seat is a job's place in a run. Only the first world or network that the job asks for gets it.
-type seat struct {
+// A sharedMachine is the network and the storage that a job shares with the others of its run.
+// Only the first world or network that the job asks for gets it.
+type sharedMachine struct {
 	name    string
 	network *machine.Network
 	storage *storage.System
 	taken   bool
 }
 
-func (s *seat) take() *seat {
+func (s *sharedMachine) take() *sharedMachine {
 	if s == nil || s.taken {
 		return nil
 	}
@@ -26,8 +27,8 @@ func (s *seat) take() *seat {
 	return s
 }
 
-func (p *Platform) newSeat() *seat {
-	s := &seat{network: p.NewNetwork()}
+func (p *Platform) newSharedMachine() *sharedMachine {
+	s := &sharedMachine{network: p.NewNetwork()}
 	s.storage = storage.NewSystem(p.Storage, s.network, p.Job)
 	p.Faults.ApplyToStorage(s.storage)
 	return s
@@ -84,23 +85,23 @@ func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platf
 // Together returns copies of the platforms of several jobs, whose first runs are on one idle
 // machine and one engine. Names are for messages.
 func Together(jobs []*Platform, names []string) (*sim.Engine, []*Platform) {
-	first := jobs[0].newSeat()
+	first := jobs[0].newSharedMachine()
 	first.network.Share()
-	var seated []*Platform
+	var copies []*Platform
 	for i, job := range jobs {
 		p := *job
-		p.seat = &seat{name: names[i], network: first.network}
+		p.shared = &sharedMachine{name: names[i], network: first.network}
 		switch {
 		case i == 0:
-			p.seat = first
+			p.shared = first
 		case p.Topology == jobs[0].Topology:
-			p.seat.storage = first.storage.ForJob(p.Job)
+			p.shared.storage = first.storage.ForJob(p.Job)
 		default:
-			p.seat.network = first.network.Beside(p.Topology, p.Seed)
-			p.seat.storage = storage.NewSystem(p.Storage, p.seat.network, p.Job)
-			p.seat.storage.ShareFilesystem(first.storage)
+			p.shared.network = first.network.Beside(p.Topology, p.Seed)
+			p.shared.storage = storage.NewSystem(p.Storage, p.shared.network, p.Job)
+			p.shared.storage.ShareFilesystem(first.storage)
 		}
-		seated = append(seated, &p)
+		copies = append(copies, &p)
 	}
-	return first.network.Engine(), seated
+	return first.network.Engine(), copies
 }

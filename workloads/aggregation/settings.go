@@ -101,7 +101,7 @@ func (w *workload) noteUnusedByElections(keys *settings.Table) {
 }
 
 func (w *workload) Unfelt() []string {
-	keys := slices.Concat(unfelt.NodeDPUs, unfelt.Compute, unfelt.Alltoall)
+	keys := slices.Concat(unfelt.Devices, unfelt.Compute, unfelt.Alltoall)
 	if w.method == independent {
 		return slices.Concat(keys, unfelt.Tiers, unfelt.Collectives)
 	}

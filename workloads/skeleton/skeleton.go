@@ -84,7 +84,7 @@ func (s *skeleton) Check(keys *settings.Table, p *platform.Platform) {
 
 // Unfelt returns what none of the phases that run needs.
 func (s *skeleton) Unfelt() []string {
-	keys := slices.Clone(unfelt.NodeDPUs)
+	keys := slices.Clone(unfelt.Devices)
 	without := func(group []string, kinds ...phaseKind) {
 		if !slices.ContainsFunc(s.phases, func(ph *phase) bool { return ph.calls > 0 && slices.Contains(kinds, ph.kind) }) {
 			keys = append(keys, group...)

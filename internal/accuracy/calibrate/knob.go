@@ -102,7 +102,7 @@ func usualKeys(runs []run, measurements []Measurement) (names []string) {
 	}
 	for _, r := range runs {
 		p := r.point.Platform
-		if p.PIM != nil {
+		if !p.HasNetwork() {
 			continue
 		}
 		if len(p.Job.Nodes()) > 1 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/base/device"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/scenario/together"
 	"hpcsim/machine/platform"
@@ -35,14 +36,21 @@ type variant struct {
 
 // A table whose name is the user's choice is declared only when there is one, so these have one of each.
 const (
-	withEveryMachineTable = `machine = {kind = %q, partitions.NAME.dims = [1], memory.NAME.capacity = 0, pim.dpu_ranks = 1}`
-	withEveryPhase        = `workload.phase = {SERIAL.kind = "serial", PARALLEL.kind = "parallel", HALO.kind = "halo", COLLECTIVE.kind = "collective", CHECKPOINT.kind = "checkpoint"}`
-	withEveryList         = `machine.kind = "torus"
+	withEveryPhase = `workload.phase = {SERIAL.kind = "serial", PARALLEL.kind = "parallel", HALO.kind = "halo", COLLECTIVE.kind = "collective", CHECKPOINT.kind = "checkpoint"}`
+	withEveryList  = `machine.kind = "torus"
 workload.kind = "flows"
 fault = [{kind = "link"}]
 other_job = [{nodes = 1}]
 expect = [{metric = "time_s"}]`
 )
+
+func withEveryMachineTable(kind string) string {
+	text := fmt.Sprintf("machine.kind = %q\nmachine.partitions.NAME.dims = [1]\nmachine.memory.NAME.capacity = 0", kind)
+	for _, d := range device.Kinds() {
+		text += "\n" + d.KeyPrefix() + d.SampleKey + " = 1"
+	}
+	return text
+}
 
 func parsed(text string) *settings.Document {
 	document, err := settings.ParseTOML("reference", text)
@@ -72,7 +80,7 @@ func has(keys []settings.Declaration, key settings.Declaration) bool {
 func Of(kinds []workloads.Kind) *Reference {
 	r := new(Reference)
 	for _, kind := range platform.Kinds() {
-		keys := declaredBy(fmt.Sprintf(withEveryMachineTable, kind), func(root *settings.Table) { platform.Read(root, 0) })
+		keys := declaredBy(withEveryMachineTable(kind), func(root *settings.Table) { platform.Read(root, 0) })
 		r.machines = append(r.machines, variant{kind, under(keys, "machine.")})
 	}
 	for _, kind := range append(slices.Clone(kinds), together.Background()) {

@@ -9,9 +9,9 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/base/device"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
@@ -87,7 +87,7 @@ func Upgrades(ctx context.Context, plan *scenario.Plan, index int, r *record.Rec
 	for _, u := range upgrades {
 		upgrade := Upgrade{Name: u.name}
 		for _, d := range point.Declarations() {
-			name := strings.Replace(d.Name, "machine.pim.", "machine.", 1)
+			name := device.AsOnServer(d.Name)
 			wanted := slices.ContainsFunc(u.keys, func(key string) bool { ok, _ := path.Match("machine."+key, name); return ok })
 			if onStorage, _ := path.Match("machine.storage.*", d.Name); !wanted || onStorage && r.Causes[record.CauseNames[record.Storage]] == 0 {
 				continue

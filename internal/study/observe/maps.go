@@ -8,7 +8,6 @@ import (
 
 	"hpcsim/internal/record"
 	"hpcsim/machine"
-	"hpcsim/machine/pim"
 	"hpcsim/machine/platform"
 )
 
@@ -93,27 +92,6 @@ func greater(a, b []byte) []byte {
 		a[i] = max(a[i], b[i])
 	}
 	return a
-}
-
-func dpuMap(p *platform.Platform, ran []int64, length int64) record.Map {
-	const side = 8
-	title, panel := "The DPUs", "rank "
-	if p.NodeDPUs != nil {
-		title, panel = fmt.Sprintf("The DPUs of MPI rank 0's node only (node %d)", p.Job.NodeOf(0)), "DPU rank "
-	}
-	for len(ran) > pim.DPUsPerRank && slices.Max(ran[len(ran)-pim.DPUsPerRank:]) == 0 {
-		ran = ran[:len(ran)-pim.DPUsPerRank]
-	}
-	places := make([]place, len(ran))
-	for i := range places {
-		places[i] = place{fmt.Sprint(panel, i/pim.DPUsPerRank), i % side, i % pim.DPUsPerRank / side}
-	}
-	m := record.Map{Name: "dpus", Title: title, Caption: "A square is a DPU, shaded by the share of the run in which its kernel ran. Ranks after the last that was used are left out."}
-	tile(&m, places, 1)
-	for i, time := range ran {
-		m.Cells[i].Busy, m.Cells[i].Unused = min(1, float64(time)/float64(max(length, 1))), time == 0
-	}
-	return m
 }
 
 // treeMap draws a row for each level. In a wide one, a cell stands for several neighbours.

@@ -12,7 +12,7 @@ import (
 )
 
 // Run runs a workload and records it. Without chosen ranks it takes a dozen, evenly spaced,
-// and the first few that use a file; or on a PIM server the first DPU.
+// and the first few that use a file; or on a server its first device.
 func Run(ctx context.Context, w workloads.Workload, p *platform.Platform, o record.Options) (*workloads.Result, *record.Recording, error) {
 	const usualRanks, usersOfFiles = 12, 4
 	if ranks := p.Job.Ranks(); o.Chosen == nil {
@@ -46,9 +46,7 @@ func Run(ctx context.Context, w workloads.Workload, p *platform.Platform, o reco
 	if recorder.Tree != nil {
 		r.Maps = append(r.Maps, treeMap(recorder.Tree, r.Length))
 	}
-	if recorder.DPUs != nil {
-		r.Maps = append(r.Maps, dpuMap(p, recorder.DPUs, r.Length))
-	}
+	r.Maps = append(r.Maps, deviceMaps(p, recorder, r.Length)...)
 	return result, r, nil
 }
 

@@ -2,13 +2,17 @@
 // cannot feel in its method Unfelt, and a scenario that sets one gets a note. A key that ends in a dot is a whole table.
 package unfelt
 
-import "slices"
+import (
+	"slices"
+
+	"hpcsim/internal/base/device"
+)
 
 // The groups of keys.
 var (
 	Storage  = []string{"machine.storage."}
 	Tiers    = []string{"machine.memory."}
-	NodeDPUs = []string{"machine.pim."}
+	Devices  = device.KeyPrefixes()
 	Compute  = []string{"machine.compute_speed"}
 	Messages = []string{
 		"machine.send_overhead", "machine.receive_overhead", "machine.local_overhead", "machine.eager_limit", "machine.eager_copy_bandwidth",
@@ -21,5 +25,5 @@ var (
 
 // Besides returns the keys that no plain MPI program feels, and some more.
 func Besides(more ...[]string) []string {
-	return slices.Concat(append(more, Storage, Tiers, NodeDPUs)...)
+	return slices.Concat(append(more, Storage, Tiers, Devices)...)
 }

@@ -1,0 +1,33 @@
+package platform
+
+import (
+	"cmp"
+
+	"hpcsim/internal/base/device"
+	"hpcsim/sim/settings"
+)
+
+// A Device is the accelerators of one kind that each node carries.
+type Device struct {
+	// Name is what they are called, such as "DPUs".
+	Name string
+	// Description gives their number and speed in a few words.
+	Description string
+}
+
+// Devices returns what each node carries beside its processor.
+func (p *Platform) Devices() (devices []Device) {
+	// Nothing is kept from Read, since a program may change the fields of a copy.
+	if dpus := cmp.Or(p.PIM, p.NodeDPUs); dpus != nil {
+		devices = append(devices, Device{device.DPU.Name, dpus.String()})
+	}
+	return devices
+}
+
+// HasNetwork is false for a server, which is a single node that carries one device.
+func (p *Platform) HasNetwork() bool { return p.PIM == nil }
+
+// readDevices reads those that the nodes of a network carry.
+func (p *Platform) readDevices(machineKeys *settings.Table) {
+	p.NodeDPUs = readNodeDPUs(machineKeys).WithSeed(p.Seed)
+}
