@@ -16,14 +16,14 @@ type Group struct {
 // Groups returns every group.
 func Groups() []Group {
 	return []Group{
-		{"dpu-kernels", "UPMEM kernel time", "mean under 4%", func(s Summary) bool { return s.Mean < 0.04 }},
+		{"dpu-kernels", "UPMEM kernel time, of built-in kernels and mostly of GEMV and VA", "mean under 4%", func(s Summary) bool { return s.Mean < 0.04 }},
 		{"dpu-transfers", "UPMEM transfers, on servers that they were not fitted to", "", nil},
 		{"aries-p2p", "Aries latency and bandwidth", "median under 10%", func(s Summary) bool { return s.Median < 0.10 }},
 		{"aries-collectives", "Aries collectives", "median under 30%; 90% within 2×", func(s Summary) bool { return s.Median < 0.30 && s.WithinTwo >= 0.9 }},
 		{"aries-trends", "Theta collectives, whose ranks a node are not known", "", nil},
 		{"blue-gene", "Blue Gene/Q network", "", nil},
-		{"mira-io", "Mira I/O bandwidth", "all within 15% of the band", func(s Summary) bool { return s.Worst <= 0.15 }},
-		{"cori-io", "Cori I/O bandwidth", "all within 1.5× of the band", func(s Summary) bool { return s.WorstFactor <= 1.5 }},
+		{"mira-io", "Mira I/O bandwidth, without TAPIOCA", "all within 15% of the band", func(s Summary) bool { return s.Worst <= 0.15 }},
+		{"cori-io", "Cori I/O bandwidth, without TAPIOCA", "all within 1.5× of the band", func(s Summary) bool { return s.WorstFactor <= 1.5 }},
 	}
 }
 
