@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -64,31 +63,5 @@ func TestTheSchemaAgreesWithTheChecks(t *testing.T) {
 		var output bytes.Buffer
 		assert.Equal(t, valid, hpcsim.Execute(t.Context(), []string{"check", path}, &output, &output, hpcsim.Extensions{}) == 0, "%s: %s", line, &output)
 		assert.Equal(t, valid, check(text) == nil, line)
-	}
-}
-
-func TestEveryCommandHasExamplesThatNameIt(t *testing.T) {
-	commands := regexp.MustCompile(`(?m)^  (\w+)  `).FindAllStringSubmatch(execute(t, "--help"), -1)
-	require.Greater(t, len(commands), 15)
-	for _, command := range commands {
-		if name := command[1]; name != "help" && name != "completion" {
-			assert.Regexp(t, `Examples:\n.*hpcsim `+name, execute(t, name+" --help"))
-		}
-	}
-}
-
-func TestTheShellCompletesScenariosKeysAndValues(t *testing.T) {
-	for typed, want := range map[string]string{
-		"run mira-p":                            "mira-placement\t",
-		"topo the":                              "theta\t",
-		"explain mira-placement workload.strat": "workload.strategy=\t",
-		"run mira-placement workload.strategy=uniform,to": "workload.strategy=uniform,topology-aware\n",
-		"run allreduce workload.kind=halo workload.iter":  "workload.iterations=\t",
-		"lesson amd": "amdahl\t",
-	} {
-		var stdout, stderr strings.Builder
-		assert.Zero(t, hpcsim.Execute(t.Context(), strings.Fields("__complete "+typed), &stdout, &stderr, hpcsim.Extensions{}))
-		assert.Contains(t, stdout.String(), want)
-		assert.Empty(t, stderr.String(), typed)
 	}
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -13,8 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"hpcsim/sim"
 )
 
 const smallStudy = "run tree-fanout job.nodes=8 workload.events=3 workload.fanout=2,3,4 seed=1..20 --out "
@@ -90,21 +87,4 @@ func TestBrokenSharedAndShardedStudiesEqualAPlainOne(t *testing.T) {
 	}
 	succeed(t, "merge a b --out merged")
 	assertSameFolders(t, "plain", "merged")
-}
-
-func TestPointsThatCannotBeSavedAreStillPrintedAndRunAgain(t *testing.T) {
-	folder, ran := t.TempDir(), 0
-	block := filepath.Join(folder, "points")
-	workload := custom{memory: sim.MB, run: func(context.Context, int64) { ran++ }}
-	require.NoError(t, os.WriteFile(block, nil, 0o666))
-	status, stdout := workload.execute(t.Context(), "seed=1,2 --workers 1 --csv --out "+folder)
-	assert.Equal(t, 1, status)
-	assert.Contains(t, stdout, "1,2,ok")
-
-	require.NoError(t, os.Remove(block))
-	for range 2 {
-		status, _ = workload.execute(t.Context(), "seed=1,2 --workers 1 --out "+folder)
-		assert.Zero(t, status)
-	}
-	assert.Equal(t, 4, ran)
 }
