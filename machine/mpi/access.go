@@ -69,7 +69,7 @@ func (a *access) Fire() {
 	w.active--
 	if w.fencing {
 		w.fencing = w.active > 0
-		a.origin.finishOne()
+		a.origin.blocking.finishOne()
 	}
 }
 

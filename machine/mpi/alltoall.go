@@ -20,14 +20,16 @@ func Alltoall[T any](c *Comm, values []T) []T { return alltoall(c, "alltoall", v
 func Alltoallv[T any](c *Comm, values []T) []T { return alltoall(c, "alltoallv", values, false) }
 
 func alltoall[T any](c *Comm, name string, values []T, even bool) []T {
-	data := c.perform(func() *call { return joinAlltoall(c, name, values, even) }).(*exchange[T])
-	me, ranks := c.index, c.Size()
-	if data.byDistance {
-		for distance, value := range data.outgoing[me] {
-			data.incoming[me][(me-distance+ranks)%ranks] = value
+	return c.perform(func() *call { return joinAlltoall(c, name, values, even) }).(*exchange[T]).result(c.index)
+}
+
+func (e *exchange[T]) result(rank int) []T {
+	if ranks := len(e.incoming); e.byDistance {
+		for distance, value := range e.outgoing[rank] {
+			e.incoming[rank][(rank-distance+ranks)%ranks] = value
 		}
 	}
-	return data.incoming[me]
+	return e.incoming[rank]
 }
 
 func joinAlltoall[T any](c *Comm, name string, values []T, even bool) *call {

@@ -30,22 +30,6 @@ func (c *Comm) joinBarrier(name, subject string) *call {
 	return joined
 }
 
-// rejoin enters the next of some barriers that are like the one just left, and touches nothing of
-// the rank's but itself.
-func (u *runner) rejoin() *call {
-	r, last, s := (*rank)(u), u.call, u.barriers[0]
-	u.barriers = [2]*signature{u.barriers[1], s}
-	joined := last.group.nextCall(r, s)
-	if joined.agreed != s {
-		joined.checkAgainst(r, s)
-		joined.agreed = s
-	}
-	if joined.payload == nil {
-		joined.payload, joined.algorithm, joined.inHardware, joined.plan = last.payload, last.algorithm, last.inHardware, last.plan
-	}
-	return joined
-}
-
 // instant is the algorithm of Align.
 const instant Algorithm = "instant"
 

@@ -14,11 +14,14 @@ type broadcast[T any] struct {
 
 // Bcast returns the root's value on every rank. The others' values are ignored.
 func Bcast[T any](c *Comm, root int, value T) T {
-	data := c.perform(func() *call { return joinBcast(c, root, value) }).(*broadcast[T])
-	if !data.has[c.index] {
-		data.Require(c.index, data.All())
+	return c.perform(func() *call { return joinBcast(c, root, value) }).(*broadcast[T]).result(c.index)
+}
+
+func (b *broadcast[T]) result(rank int) T {
+	if !b.has[rank] {
+		b.Require(rank, b.All())
 	}
-	return clone(data.value)
+	return clone(b.value)
 }
 
 func joinBcast[T any](c *Comm, root int, value T) *call {

@@ -16,13 +16,14 @@ type call struct {
 	signature signature
 	// agreed is a shared signature that is known to equal this one, which spares comparing them.
 	agreed    *signature
-	firstRank int
+	firstRank int32
+	context   int32 // of its messages
 	payload   payload
 
 	algorithm  Algorithm // "" until a rank that knows the size has entered
 	inHardware bool      // also true of Align, which has no steps either
 	plan       schedule.Plan
-	parked     []*runner // waiting for the algorithm to be known, or for the hardware
+	waiting    []*runner // for the algorithm to be known, or for the hardware
 
 	entered, left int
 	size          sim.Bytes // for the hardware, as are the next two
@@ -64,6 +65,11 @@ func (s signature) String() string {
 	return text
 }
 
+// envelope returns that of the messages which a member sends in the call.
+func (c *call) envelope(from int32) envelope { return envelope{c.context, from, c.number} }
+
+func (c *call) isNonblocking() bool { return c.envelope(0).traffic() == nonblockingSteps }
+
 func (c *call) String() string { return fmt.Sprintf("collective call %d on %v", c.number+1, c.group) }
 
 // absent names the ranks that have not entered the call. It is asked only once the run is over.
@@ -86,17 +92,17 @@ func (c *call) absent() string {
 func (c *Comm) join(s *signature) *call {
 	c.checkRank("root", s.root)
 	s.preferred = c.preferred
-	joined := c.group.nextCall(c.self, s)
+	joined := c.group.nextCall(c.self, c.index, s)
 	joined.checkAgainst(c.self, s)
 	return joined
 }
 
 // nextCall enters a rank in its next collective, which has the given signature if it is the first there.
-func (g *communicator) nextCall(r *rank, s *signature) *call {
-	number := int(g.calls[r.index])
-	g.calls[r.index]++
+func (g *communicator) nextCall(r *rank, index int, s *signature) *call {
+	number := int(g.calls[index])
+	g.calls[index]++
 	if number == g.firstOpen+len(g.open) {
-		g.open = append(g.open, &call{group: g, number: number, signature: *s, firstRank: r.id})
+		g.open = append(g.open, &call{group: g, number: number, signature: *s, firstRank: r.id, context: g.context(blockingSteps)})
 	}
 	joined := g.open[number-g.firstOpen]
 	joined.entered++
@@ -111,6 +117,11 @@ func (c *call) checkAgainst(r *rank, s *signature) {
 
 func (c *call) disagree(r *rank, s *signature) {
 	r.abort("ranks disagree on %v: rank %d called %v, and rank %d called %v", c, c.firstRank, c.signature, r.id, *s)
+}
+
+// disagreeOnBlocking follows MPI, where a blocking collective never matches a non-blocking one.
+func (c *call) disagreeOnBlocking(r *rank) {
+	r.abort("ranks disagree on %v: of ranks %d and %d, only one called %v as a blocking call", c, c.firstRank, r.id, c.signature)
 }
 
 func (c *call) leave() {

@@ -36,10 +36,10 @@ func (c *Comm) decide(joined *call, n need) {
 	if joined.signature.name == string(collective) || joined.signature.name == string(collective)+"v" {
 		c.self.world.algorithms[collective] = algorithm
 	}
-	for _, early := range joined.parked {
+	for _, early := range joined.waiting {
 		c.self.world.engine.After(0, early)
 	}
-	joined.parked = nil
+	joined.waiting = nil
 }
 
 // A need is what the automatic choice goes by.

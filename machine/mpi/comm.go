@@ -114,7 +114,7 @@ func (c *Comm) EndTiming() { c.self.process.Thread().MarkEnd() }
 
 // Stream returns the start of the caller's random stream for a purpose.
 func (c *Comm) Stream(purpose string) *rand.Rand {
-	return sim.NewStream(c.self.world.seed, purpose, c.self.id)
+	return sim.NewStream(c.self.world.seed, purpose, int(c.self.id))
 }
 
 // Abort ends the run with an error that names the caller and its time.

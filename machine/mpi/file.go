@@ -15,7 +15,7 @@ type File struct {
 
 // OpenFile opens or creates a file, at no cost in time.
 func OpenFile(c *Comm, name string) *File {
-	return &File{c.member, c.self.world.storage.Open(name), storage.Client{Rank: c.self.id}}
+	return &File{c.member, c.self.world.storage.Open(name), storage.Client{Rank: int(c.self.id)}}
 }
 
 // From returns a handle whose data lies in a given kind of buffer, such as a slower memory tier.
@@ -30,7 +30,7 @@ func (f *File) begin(req *request, offset, size sim.Bytes, start sim.EventFunc) 
 	if offset < 0 || size < 0 || offset+size < 0 {
 		r.abort("a file has no %d bytes at offset %d", size, offset)
 	}
-	r.process.Thread().Feature(r.id)
+	r.process.Thread().Feature(int(r.id))
 	req.rank, req.kind = r, accessingFile
 	r.world.engine.At(r.process.Now(), start)
 }

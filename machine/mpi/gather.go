@@ -16,18 +16,32 @@ func enterShares[T any](c *Comm, s *signature) (*call, *shares[T]) {
 
 // collect runs a gather or an allgather.
 func collect[T any](c *Comm, collective Collective, name string, root int, value T, even bool) *shares[T] {
-	return c.perform(func() *call {
-		s, size := signature{collective: collective, name: name, root: root, size: sizeUnknown}, sizeOf(value)
-		if even {
-			s.size = size
-		}
-		joined, data := enterShares[T](c, &s)
-		data.values[c.index] = clone(value)
-		data.Give(c.index, schedule.Blocks(c.index, 1))
-		data.SetSize(c.index, size)
-		c.decide(joined, need{size: size, uneven: !even})
-		return joined
-	}).(*shares[T])
+	return c.perform(func() *call { return joinCollect(c, collective, name, root, value, even) }).(*shares[T])
+}
+
+func joinCollect[T any](c *Comm, collective Collective, name string, root int, value T, even bool) *call {
+	s, size := signature{collective: collective, name: name, root: root, size: sizeUnknown}, sizeOf(value)
+	if even {
+		s.size = size
+	}
+	joined, data := enterShares[T](c, &s)
+	data.values[c.index] = clone(value)
+	data.Give(c.index, schedule.Blocks(c.index, 1))
+	data.SetSize(c.index, size)
+	c.decide(joined, need{size: size, uneven: !even})
+	return joined
+}
+
+// collected returns every rank's value, which the given rank must have got.
+func (s *shares[T]) collected(rank int) []T {
+	s.Require(rank, s.All())
+	return s.values
+}
+
+// own returns the value that was scattered to a rank.
+func (s *shares[T]) own(rank int) T {
+	s.Require(rank, schedule.Blocks(rank, 1))
+	return s.values[rank]
 }
 
 // Gather returns every rank's value on the root, and nil elsewhere. The values must be of one size.
@@ -41,8 +55,7 @@ func gather[T any](c *Comm, name string, root int, value T, even bool) []T {
 	if c.index != root {
 		return nil
 	}
-	data.Require(root, data.All())
-	return data.values
+	return data.collected(root)
 }
 
 // Allgather returns every rank's value on every rank. The values must be of one size.
@@ -52,9 +65,7 @@ func Allgather[T any](c *Comm, value T) View[T] { return allgather(c, "allgather
 func Allgatherv[T any](c *Comm, value T) View[T] { return allgather(c, "allgatherv", value, false) }
 
 func allgather[T any](c *Comm, name string, value T, even bool) View[T] {
-	data := collect(c, OpAllgather, name, 0, value, even)
-	data.Require(c.index, data.All())
-	return View[T]{data.values}
+	return View[T]{collect(c, OpAllgather, name, 0, value, even).collected(c.index)}
 }
 
 // Scatter gives rank i the root's values[i]. They must be of one size. The others' values are ignored.
@@ -68,21 +79,21 @@ func Scatterv[T any](c *Comm, root int, values []T) T {
 }
 
 func scatter[T any](c *Comm, name string, root int, values []T, even bool) T {
-	data := c.perform(func() *call {
-		joined, data := enterShares[T](c, &signature{collective: OpScatter, name: name, root: root, size: sizeUnknown})
-		if c.index == root {
-			checkShares(c, name, values, even)
-			data.values = clone(values)
-			data.Give(root, data.All())
-			for rank, value := range values {
-				data.SetSize(rank, sizeOf(value))
-			}
-			c.decide(joined, need{size: sizeOf(values[0]), uneven: !even})
+	return c.perform(func() *call { return joinScatter(c, name, root, values, even) }).(*shares[T]).own(c.index)
+}
+
+func joinScatter[T any](c *Comm, name string, root int, values []T, even bool) *call {
+	joined, data := enterShares[T](c, &signature{collective: OpScatter, name: name, root: root, size: sizeUnknown})
+	if c.index == root {
+		checkShares(c, name, values, even)
+		data.values = clone(values)
+		data.Give(root, data.All())
+		for rank, value := range values {
+			data.SetSize(rank, sizeOf(value))
 		}
-		return joined
-	}).(*shares[T])
-	data.Require(c.index, schedule.Blocks(c.index, 1))
-	return data.values[c.index]
+		c.decide(joined, need{size: sizeOf(values[0]), uneven: !even})
+	}
+	return joined
 }
 
 func checkShares[T any](c *Comm, name string, values []T, even bool) {

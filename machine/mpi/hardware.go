@@ -17,6 +17,7 @@ type hardwareTree struct {
 	exists       bool
 	depth        int // hops
 	memoryLevels int
+	busyUntil    sim.Time // the data of collectives in flight together passes one after the other
 }
 
 func (g *communicator) hardwareTree() *hardwareTree {
@@ -39,7 +40,7 @@ func spanningTree(config Config, topology machine.Topology, ranks int, nodeOf fu
 	slices.Sort(nodes)
 	nodes = slices.Compact(nodes)
 	depth, rectangular := grid.BlockDiameter(nodes)
-	return hardwareTree{rectangular, depth, bits.Len(uint((ranks - 1) / len(nodes)))}
+	return hardwareTree{exists: rectangular, depth: depth, memoryLevels: bits.Len(uint((ranks - 1) / len(nodes)))}
 }
 
 // OffersHardware reports whether the world of a job can run hardware collectives.
@@ -47,46 +48,53 @@ func (c *Config) OffersHardware(topology machine.Topology, job *machine.Job) boo
 	return spanningTree(*c, topology, job.Ranks(), job.NodeOf).exists
 }
 
+// enterHardware holds the runner until all have entered and the result is back.
 func (c *call) enterHardware(u *runner) {
 	w := c.group.world
-	if c.parked == nil {
-		c.parked = make([]*runner, 0, c.group.size)
+	if c.waiting == nil {
+		c.waiting = make([]*runner, 0, c.group.size)
 	}
-	c.parked = append(c.parked, u)
+	c.waiting = append(c.waiting, u)
 	if w.config.Processor != nil && c.algorithm == Hardware {
-		(*rank)(u).spend(record.Latency, 0) // a rank that is interrupted enters late
+		u.spend(record.Latency, 0) // a rank that is interrupted enters late
 	}
 	recorder := w.engine.Recorder()
-	if now := u.process.Now(); now >= c.lastReady {
+	if now := u.now(); now >= c.lastReady {
 		c.lastReady = now
 		if recorder != nil {
-			u.process.Thread().Act()
+			u.act()
 			c.lastPath = recorder.For(int64(now), record.Latency)
 		}
 	}
-	if len(c.parked) < c.group.size {
+	if len(c.waiting) < c.group.size {
 		return
 	}
-	end := c.lastReady
+	streamed, end := c.lastReady, c.lastReady
 	if tree, spec := c.group.hardware, w.network.Spec(); c.group.size > 1 && c.algorithm == Hardware {
 		w.network.RequireConnected(c.group.size, c.group.nodeOf)
+		streamed = max(c.lastReady, tree.busyUntil).Add(w.config.CollectiveBandwidth.TimeFor(c.size))
+		tree.busyUntil = streamed
 		oneWay := spec.MemoryLatency.Times(tree.memoryLevels).Add(spec.HopLatency.Add(w.config.CombineLatency).Times(tree.depth))
-		end = end.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.CollectiveBandwidth.TimeFor(c.size)).Add(w.config.ReceiveOverhead)
+		end = streamed.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.ReceiveOverhead)
 	}
 	if recorder != nil {
-		recorder.Follow(recorder.Limited(c.lastPath, int64(min(c.lastReady.Add(w.config.CollectiveBandwidth.TimeFor(c.size)), end)), record.Bandwidth, "collective hardware"))
+		recorder.Follow(recorder.Limited(c.lastPath, int64(streamed), record.Bandwidth, "collective hardware"))
 	}
 	w.engine.At(end, sim.EventFunc(func() {
-		defer u.process.Catch()
-		c.payload.finishInHardware()
-		for i, waiting := range c.parked {
-			if soon := i + 8; soon < len(c.parked) {
-				prefetch.Object(c.parked[soon])
-				prefetch.Line(&c.parked[soon].joining)
-			}
-			waiting.finish()
-		}
+		defer u.rank.process.Catch()
+		c.leaveHardware()
 	}))
+}
+
+func (c *call) leaveHardware() {
+	c.payload.finishInHardware()
+	for i, u := range c.waiting {
+		if later, soon := i+12, i+6; later < len(c.waiting) {
+			prefetch.Object(c.waiting[later])
+			prefetch.Line(&c.waiting[soon].rank.joining)
+		}
+		u.finish()
+	}
 }
 
 // TreeAlgorithm returns Hardware where the communicator has it, and otherwise

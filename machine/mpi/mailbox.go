@@ -2,47 +2,6 @@ package mpi
 
 import "slices"
 
-// Wildcards for a receive.
-const (
-	AnySource = -1
-	AnyTag    = -1
-)
-
-// An envelope is what matching looks at. Collectives have contexts of their own, and their call's number as tag.
-type envelope struct {
-	context, source int32
-	tag             int
-}
-
-// A wildcards value says which fields of an envelope are left open.
-type wildcards uint8
-
-const (
-	openSource wildcards = 1 << iota
-	openTag
-	wildcardForms
-)
-
-func (e envelope) wildcards() (w wildcards) {
-	if e.source == AnySource {
-		w |= openSource
-	}
-	if e.tag == AnyTag {
-		w |= openTag
-	}
-	return w
-}
-
-func (e envelope) opened(w wildcards) envelope {
-	if w&openSource != 0 {
-		e.source = AnySource
-	}
-	if w&openTag != 0 {
-		e.tag = AnyTag
-	}
-	return e
-}
-
 // A mailbox holds the messages and receives of one rank that have not met yet.
 // Messages enter it when they are sent, so matching follows the order of
 // sending, whichever message arrives first.

@@ -44,7 +44,7 @@ const (
 	arrived
 )
 
-// newMessage charges the sender's overhead, and returns a message that must fire at the sender's time.
+// newMessage returns a message that must fire once the sender has spent its overhead.
 // One that fits a packet does not hold its sender: the interface has taken it.
 func (r *rank) newMessage(e envelope, to int, body content) *message {
 	w := r.world
@@ -52,23 +52,20 @@ func (r *rank) newMessage(e envelope, to int, body content) *message {
 	m := w.spareMessages.Get()
 	m.world, m.envelope, m.content = w, e, body
 	m.from, m.fromNode, m.to, m.toNode = r, r.node, &w.ranks[to], int32(w.job.NodeOf(to))
-	r.spend(record.Latency, w.config.sendTime(body.size, m.fromNode == m.toNode))
-	if recorder := w.engine.Recorder(); recorder != nil {
-		m.path = recorder.For(int64(r.process.Now()), record.Latency)
-	}
 	m.holdsSender = w.config.NeedsHandshake(body.size) || body.size > w.network.Spec().PacketSize
 	return m
 }
 
-// isStep reports whether the message is a step of a collective, whose contexts are odd.
-func (m *message) isStep() bool { return m.envelope.context%2 == 1 }
+func (m *message) sendOverhead() sim.Time {
+	return m.world.config.sendTime(m.content.size, m.fromNode == m.toNode)
+}
 
 func (m *message) Warm() {
 	prefetch.Object(m.to)
 	if m.stage == travelling && m.holdsSender {
 		prefetch.Line(m.from)
 	}
-	if !m.isStep() {
+	if !m.envelope.isStep() {
 		prefetch.Object(m.receive)
 		prefetch.Object(m.send)
 	}
@@ -104,8 +101,8 @@ func (m *message) arriveAhead(at sim.Time) {
 }
 
 func (m *message) enterMailbox() {
-	if m.isStep() {
-		(*runner)(m.to).offer(m)
+	if m.envelope.isStep() {
+		m.to.offerStep(m)
 	} else if box := m.to.ownMailbox(); !m.meet(box.posted.takeWanting(m.envelope)) {
 		box.unexpected.add(m.envelope, m)
 	}
@@ -158,7 +155,7 @@ func (m *message) travel(delay sim.Time) {
 }
 
 func (m *message) arrive() {
-	from, send, heldSender := m.from, m.send, m.holdsSender
+	from, envelope, send, heldSender := m.from, m.envelope, m.send, m.holdsSender
 	m.stage = arrived
 	if m.matched {
 		m.deliver()
@@ -166,7 +163,7 @@ func (m *message) arrive() {
 	if send != nil {
 		send.complete()
 	} else if heldSender {
-		from.finishOne()
+		from.runnerOf(envelope).finishOne()
 	}
 }
 
@@ -181,7 +178,7 @@ func (m *message) deliver() {
 	*m = message{}
 	w.spareMessages.Put(m)
 	if req == nil {
-		(*runner)(to).received(envelope.source, body, notBefore, local)
+		to.runnerOf(envelope).received(envelope.source, body, notBefore, local)
 		return
 	}
 	req.envelope, req.content, req.owesOverhead, req.notBefore = envelope, body, true, notBefore

@@ -52,7 +52,7 @@ func (r *rank) checkNoOpenSet() {
 
 // Describe says what the rank waits for, in a deadlock.
 func (r *rank) Describe() (class, detail string) {
-	if c := r.call; r.active {
+	if c := r.blocking.call; r.blocking.active {
 		class = fmt.Sprintf("in %s (%v) for %s", c.signature.name, c, c.absent())
 		return class, class
 	}
@@ -93,6 +93,10 @@ func (req *request) describe() (class, detail string) {
 	if req.kind == accessingFile {
 		return "for a file", "for a file"
 	}
+	if c := req.call; c != nil {
+		class = fmt.Sprintf("for %s (%v), which %s never started", c.signature.name, c, c.absent())
+		return class, class
+	}
 	peer, tag := req.peerAndTag()
 	if req.kind == receiving {
 		return "to receive with " + tag, fmt.Sprintf("to receive from %s with %s", peer, tag)
@@ -103,13 +107,13 @@ func (req *request) describe() (class, detail string) {
 func (req *request) peerAndTag() (peer, tag string) {
 	peer, tag = "any rank", "any tag"
 	if req.envelope.source != AnySource {
-		peer = fmt.Sprintf("rank %d", req.group.worldRank(int(req.envelope.source)))
+		peer = fmt.Sprintf("rank %d", req.group().worldRank(int(req.envelope.source)))
 	}
 	if req.envelope.tag != AnyTag {
 		tag = fmt.Sprintf("tag %d", req.envelope.tag)
 	}
-	if req.group.id != 0 {
-		tag += " on " + req.group.String()
+	if req.group().id != 0 {
+		tag += " on " + req.group().String()
 	}
 	return peer, tag
 }

@@ -28,6 +28,8 @@ func Example() {
 	// <nil>
 }
 
+func init() { mpi.NewTestWorld = newWorld }
+
 func newWorld(t *testing.T, scenario string) *mpi.World {
 	p, err := platform.Parse(scenario)
 	require.NoError(t, err)

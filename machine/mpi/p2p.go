@@ -1,9 +1,9 @@
 package mpi
 
-import "hpcsim/machine"
-
-func (g *communicator) messageContext() int32    { return int32(2 * g.id) }
-func (g *communicator) collectiveContext() int32 { return int32(2*g.id + 1) }
+import (
+	"hpcsim/internal/record"
+	"hpcsim/machine"
+)
 
 // Isend starts to send a value. The send is complete when the bytes are
 // through, which above the eager limit needs a matching receive. One that fits a
@@ -29,8 +29,10 @@ func (c *Comm) isend(req *request, to, tag int, value any) *message {
 		c.self.abort("a message cannot have the negative tag %d", tag)
 	}
 	size := sizeOf(value)
-	*req = request{rank: c.self, group: c.group, kind: sending, envelope: envelope{source: int32(to), tag: tag}, content: content{size: size}}
-	m := c.self.newMessage(envelope{c.group.messageContext(), int32(c.index), tag}, c.group.worldRank(to), content{value: value, size: size})
+	*req = request{rank: c.self, kind: sending, envelope: envelope{c.group.context(pointToPoint), int32(to), tag}, content: content{size: size}}
+	m := c.self.newMessage(envelope{c.group.context(pointToPoint), int32(c.index), tag}, c.group.worldRank(to), content{value: value, size: size})
+	c.self.spend(record.Latency, m.sendOverhead())
+	m.noteSending(c.Now())
 	req.done = !m.holdsSender
 	if m.holdsSender {
 		m.send = req
@@ -53,7 +55,7 @@ func (c *Comm) irecv(req *request, from, tag int) {
 	if tag < AnyTag {
 		c.self.abort("a message cannot have the negative tag %d", tag)
 	}
-	*req = request{rank: c.self, group: c.group, kind: receiving, envelope: envelope{c.group.messageContext(), int32(from), tag}}
+	*req = request{rank: c.self, kind: receiving, envelope: envelope{c.group.context(pointToPoint), int32(from), tag}}
 	c.self.post(req)
 }
 

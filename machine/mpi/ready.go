@@ -9,9 +9,13 @@ import (
 
 // finishOne ends one of the operations that the rank waits for, and lets it go on after the last.
 func (r *rank) finishOne() {
-	if r.pending--; r.pending != 0 {
-		return
+	if r.pending--; r.pending == 0 {
+		r.becomeReady()
 	}
+}
+
+// becomeReady lets the rank, or the collective that it is blocked in, go on at the present instant.
+func (r *rank) becomeReady() {
 	if r.world.engine.Recorder() != nil {
 		r.process.Thread().Act()
 	}
@@ -19,7 +23,7 @@ func (r *rank) finishOne() {
 	if len(ready.ids) == 0 {
 		r.world.engine.After(0, ready)
 	}
-	ready.ids = append(ready.ids, int32(r.id))
+	ready.ids = append(ready.ids, r.id)
 }
 
 // readyRanks lets the ranks whose waits ended together go on in the order of
@@ -39,8 +43,8 @@ func (q *readyRanks) Fire() {
 		if soon := i + 6; soon < len(ids) {
 			prefetch.Object(&q.world.ranks[ids[soon]])
 		}
-		if r := &q.world.ranks[id]; r.active {
-			(*runner)(r).advance()
+		if r := &q.world.ranks[id]; r.blocking.active {
+			r.blocking.advance()
 		} else {
 			r.process.Wake()
 		}

@@ -30,7 +30,7 @@ func ReduceInTurn[T any](c *Comm, root, count int, op Op[T], value func(i int) T
 	}
 	deliver(c.repeat(count, func() *call {
 		if started > 0 {
-			deliver(c.self.call.payload)
+			deliver(c.self.blocking.call.payload)
 		}
 		started++
 		return joinReduction(c, OpReduce, "reduce", root, value(started-1), op)

@@ -8,7 +8,7 @@ import (
 // request is one operation under way.
 type request struct {
 	rank      *rank
-	group     *communicator
+	call      *call    // of a collective
 	envelope  envelope // of a send, its source is the receiver
 	content   content
 	notBefore sim.Time // when a receive was posted; once it is done, the earliest it can end
@@ -28,7 +28,12 @@ const (
 	sending requestKind = iota
 	receiving
 	accessingFile
+	inCollective
 )
+
+func (req *request) group() *communicator {
+	return req.rank.world.communicators[req.envelope.context/contextsEach]
+}
 
 func (req *request) complete() {
 	r := req.rank
@@ -50,13 +55,6 @@ func (req *request) settle() {
 		req.owesOverhead = false
 		req.rank.chargeReceive(req.notBefore, req.local)
 	}
-}
-
-func (r *rank) chargeReceive(notBefore sim.Time, local bool) {
-	if early := notBefore - r.process.Now(); early > 0 {
-		r.process.ChargeFor(record.Latency, early)
-	}
-	r.spend(record.Latency, r.world.config.receiveTime(local))
 }
 
 // await adds a request to those that the next wait covers.
@@ -152,7 +150,7 @@ func received[T any](req *request) (T, Status) {
 	// A nil interface has no type to compare, so any interface type may receive it.
 	if !ok && (req.content.value != nil || any(value) != nil) {
 		req.rank.abort("the message from rank %d with tag %d has type %T, and was received as type %T",
-			req.group.worldRank(int(req.envelope.source)), req.envelope.tag, req.content.value, value)
+			req.group().worldRank(int(req.envelope.source)), req.envelope.tag, req.content.value, value)
 	}
 	return value, Status{int(req.envelope.source), req.envelope.tag, req.content.size}
 }

@@ -18,7 +18,7 @@ type Thread struct {
 // NewThread returns a thread of the caller. Its number, from 0 to 255, tells it from the caller's others.
 func (c *Comm) NewThread(number uint8) *Thread {
 	r := c.self
-	t := &Thread{owner: r, double: rank{world: r.world, id: r.id, node: r.node}, number: r.id<<8 | int(number)}
+	t := &Thread{owner: r, double: rank{world: r.world, id: r.id, node: r.node}, number: int(r.id)<<8 | int(number)}
 	t.comm.member = &member{self: &t.double, group: c.group, index: c.index}
 	return t
 }

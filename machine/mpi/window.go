@@ -141,7 +141,7 @@ func FenceInTurn(count int, windows ...*Window) {
 			c.self.abort("windows that are fenced in turn must be of one communicator")
 		}
 		// Only this window's accesses hold the fence up, and none can start until it is over.
-		w.opened, w.fencing, c.self.pending = true, w.active > 0, int32(w.active)
+		w.opened, w.fencing, c.self.blocking.pending = true, w.active > 0, int32(w.active)
 		if w.started > 0 {
 			c.self.world.unfenced[c.self.id] -= w.started
 			w.started = 0

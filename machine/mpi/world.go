@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"hpcsim/internal/base/pool"
-	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -26,6 +25,7 @@ type World struct {
 	ranks         []rank
 	interfaces    []machine.Interface // by rank; nil if a node has one
 	ready         readyRanks
+	background    background
 	communicators []*communicator
 	elapsed       sim.Time
 	unfenced      []int // puts and gets, by rank; nil until there is a window
@@ -36,30 +36,6 @@ type World struct {
 	spareRequests pool.Pool[request]
 	sparePuts     pool.Pool[access]
 	mailboxes     pool.Pool[mailbox]
-}
-
-// rank is the state of one process in the library. It fills four cache lines, of
-// which a step of a collective touches two, since a large run waits on memory more than it computes.
-type rank struct {
-	world *World
-	stepping
-	node        int32
-	pending     int32 // operations that must end before the rank or its runner goes on
-	id          int
-	wantedSince sim.Time
-	process     sim.Process
-	joining
-
-	mailbox  *mailbox // nil until it is needed
-	awaiting *request // the list that the rank itself waits for
-	polledAt sim.Time // just after the last poll that found nothing
-}
-
-func (r *rank) ownMailbox() *mailbox {
-	if r.mailbox == nil {
-		r.mailbox = r.world.mailboxes.Get()
-	}
-	return r.mailbox
 }
 
 // NewWorld prepares a job. Most users get one from a platform.
@@ -103,7 +79,7 @@ func (w *World) Start(body func(c *Comm)) error {
 	kind := strings.TrimSpace(w.guestName + " rank")
 	for id := range w.ranks {
 		r := &w.ranks[id]
-		*r = rank{world: w, id: id, node: int32(w.job.NodeOf(id))}
+		*r = rank{world: w, id: int32(id), node: int32(w.job.NodeOf(id))}
 		members[id] = member{self: r, group: everyone, index: id}
 		comms[id].member = &members[id]
 		w.engine.SpawnIn(&r.process, kind, id, run)
@@ -143,15 +119,4 @@ func (w *World) interfaceOf(r *rank) machine.Interface {
 		return machine.Interface{}
 	}
 	return w.interfaces[r.id]
-}
-
-// spend occupies the rank's processor, which may be slow or interrupted.
-func (r *rank) spend(cause record.Cause, d sim.Time) {
-	if r.world.config.Processor == nil {
-		r.process.ChargeFor(cause, d)
-		return
-	}
-	busy, stolen := r.world.config.Processor(r.id, int(r.node), r.process.Now(), d)
-	r.process.ChargeFor(cause, busy)
-	r.process.ChargeFor(record.Waiting, stolen)
 }

@@ -1,0 +1,50 @@
+package mpi
+
+import (
+	"hpcsim/internal/record"
+	"hpcsim/sim"
+)
+
+// rank is the state of one process in the library. It fills four cache lines, of
+// which a step of a collective touches two, since a large run waits on memory more than it computes.
+type rank struct {
+	world *World
+	// blocking runs the collective that the rank is blocked in. There is at most one, so it needs no allocation.
+	blocking runner
+	pending  int32 // requests that must end before the rank goes on
+	node, id int32
+	// A step's message that comes before its step waits in early, and any more of them in the mailbox.
+	earlyInMailbox int32
+	early          *message
+	process        sim.Process
+	joining
+
+	mailbox  *mailbox // nil until it is needed
+	awaiting *request // the list that the rank itself waits for
+	polledAt sim.Time // just after the last poll that found nothing
+}
+
+func (r *rank) ownMailbox() *mailbox {
+	if r.mailbox == nil {
+		r.mailbox = r.world.mailboxes.Get()
+	}
+	return r.mailbox
+}
+
+// spend occupies the rank's processor, which may be slow or interrupted.
+func (r *rank) spend(cause record.Cause, d sim.Time) {
+	if r.world.config.Processor == nil {
+		r.process.ChargeFor(cause, d)
+		return
+	}
+	busy, stolen := r.world.config.Processor(int(r.id), int(r.node), r.process.Now(), d)
+	r.process.ChargeFor(cause, busy)
+	r.process.ChargeFor(record.Waiting, stolen)
+}
+
+func (r *rank) chargeReceive(notBefore sim.Time, local bool) {
+	if early := notBefore - r.process.Now(); early > 0 {
+		r.process.ChargeFor(record.Latency, early)
+	}
+	r.spend(record.Latency, r.world.config.receiveTime(local))
+}
