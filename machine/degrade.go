@@ -1,8 +1,7 @@
 package machine
 
 import (
-	"math"
-
+	"hpcsim/machine/internal/transport"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -11,14 +10,8 @@ import (
 // capacity from some time on. At 0 it is down, and transfers start again with the bytes that they
 // have left. It must be called before the run.
 func (n *Network) Degrade(resource flow.Link, at sim.Time, speed float64) {
-	n.uniform = nil // its links may now differ
-	if speed == 0 && at > 0 {
-		n.restartable = true
-		n.flows.OnCut(func(done sim.Event, left float64) {
-			r := restartableIn(done)
-			r.Size, r.cut = sim.Bytes(math.Ceil(left)), true
-		})
-	}
+	n.fabric.Uniform = nil // its links may now differ
+	n.restartable = n.restartable || speed == 0 && at > 0
 	if at == 0 {
 		n.change(resource, speed)
 	} else {
@@ -27,29 +20,26 @@ func (n *Network) Degrade(resource flow.Link, at sim.Time, speed float64) {
 }
 
 func (n *Network) change(resource flow.Link, speed float64) {
-	link := resource - n.base
+	link := resource - n.fabric.Base
 	isLink := link >= 0 && int(link) < n.topology.Links()
-	if isLink && (speed == 0 || n.detours != nil) {
-		if n.detours == nil {
-			n.detours = newDetours(n.topology)
-		}
-		n.detours.set(link, speed == 0)
+	if isLink {
+		n.fabric.SetDown(link, speed == 0)
 	}
 	if speed == 0 {
 		if n.restartable {
-			n.flows.Cut(resource)
+			n.model.Cut(resource)
 		}
 		return
 	}
-	n.flows.Mend(resource)
+	n.model.Mend(resource)
 	block, _ := n.blockOf(resource)
-	before, capacity := n.flows.Capacity(resource), block.Capacity(int(resource-block.first))*sim.Rate(speed)
+	before, capacity := n.model.Capacity(resource), block.Capacity(int(resource-block.first))*sim.Rate(speed)
 	if before == sim.Unlimited {
 		return
 	}
-	n.flows.SetCapacity(resource, capacity)
-	if isLink && n.splitter != nil && n.splitter.ByLoad {
-		n.splitter.loads[link] = linkLoad{asked: n.splitter.loads[link].asked * float64(before/capacity)}
+	n.model.SetCapacity(resource, capacity)
+	if isLink {
+		n.transport.Rescaled(link, before, capacity)
 	}
 }
 
@@ -58,23 +48,13 @@ type restartable struct {
 	Transfer
 	network *Network
 	done    sim.Event
-	cut     bool
-}
-
-func restartableIn(done sim.Event) *restartable {
-	if t, ok := done.(*tracked); ok {
-		done = t.done
-	}
-	if o, ok := done.(*observed); ok {
-		done = o.done
-	}
-	return done.(*restartable)
+	report  *transport.Report
 }
 
 func (r *restartable) Fire() {
-	r.Delay = 0
+	r.Delay, r.Size = 0, r.report.Left
 	switch {
-	case !r.cut || r.Size == 0:
+	case r.Size == 0:
 		r.done.Fire()
 	case r.Restart != nil:
 		r.Restart(r.Size)

@@ -2,13 +2,13 @@ package machine
 
 import (
 	"iter"
-	"slices"
 
 	"gonum.org/v1/gonum/graph/encoding"
 	"gonum.org/v1/gonum/graph/encoding/dot"
 	"gonum.org/v1/gonum/graph/multi"
 	"gonum.org/v1/gonum/graph/simple"
 
+	"hpcsim/machine/internal/shortest"
 	"hpcsim/sim/flow"
 )
 
@@ -41,40 +41,25 @@ func Graph(t Topology) *simple.WeightedDirectedGraph {
 // from every router with nodes and a maximum flow between the halves. Its distances are
 // those of the wiring, which a routing rule may exceed. The cost is quadratic.
 func Measure(t Topology) Summary {
-	nodes, neighbours := NodesByRouter(t), make([][]int, t.Routers())
-	for _, link := range AllLinks(t) {
-		neighbours[link.From] = append(neighbours[link.From], link.To)
+	nodes, wiring := NodesByRouter(t), shortest.New(t.Routers(), t.Links())
+	for id, link := range AllLinks(t) {
+		wiring.Add(id, link.From, link.To)
 	}
 	var summary Summary
 	for router, here := range nodes {
 		if here == 0 {
 			continue
 		}
-		for other, hops := range hopsFrom(router, neighbours) {
-			if there := nodes[other]; there > 0 {
-				summary.Diameter = max(summary.Diameter, hops)
-				summary.MeanHops += float64(hops * here * there)
+		for other, hops := range shortest.Distances[uint32](wiring, router) {
+			if there := nodes[other]; there > 0 && hops != shortest.Unreachable[uint32]() {
+				summary.Diameter = max(summary.Diameter, int(hops))
+				summary.MeanHops += float64(int(hops) * here * there)
 			}
 		}
 	}
 	summary.MeanHops /= float64(t.Nodes()) * float64(t.Nodes())
 	summary.BisectionLinks, summary.BisectionBandwidth = Bisection(t)
 	return summary
-}
-
-// hopsFrom yields each router that can be reached, with its distance. gonum's search, whose sets are maps, takes seconds on a real machine.
-func hopsFrom(start int, neighbours [][]int) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		hops := slices.Repeat([]int{-1}, len(neighbours))
-		hops[start] = 0
-		for queue := []int{start}; len(queue) > 0 && yield(queue[0], hops[queue[0]]); queue = queue[1:] {
-			for _, next := range neighbours[queue[0]] {
-				if hops[next] < 0 {
-					hops[next], queue = hops[queue[0]]+1, append(queue, next)
-				}
-			}
-		}
-	}
 }
 
 type cable struct {

@@ -32,18 +32,18 @@ type resourceBlock struct {
 
 // AddResources makes resources available to [Transfer.Through], and returns the first of their consecutive numbers.
 func (n *Network) AddResources(r Resources) flow.Link {
-	first := n.flows.AddLinks(r.Count, r.Capacity)
+	first := n.model.AddLinks(r.Count, r.Capacity)
 	n.resources = append(n.resources, resourceBlock{r, first})
 	return first
 }
 
 // blockOf finds the resources that a link is one of. Only the private caps of transfers are in none.
-func (s *solver) blockOf(link flow.Link) (resourceBlock, bool) {
-	after := sort.Search(len(s.resources), func(i int) bool { return s.resources[i].first > link })
-	if after == 0 || int(link-s.resources[after-1].first) >= s.resources[after-1].Count {
+func (h *hardware) blockOf(link flow.Link) (resourceBlock, bool) {
+	after := sort.Search(len(h.resources), func(i int) bool { return h.resources[i].first > link })
+	if after == 0 || int(link-h.resources[after-1].first) >= h.resources[after-1].Count {
 		return resourceBlock{Resources: Resources{Class: "one transfer's limit"}}, false
 	}
-	return s.resources[after-1], true
+	return h.resources[after-1], true
 }
 
 // A Usage says how much a run asked of one resource.
@@ -58,7 +58,7 @@ type Usage struct {
 func (u Usage) Seconds() float64 { return u.Bytes / float64(u.Capacity) }
 
 // ActiveTime returns how long at least one flow has been moving bytes.
-func (n *Network) ActiveTime() sim.Time { return n.flows.ActiveTime() }
+func (n *Network) ActiveTime() sim.Time { return n.model.ActiveTime() }
 
 // Busiest returns the resource that needs longest for the bytes it was given.
 // Of several that tie, it is the last added, which is the furthest from the
@@ -71,11 +71,11 @@ func (n *Network) Busiest() (Usage, bool) {
 		threshold := longest * (1 - tie)
 		for i := range block.Count {
 			link := block.first + flow.Link(i)
-			bytes := n.flows.Carried(link)
+			bytes := n.model.Carried(link)
 			if bytes == 0 {
 				continue
 			}
-			if usage := (Usage{Class: block.Class, Capacity: n.flows.Capacity(link), Bytes: bytes}); usage.Seconds() > threshold {
+			if usage := (Usage{Class: block.Class, Capacity: n.model.Capacity(link), Bytes: bytes}); usage.Seconds() > threshold {
 				usage.Name = block.Name(i)
 				busiest, longest = usage, usage.Seconds()
 				threshold = longest * (1 + tie)

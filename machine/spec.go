@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"hpcsim/machine/internal/transport"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
@@ -43,4 +44,11 @@ func ReadSpec(keys *settings.Table) Spec {
 		keys.Unused("while an interface has no limit, such as `injection_bandwidth`", "interfaces")
 	}
 	return spec
+}
+
+func (s *Spec) constants() transport.Constants {
+	return transport.Constants{
+		HopLatency: s.HopLatency, MessageGap: s.MessageGap, PacketSize: s.PacketSize,
+		InjectionBandwidth: s.InjectionBandwidth, DuplexBandwidth: s.DuplexBandwidth, TransferBandwidth: s.TransferBandwidth,
+	}
 }

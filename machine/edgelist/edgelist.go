@@ -14,10 +14,8 @@ import (
 	"strconv"
 	"sync"
 
-	"gonum.org/v1/gonum/graph"
-	"gonum.org/v1/gonum/graph/simple"
-
 	"hpcsim/machine"
+	"hpcsim/machine/internal/shortest"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -53,8 +51,7 @@ type Graph struct {
 	routing        Routing
 
 	links  []machine.Link // by the router that they leave, then by the one that they reach
-	wiring wiring
-	first  []int // of each router's links
+	wiring *shortest.Graph
 
 	// Distances and the summary are found when they are first needed, since a small job needs few.
 	distances []distances // by router
@@ -101,7 +98,7 @@ func newGraph(edges []edge, vertices []vertex, hosts, nodesPerRouter int, r Rout
 	routers := len(vertices)
 	g := &Graph{
 		vertices: vertices, hosts: hosts, nodesPerRouter: nodesPerRouter, routing: r,
-		wiring: make(wiring, routers), first: make([]int, routers), distances: make([]distances, routers),
+		wiring: shortest.New(routers, 2*len(edges)), distances: make([]distances, routers),
 	}
 	for _, e := range edges {
 		link := machine.Link{From: e.a, To: e.b, Cables: e.cables, Bandwidth: e.bandwidth * sim.Rate(e.cables), Class: "listed"}
@@ -111,10 +108,7 @@ func newGraph(edges []edge, vertices []vertex, hosts, nodesPerRouter int, r Rout
 	}
 	slices.SortFunc(g.links, func(a, b machine.Link) int { return cmp.Or(a.From-b.From, a.To-b.To) })
 	for id, link := range g.links {
-		if g.wiring[link.From] == nil {
-			g.first[link.From] = id
-		}
-		g.wiring[link.From] = append(g.wiring[link.From], graph.Node(simple.Node(link.To)))
+		g.wiring.Add(flow.Link(id), link.From, link.To)
 	}
 	return g
 }
@@ -128,7 +122,7 @@ func (g *Graph) String() string {
 func (g *Graph) Nodes() int { return g.hosts * g.nodesPerRouter }
 
 // Routers returns the number of routers, switches included.
-func (g *Graph) Routers() int { return len(g.wiring) }
+func (g *Graph) Routers() int { return len(g.vertices) }
 
 // RouterName returns the name that the list gives a router, or "" if it has a number there.
 func (g *Graph) RouterName(router int) string { return g.vertices[router].name }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"hpcsim/machine/internal/shortest"
 	"hpcsim/sim"
 )
 
@@ -154,7 +155,7 @@ func (l *list) build(hosts, nodesPerRouter int, r Routing) (*Graph, *fault) {
 		edges[i] = edge{a, b, e.cables, e.bandwidth}
 	}
 	g := newGraph(edges, vertices, cmp.Or(hosts, numbered), nodesPerRouter, r)
-	if apart := slices.Index(g.wiring.search(0), unreachable); apart >= 0 {
+	if apart := slices.Index(shortest.Distances[uint16](g.wiring, 0), shortest.Unreachable[uint16]()); apart >= 0 {
 		return nil, &fault{l.firstWith(vertices[apart]), fmt.Sprintf("the graph is not connected: no path leads from vertex 0 to %v", vertices[apart]), "add an edge between the two parts, or remove one of them"}
 	}
 	return g, nil

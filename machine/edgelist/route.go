@@ -1,17 +1,12 @@
 package edgelist
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/graph"
-	"gonum.org/v1/gonum/graph/iterator"
-	"gonum.org/v1/gonum/graph/simple"
-	"gonum.org/v1/gonum/graph/traverse"
-
 	"hpcsim/machine"
+	"hpcsim/machine/internal/shortest"
 	"hpcsim/sim/flow"
 )
 
@@ -27,26 +22,6 @@ const (
 
 var routings = []Routing{Deterministic, Adaptive}
 
-// wiring shows gonum the neighbours of each router.
-type wiring [][]graph.Node
-
-func (w wiring) From(id int64) graph.Nodes { return iterator.NewOrderedNodes(w[id]) }
-func (w wiring) Edge(from, to int64) graph.Edge {
-	return simple.Edge{F: simple.Node(from), T: simple.Node(to)}
-}
-
-const unreachable = math.MaxUint16
-
-// search returns the hops between one router and each.
-func (w wiring) search(router int) []uint16 {
-	hops := slices.Repeat([]uint16{unreachable}, len(w))
-	new(traverse.BreadthFirst).Walk(w, simple.Node(router), func(other graph.Node, depth int) bool {
-		hops[other.ID()] = uint16(depth)
-		return false
-	})
-	return hops
-}
-
 type distances struct {
 	once sync.Once
 	hops []uint16
@@ -56,13 +31,13 @@ type distances struct {
 func (g *Graph) hopsTo(router int) []uint16 {
 	d := &g.distances[router]
 	d.once.Do(func() {
-		neighbours := g.wiring[router]
+		neighbours := g.wiring.Out(router)
 		if len(neighbours) != 1 || g.Routers() == 2 {
-			d.hops = g.wiring.search(router)
+			d.hops = shortest.Distances[uint16](g.wiring, router)
 			return
 		}
 		// All that hang from one switch share its search.
-		d.hops = slices.Clone(g.hopsTo(int(neighbours[0].ID())))
+		d.hops = slices.Clone(g.hopsTo(int(neighbours[0].Router)))
 		for i := range d.hops {
 			d.hops[i]++
 		}
@@ -86,19 +61,9 @@ func (g *Graph) Route(path []flow.Link, from, to int) []flow.Link {
 }
 
 func (g *Graph) walk(path []flow.Link, from, to int, choose func(n int) int) []flow.Link {
-	hops := g.hopsTo(g.RouterOf(to))
-	nearer := make([]int, 0, 64)
-	for at := g.RouterOf(from); hops[at] > 0; {
-		nearer = nearer[:0]
-		for id := g.first[at]; id < g.first[at]+len(g.wiring[at]); id++ {
-			if hops[g.links[id].To] < hops[at] {
-				nearer = append(nearer, id)
-			}
-		}
-		id := nearer[choose(len(nearer))]
-		path, at = append(path, flow.Link(id)), g.links[id].To
-	}
-	return path
+	hops, first := g.hopsTo(g.RouterOf(to)), g.RouterOf(from)
+	within := func(router int32, most int) bool { return int(hops[router]) <= most }
+	return g.wiring.Walk(path, first, int(hops[first]), within, func(nearer []shortest.Step) shortest.Step { return nearer[choose(len(nearer))] })
 }
 
 // Spreading says how transfers are split.
