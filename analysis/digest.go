@@ -9,6 +9,8 @@ import (
 )
 
 // A Digest is what the report says, for a page of your own. All but the SVG is plain text.
+//
+// Deprecated: exported only for the lab. Use [Study.Report] or [Study.WriteJSON].
 type Digest struct {
 	Name     string   `json:"name"`
 	Machine  []string `json:"machine"`
@@ -26,6 +28,8 @@ type Digest struct {
 }
 
 // A Figure is a plot.
+//
+// Deprecated: exported only for the lab. Use [Study.Report] or [Study.WriteJSON].
 type Figure struct {
 	Name    string `json:"name"`
 	Title   string `json:"title"`
@@ -36,6 +40,8 @@ type Figure struct {
 }
 
 // A Cell is part of the table. Order is the number to sort it by, if it has one.
+//
+// Deprecated: exported only for the lab. Use [Study.Report] or [Study.WriteJSON].
 type Cell struct {
 	Text    string `json:"text"`
 	Order   string `json:"order,omitempty"`
@@ -43,6 +49,8 @@ type Cell struct {
 }
 
 // Digest ranks the runs and draws the plots.
+//
+// Deprecated: exported only for the lab. Use [Study.Report] or [Study.WriteJSON].
 func (s *Study) Digest() *Digest {
 	all := s.settings()
 	comparisons := compare(all)

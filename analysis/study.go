@@ -34,6 +34,8 @@ type Outcome struct {
 	Validation   string
 	Expectations []Expectation
 	// Recording is nil unless the run was observed.
+	//
+	// Deprecated: only hpcsim's own commands can record a run. Read the output of `hpcsim explain --json`.
 	Recording *record.Recording
 }
 

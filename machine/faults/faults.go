@@ -90,6 +90,8 @@ func Read(root *settings.Table, t machine.Topology, job *machine.Job, files *sto
 func (p *Plan) Any() bool { return p != nil && (p.faults != nil || p.noise.duration > 0) }
 
 // NoiseOnly returns the plan for another partition of the machine.
+//
+// Deprecated: exported only for package platform, which places jobs side by side.
 func (p *Plan) NoiseOnly() *Plan {
 	if p == nil {
 		return nil

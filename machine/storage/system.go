@@ -85,6 +85,8 @@ func (s *System) ForJob(job *machine.Job) *System {
 }
 
 // ShareFilesystem makes the file system's own limit that of another system, whose network is beside this one's.
+//
+// Deprecated: exported only for package platform, which places jobs side by side.
 func (s *System) ShareFilesystem(other *System) { s.filesystem = other.filesystem }
 
 func (s *System) addGateways(class, format string, nodes []int, bandwidth sim.Rate) {

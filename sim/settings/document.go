@@ -51,6 +51,8 @@ func (d *Document) Delete(key string) {
 }
 
 // DeleteHeadings forgets the heading of a table and those of the tables inside it.
+//
+// Deprecated: exported only for hpcsim's own reader of scenarios.
 func (d *Document) DeleteHeadings(table string) {
 	d.headers = maps.Clone(d.headers)
 	maps.DeleteFunc(d.headers, func(name string, _ Origin) bool { return strings.HasPrefix(name+".", table+".") })

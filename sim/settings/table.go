@@ -183,6 +183,8 @@ func (t *Table) Notes() []string { return t.notes }
 func (t *Table) OK() bool { return len(t.problems) == 0 }
 
 // Faulty returns the user's keys that have been rejected, or that nothing has read.
+//
+// Deprecated: exported only for hpcsim's own reader of scenarios. Use [Table.Err].
 func (t *Table) Faulty() (keys []string) {
 	for _, key := range t.layers[0].keys {
 		if t.rejected[key] || !t.known[key] && !t.isSkipped(key) {

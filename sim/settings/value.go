@@ -40,6 +40,8 @@ func (v Value) Items() ([]Value, bool) { return v.items, v.kind == listValue }
 func (v Value) WithText(text string) Value { return Value{text: text, origin: v.origin} }
 
 // Parsed returns the value that a word would have on the command line, with the same origin.
+//
+// Deprecated: exported only for hpcsim's own reader of scenarios. Use [ParseArgument].
 func (v Value) Parsed(word string) Value { return parseScalar(word, v.origin) }
 
 // String returns the value as a command line would give it.
