@@ -1,7 +1,5 @@
 package mpi
 
-import "slices"
-
 // A mailbox holds the messages and receives of one rank that have not met yet.
 // Messages enter it when they are sent, so matching follows the order of
 // sending, whichever message arrives first.
@@ -10,124 +8,37 @@ type mailbox struct {
 	posted     matchQueue[request]
 }
 
-// A matchQueue finds the oldest entry that matches an envelope. It scans while
-// it is short, and builds an index when it is not, so that a rank which hears
-// from all the others does not cost the square of their number.
-type matchQueue[T any] struct {
-	entries []matchEntry[T] // in order of arrival; with an index, taken ones stay as gaps
-	index   *matchIndex
-	inline  [1]matchEntry[T] // spares most queues an allocation
-}
-
-type matchEntry[T any] struct {
-	envelope envelope
-	item     *T
-}
-
-type matchIndex struct {
-	live   int
-	places [wildcardForms]map[envelope][]int // of the entries, by their envelopes opened that way; each built on demand
-}
-
-const longestScan = 16
-
-func (q *matchQueue[T]) add(e envelope, item *T) {
-	if q.entries == nil {
-		q.entries = q.inline[:0]
+func (r *rank) ownMailbox() *mailbox {
+	if r.mailbox == nil {
+		r.mailbox = r.world.mailboxes.Get()
 	}
-	q.entries = append(q.entries, matchEntry[T]{e, item})
-	if q.index == nil {
-		if len(q.entries) > longestScan {
-			q.index = &matchIndex{live: len(q.entries)}
-		}
-		return
-	}
-	q.index.live++
-	for w, places := range q.index.places {
-		if key := e.opened(wildcards(w)); places != nil {
-			places[key] = append(places[key], len(q.entries)-1)
-		}
+	return r.mailbox
+}
+
+func (m *message) enterMailbox() {
+	if m.envelope.isStep() {
+		m.to.offerStep(m)
+	} else if box := m.to.ownMailbox(); !m.meet(box.posted.takeWanting(m.envelope)) {
+		box.unexpected.add(m.envelope, m)
 	}
 }
 
-// first returns the place of the oldest entry whose envelope, opened by w, equals key, or -1.
-func (q *matchQueue[T]) first(w wildcards, key envelope) int {
-	if q.index.places[w] == nil {
-		q.index.places[w] = map[envelope][]int{}
-		for place, entry := range q.entries {
-			opened := entry.envelope.opened(w)
-			q.index.places[w][opened] = append(q.index.places[w][opened], place)
-		}
+// post looks for a message for a receive, or leaves it waiting for one.
+func (r *rank) post(req *request) {
+	req.notBefore = r.process.Now()
+	box := r.ownMailbox()
+	if m := box.unexpected.takeWanted(req.envelope); m != nil {
+		m.meet(req)
+	} else {
+		box.posted.add(req.envelope, req)
 	}
-	places := q.index.places[w][key]
-	for len(places) > 0 && q.entries[places[0]].item == nil {
-		places = places[1:]
-		q.index.places[w][key] = places
-	}
-	if len(places) == 0 {
-		return -1
-	}
-	return places[0]
 }
 
-func (q *matchQueue[T]) take(place int) *T {
-	if place < 0 {
-		return nil
+// meet matches the message with a receive, if there is one.
+func (m *message) meet(req *request) bool {
+	if req != nil {
+		m.receive = req
+		m.match(req.notBefore)
 	}
-	item := q.entries[place].item
-	if q.index == nil {
-		q.entries = slices.Delete(q.entries, place, place+1)
-		return item
-	}
-	q.entries[place].item = nil
-	if q.index.live--; q.index.live*4 < len(q.entries) {
-		q.entries = slices.DeleteFunc(q.entries, func(e matchEntry[T]) bool { return e.item == nil })
-		q.index = nil
-		if len(q.entries) > longestScan {
-			q.index = &matchIndex{live: len(q.entries)}
-		}
-	}
-	return item
-}
-
-// takeWanted removes the oldest entry that a pattern matches.
-func (q *matchQueue[T]) takeWanted(pattern envelope) *T {
-	w := pattern.wildcards()
-	if q.index != nil {
-		return q.take(q.first(w, pattern))
-	}
-	for place := range q.entries {
-		if q.entries[place].envelope.opened(w) == pattern {
-			return q.take(place)
-		}
-	}
-	return nil
-}
-
-// takeWanting removes the oldest entry whose pattern matches an envelope.
-func (q *matchQueue[T]) takeWanting(e envelope) *T {
-	if q.index == nil {
-		for place := range q.entries {
-			if pattern := q.entries[place].envelope; e.opened(pattern.wildcards()) == pattern {
-				return q.take(place)
-			}
-		}
-		return nil
-	}
-	oldest := -1
-	for w := range wildcardForms {
-		if place := q.first(0, e.opened(w)); place >= 0 && (oldest < 0 || place < oldest) {
-			oldest = place
-		}
-	}
-	return q.take(oldest)
-}
-
-func (q *matchQueue[T]) oldest() (*T, bool) {
-	for _, entry := range q.entries {
-		if entry.item != nil {
-			return entry.item, true
-		}
-	}
-	return nil, false
+	return req != nil
 }

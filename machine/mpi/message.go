@@ -100,34 +100,6 @@ func (m *message) arriveAhead(at sim.Time) {
 	m.enterMailbox()
 }
 
-func (m *message) enterMailbox() {
-	if m.envelope.isStep() {
-		m.to.offerStep(m)
-	} else if box := m.to.ownMailbox(); !m.meet(box.posted.takeWanting(m.envelope)) {
-		box.unexpected.add(m.envelope, m)
-	}
-}
-
-// post looks for a message for a receive, or leaves it waiting for one.
-func (r *rank) post(req *request) {
-	req.notBefore = r.process.Now()
-	box := r.ownMailbox()
-	if m := box.unexpected.takeWanted(req.envelope); m != nil {
-		m.meet(req)
-	} else {
-		box.posted.add(req.envelope, req)
-	}
-}
-
-// meet matches the message with a receive, if there is one.
-func (m *message) meet(req *request) bool {
-	if req != nil {
-		m.receive = req
-		m.match(req.notBefore)
-	}
-	return req != nil
-}
-
 func (m *message) match(postedAt sim.Time) {
 	m.matched = true
 	switch w := m.world; m.stage {

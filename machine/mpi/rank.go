@@ -24,13 +24,6 @@ type rank struct {
 	polledAt sim.Time // just after the last poll that found nothing
 }
 
-func (r *rank) ownMailbox() *mailbox {
-	if r.mailbox == nil {
-		r.mailbox = r.world.mailboxes.Get()
-	}
-	return r.mailbox
-}
-
 // spend occupies the rank's processor, which may be slow or interrupted.
 func (r *rank) spend(cause record.Cause, d sim.Time) {
 	if r.world.config.Processor == nil {

@@ -57,30 +57,6 @@ func (req *request) settle() {
 	}
 }
 
-// await adds a request to those that the next wait covers.
-func (r *rank) await(req *request) {
-	switch {
-	case req.rank != r:
-		panic("mpi: a rank waits for an operation of another")
-	case req.done:
-		req.settle()
-	case !req.awaited:
-		req.awaited, req.next, r.awaiting = true, r.awaiting, req
-		r.pending++
-	}
-}
-
-func (r *rank) wait() {
-	if r.pending > 0 {
-		r.checkNoOpenSet()
-		r.process.Block(r, nil)
-	}
-	for req := r.awaiting; req != nil; req = req.next {
-		req.awaited = false
-	}
-	r.awaiting, r.pending = nil, 0
-}
-
 // An Operation is a [*Request] or a [*Pending].
 type Operation interface{ state() *request }
 
@@ -153,39 +129,4 @@ func received[T any](req *request) (T, Status) {
 			req.group().worldRank(int(req.envelope.source)), req.envelope.tag, req.content.value, value)
 	}
 	return value, Status{int(req.envelope.source), req.envelope.tag, req.content.size}
-}
-
-// WaitAll blocks until all the operations are complete.
-func WaitAll[O Operation](operations ...O) {
-	if len(operations) == 0 {
-		return
-	}
-	self := operations[0].state().rank
-	for _, operation := range operations {
-		self.await(operation.state())
-	}
-	self.wait()
-}
-
-// WaitAny blocks until one of the operations is complete, and returns the index of the first that is.
-func WaitAny[O Operation](operations ...O) int {
-	if len(operations) == 0 {
-		panic("mpi: WaitAny needs an operation")
-	}
-	self := operations[0].state().rank
-	self.process.Sleep(0)
-	for {
-		for i, operation := range operations {
-			if req := operation.state(); req.done {
-				req.settle()
-				return i
-			}
-		}
-		for _, operation := range operations {
-			self.await(operation.state())
-		}
-		self.checkNoOpenSet()
-		self.pending = 1 // so that the first to complete ends the wait
-		self.wait()
-	}
 }

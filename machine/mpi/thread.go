@@ -8,8 +8,8 @@ import (
 // A Thread is a further processor of a rank, which computes while the rank goes on.
 type Thread struct {
 	owner *rank
-	// double is a copy of the owner with a process of its own, on which Compute runs.
-	double rank
+	// worker has the owner's number and node, and a process of its own, on which Compute runs.
+	worker rank
 	comm   Comm
 	number int
 	busy   bool
@@ -18,8 +18,8 @@ type Thread struct {
 // NewThread returns a thread of the caller. Its number, from 0 to 255, tells it from the caller's others.
 func (c *Comm) NewThread(number uint8) *Thread {
 	r := c.self
-	t := &Thread{owner: r, double: rank{world: r.world, id: r.id, node: r.node}, number: int(r.id)<<8 | int(number)}
-	t.comm.member = &member{self: &t.double, group: c.group, index: c.index}
+	t := &Thread{owner: r, worker: rank{world: r.world, id: r.id, node: r.node}, number: int(r.id)<<8 | int(number)}
+	t.comm.member = &member{self: &t.worker, group: c.group, index: c.index}
 	return t
 }
 
@@ -31,7 +31,7 @@ func (t *Thread) Icompute(d sim.Time) *Request {
 	}
 	t.busy = true
 	r, start := &Request{request{rank: t.owner}}, t.owner.process.Now()
-	t.owner.world.engine.SpawnIn(&t.double.process, "thread", t.number, func(p *sim.Process) {
+	t.owner.world.engine.SpawnIn(&t.worker.process, "thread", t.number, func(p *sim.Process) {
 		p.ChargeFor(record.Latency, start-p.Now())
 		t.comm.Compute(d)
 		t.busy = false

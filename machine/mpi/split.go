@@ -2,8 +2,6 @@ package mpi
 
 import (
 	"cmp"
-	"encoding/binary"
-	"hash/fnv"
 	"slices"
 )
 
@@ -63,13 +61,13 @@ func (c *Comm) subset(ranks []int) *communicator {
 
 // Dup makes a communicator of the same ranks, whose messages never match the original's. It costs an allreduce.
 func (c *Comm) Dup() *Comm {
-	twin := Shared(c, func() *communicator {
-		twin := c.self.world.newCommunicator(c.Size(), c.group.ranks)
-		twin.hardware, twin.layout = c.group.hardwareTree(), c.group.layout
-		return twin
+	duplicate := Shared(c, func() *communicator {
+		duplicate := c.self.world.newCommunicator(c.Size(), c.group.ranks)
+		duplicate.hardware, duplicate.layout = c.group.hardwareTree(), c.group.layout
+		return duplicate
 	})
 	c.agreeOnContext(c.TreeAlgorithm())
-	return &Comm{member: &member{self: c.self, group: twin, index: c.index}}
+	return &Comm{member: &member{self: c.self, group: duplicate, index: c.index}}
 }
 
 // agreeOnContext is the allreduce by which MPI libraries pick a free context number.
@@ -79,49 +77,7 @@ func (c *Comm) agreeOnContext(algorithm Algorithm) {
 	})
 }
 
-// A Group is an ordered list of ranks of a communicator. It never changes, so ranks may share one.
-type Group struct {
-	ranks    []int
-	index    map[int]int // nil if the ranks rise
-	identity uint64
-}
-
-// NewGroup makes a group of distinct ranks.
-func NewGroup(ranks []int) *Group {
-	g := &Group{ranks: slices.Clone(ranks)}
-	if !slices.IsSorted(ranks) {
-		g.index = make(map[int]int, len(ranks))
-	}
-	hash := fnv.New64a()
-	var buffer [8]byte
-	for i, rank := range ranks {
-		if _, twice := g.index[rank]; twice || i > 0 && rank == ranks[i-1] {
-			panic("mpi: a group names a rank twice")
-		}
-		if g.index != nil {
-			g.index[rank] = i
-		}
-		hash.Write(binary.LittleEndian.AppendUint64(buffer[:0], uint64(rank)))
-	}
-	g.identity = hash.Sum64()
-	return g
-}
-
-// Size returns the number of ranks in the group.
-func (g *Group) Size() int { return len(g.ranks) }
-
-// Rank returns the rank at a place in the group.
-func (g *Group) Rank(index int) int { return g.ranks[index] }
-
-// Index returns the place of a rank in the group, or false if it has none.
-func (g *Group) Index(rank int) (int, bool) {
-	if g.index == nil {
-		return slices.BinarySearch(g.ranks, rank)
-	}
-	index, ok := g.index[rank]
-	return index, ok
-}
-
+// A formation is a communicator that some members of its group have yet to join.
 type formation struct {
 	group  *communicator
 	joined int

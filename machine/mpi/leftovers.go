@@ -1,0 +1,33 @@
+package mpi
+
+import "fmt"
+
+// leftovers finds the mistakes that block nobody.
+func (w *World) leftovers() error {
+	for _, group := range w.communicators {
+		for _, c := range group.open {
+			if c.entered < group.size {
+				return fmt.Errorf("ranks disagree on %v: rank %d called %v, which %s never did", c, c.firstRank, c.signature, c.absent())
+			}
+		}
+	}
+	for id := range w.ranks {
+		box := w.ranks[id].mailbox
+		if box == nil {
+			continue
+		}
+		if m, ok := box.unexpected.oldest(); ok {
+			return fmt.Errorf("rank %d finished without receiving the message with tag %d that rank %d sent it", id, m.envelope.tag, m.from.id)
+		}
+		if req, ok := box.posted.oldest(); ok {
+			peer, tag := req.peerAndTag()
+			return fmt.Errorf("rank %d finished with a receive from %s with %s, posted at %v, that no message matched", id, peer, tag, req.notBefore)
+		}
+	}
+	for id, count := range w.unfenced {
+		if count > 0 {
+			return fmt.Errorf("rank %d finished without a fence to complete %d of its puts and gets", id, count)
+		}
+	}
+	return nil
+}
