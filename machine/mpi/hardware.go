@@ -44,6 +44,8 @@ func spanningTree(config Config, topology machine.Topology, ranks int, nodeOf fu
 }
 
 // OffersHardware reports whether the world of a job can run hardware collectives.
+//
+// Deprecated: only hpcsim's own checks of a scenario need it. A rank asks [Comm.TreeAlgorithm].
 func (c *Config) OffersHardware(topology machine.Topology, job *machine.Job) bool {
 	return spanningTree(*c, topology, job.Ranks(), job.NodeOf).exists
 }

@@ -47,6 +47,8 @@ func NewWorld(config Config, network *machine.Network, job *machine.Job, files *
 }
 
 // SetGuest names a job that runs beside the scenario's own, for messages.
+//
+// Deprecated: only the platform needs it. Get a world from a platform, which names it.
 func (w *World) SetGuest(name string) { w.guestName = name }
 
 // Run runs body on every rank, until all have returned or the run fails.
