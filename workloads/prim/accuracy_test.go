@@ -13,6 +13,8 @@ import (
 	"hpcsim/internal/accuracy/measured"
 	"hpcsim/internal/testutil/testheavy"
 	"hpcsim/internal/testutil/testrun"
+	"hpcsim/workloads/prim/internal/harness"
+	"hpcsim/workloads/prim/internal/primtest"
 )
 
 func TestKernelTimesAgreeWithRealServers(t *testing.T) {
@@ -23,19 +25,19 @@ func TestKernelTimesAgreeWithRealServers(t *testing.T) {
 		if k.Group != "dpu-kernels" {
 			continue
 		}
-		point, err := testrun.Prepare(t, Kind(), upmem, k.Overrides...)
+		point, err := testrun.Prepare(t, Kind(), primtest.Server, k.Overrides...)
 		require.NoError(t, err)
-		o := point.Workload.(*options)
-		if k.Source != "S1" && o.name != "ts" && (k.Source != "S2" || o.elements > largestQuick) {
+		o := point.Workload.(*harness.Workload)
+		if k.Source != "S1" && o.Name != "ts" && (k.Source != "S2" || o.Elements > largestQuick) {
 			continue
 		}
 		result, err := o.Run(t.Context(), point.Platform)
 		require.NoError(t, err, k)
 		off := k.InUnit(result.Metrics[k.Metric])/k.Low - 1
-		for _, group := range []string{k.Source, k.Source + " " + o.name} {
+		for _, group := range []string{k.Source, k.Source + " " + o.Name} {
 			errors[group] = append(errors[group], math.Abs(off))
 		}
-		if o.name == "ts" {
+		if o.Name == "ts" {
 			assert.Less(t, math.Abs(off), 0.02, k)
 		}
 	}
@@ -46,5 +48,3 @@ func TestKernelTimesAgreeWithRealServers(t *testing.T) {
 	assert.Less(t, stat.Mean(errors["S1"], nil), 0.05)
 	assert.Less(t, stat.Mean(errors["S2"], nil), 0.03)
 }
-
-const upmem = `machine.preset = "upmem"`

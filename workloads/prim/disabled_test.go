@@ -8,19 +8,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hpcsim/internal/testutil/testrun"
+	"hpcsim/workloads/prim/internal/primtest"
 )
 
 func TestEveryBenchmarkDoesTheSameWorkAroundDisabledDPUs(t *testing.T) {
-	for _, b := range benchmarks() {
+	for _, b := range everyBenchmark() {
 		const keys = "benchmark=%s dpus=12 tasklets=3 elements=3000 query_length=64 with_alloc=true machine.dpu_ranks=4 machine.random_disabled_dpus=%d"
-		whole, holed := run(t, keys, b.name, 0), run(t, keys, b.name, 244)
-		assert.Equal(t, whole.Metrics["kernel_cycles"], holed.Metrics["kernel_cycles"], b.name)
-		assert.Greater(t, holed.Metrics["alloc_s"], whole.Metrics["alloc_s"], b.name)
+		whole, holed := run(t, keys, b.Name, 0), run(t, keys, b.Name, 244)
+		assert.Equal(t, whole.Metrics["kernel_cycles"], holed.Metrics["kernel_cycles"], b.Name)
+		assert.Greater(t, holed.Metrics["alloc_s"], whole.Metrics["alloc_s"], b.Name)
 	}
 }
 
 func TestDisabledDPUsCountAgainstTheMachine(t *testing.T) {
-	_, err := testrun.Prepare(t, Kind(), upmem, keysOf("dpus=2560 machine.disabled_dpus=[3,700]")...)
+	_, err := testrun.Prepare(t, Kind(), primtest.Server, primtest.KeysOf("dpus=2560 machine.disabled_dpus=[3,700]")...)
 	assert.Regexp(t, `has 2558, beside 2 that are disabled(?s).*at most 2558, or set machine.dpu_ranks = 41`, err)
 
 	var log strings.Builder

@@ -8,9 +8,13 @@
 package prim
 
 import (
-	"hpcsim/machine/pim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/prim/internal/harness"
+	"hpcsim/workloads/prim/internal/kernels"
+	"hpcsim/workloads/prim/internal/search"
+	"hpcsim/workloads/prim/internal/timeseries"
 )
 
 // Kind returns the workload that runs one of the benchmarks.
@@ -18,7 +22,7 @@ func Kind() workloads.Kind {
 	return workloads.Kind{
 		Name: "pim", Summary: "a PrIM benchmark on UPMEM DPUs: time series, GEMV, histograms and 13 more",
 		UsesDPUs: true,
-		Read:     func(keys *settings.Table) workloads.Workload { return readOptions(keys) },
+		Read:     harness.Reader(benchmarks),
 		Columns: []workloads.Column{
 			{Header: "alloc", Name: "alloc_s", Usual: "0"}, {Header: "load", Name: "load_s", Usual: "0"},
 			{Header: "write", Name: "write_s"}, {Header: "kernel", Name: "kernel_s"}, {Header: "read", Name: "read_s"},
@@ -30,61 +34,18 @@ func Kind() workloads.Kind {
 			"benchmark", "elements", "rows", "cols", "layers", "queries", "bins", "row_entries", "matrix",
 			"query_length", "variant", "series", "query", "series_column", "query_column", "with_alloc", "with_load", "with_free",
 		},
-		Explain:   explain,
-		Summarise: summarise,
+		Explain:   harness.Explain,
+		Summarise: timeseries.Summarise,
 	}
 }
 
-// A benchmark is one of PrIM's programs.
-type benchmark struct {
-	name string
-	// The defaults of the keys of these names.
-	blockSize, elements int
-	// keys are those that only some benchmarks use.
-	keys []string
-	// estimated names the instruction counts that were not taken from the binaries, or is empty.
-	estimated string
-	// prepare, if not nil, completes and checks the options, and reads the input files.
-	prepare func(o *options, keys *settings.Table)
-	// suits, if not nil, says why a block size cannot be used.
-	suits func(o *options) (complaint string)
-	// program has the kernel of every launch. It also says what WRAM heap the kernel takes.
-	program func(o *options) (*pim.Program, heapUse)
-	// mram returns the bytes that the fullest DPU needs.
-	mram func(o *options) sum
-	// stored is the bytes of the computer's memory for each element: an output in MRAM and on the host, or an input that is not generated.
-	stored int
-	// run is one repetition of the host program, between loading and freeing. It verifies the answer.
-	run func(s *session) outcome
+// benchmarks reads the keys of every benchmark. The first is the default.
+func benchmarks(keys *settings.Table, o *harness.Options) []harness.Benchmark {
+	return append([]harness.Benchmark{timeseries.Read(keys, o)}, kernels.Read(keys, o)...)
 }
 
-// An outcome is what a verified repetition has to report.
-type outcome struct {
-	check string
-	// padded is the elements that the DPUs worked on.
-	padded int
-	// hostOperations is the work of the reference on one core of the host.
-	hostOperations int
-	// describe, if not nil, adds what only this benchmark has.
-	describe func(*workloads.Result)
-}
-
-func benchmarks() []benchmark {
-	return []benchmark{
-		timeSeries(), vectorAdd(), gemv(), mlp(), spmv(), selection(), unique(), binarySearch(), bfs(), needlemanWunsch(),
-		smallHistogram(), largeHistogram(), reduction(), scanThenAdd(), reduceThenScan(), transpose(),
-	}
-}
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func roundUp(a, multiple int) int { return ceilDiv(a, multiple) * multiple }
-
-// evenShare returns part i of n things that are dealt as evenly as can be.
-func evenShare(n, parts, i int) (first, count int) {
-	first, count = i*(n/parts)+min(i, n%parts), n/parts
-	if i < n%parts {
-		count++
-	}
-	return first, count
+// SearchKind returns the workload in which MPI ranks read a time series through the aggregation library, search
+// it on their nodes' DPUs, and reduce the best match over a tree. Scenarios can name the given strategies too.
+func SearchKind(extra ...aggregation.Strategy) workloads.Kind {
+	return search.Kind(append(aggregation.Strategies(), extra...))
 }

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package timeseries
+
+func correlateVectors(_, _, _ []int32) (done int) { return 0 }
