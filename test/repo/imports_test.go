@@ -15,71 +15,59 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A layer is a row of the table in docs/internals/architecture.md.
-type layer struct{ packages, mayImport []string }
+// storeys gives the number of each folder that the table in docs/internals/architecture.md names.
+type storeys map[string]int
 
-type layers []layer
-
-func readLayers(t *testing.T) (all layers) {
+func readStoreys(t *testing.T) storeys {
 	page, err := os.ReadFile("docs/internals/architecture.md")
 	require.NoError(t, err)
-	quoted := func(cell string) (names []string) {
-		for _, match := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(cell, -1) {
-			names = append(names, match[1])
-		}
-		return names
-	}
-	for line := range strings.Lines(string(page)) {
-		if cells := strings.Split(line, "|"); strings.HasPrefix(line, "| `") {
-			all = append(all, layer{quoted(cells[1]), quoted(cells[3])})
+	all := storeys{}
+	for i, row := range regexp.MustCompile(`(?m)^\| \d+ \|([^|]*)\|`).FindAllStringSubmatch(string(page), -1) {
+		for _, quoted := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(row[1], -1) {
+			all[quoted[1]] = i
 		}
 	}
 	return all
 }
 
-func covers(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		prefix, isTree := strings.CutSuffix(pattern, "…")
-		return name == pattern || isTree && strings.HasPrefix(name, prefix)
-	})
-}
-
-// of returns the row that names a package most closely, or -1.
-func (all layers) of(name string) int {
-	row, longest := -1, 0
-	for i, l := range all {
-		for _, pattern := range l.packages {
-			if covers([]string{pattern}, name) && len(pattern) > longest {
-				row, longest = i, len(pattern)
-			}
+// folderOf returns the nearest folder of the table that holds a package, or "".
+func (all storeys) folderOf(name string) string {
+	for ; name != "."; name = path.Dir(name) {
+		if _, listed := all[name]; listed {
+			return name
 		}
 	}
-	return row
+	return ""
 }
 
-// allow lets a package import what its row names, what those may import, and the shared helpers of the first row.
-func (all layers) allow(from, to string) bool {
-	allowed := slices.Concat(all[0].packages, all[all.of(from)].mayImport)
-	for i := len(all[0].packages); i < len(allowed); i++ {
-		// Through the platform, a workload would reach every topology.
-		if row := all.of(allowed[i]); row > 0 && slices.Index(allowed, allowed[i]) == i && allowed[i] != "machine/platform" {
-			allowed = append(allowed, all[row].mayImport...)
-		}
+var topologies = []string{"machine/torus", "machine/dragonfly", "machine/fattree", "machine/edgelist"}
+
+func (all storeys) allow(from, to string) bool {
+	if slices.Contains(topologies, to) {
+		return from == "machine/platform"
 	}
-	return covers(allowed, to) && (all.of(to) <= all.of(from) || all.of(from) == 0)
+	from, to = all.folderOf(from), all.folderOf(to)
+	return from == to || all[to] < all[from]
 }
 
-func TestImportsFollowTheArchitecturePage(t *testing.T) {
-	all, checked := readLayers(t), 0
+func TestTheStoreysForbidWhatTheyShould(t *testing.T) {
+	all := readStoreys(t)
 	for _, forbidden := range [][2]string{
-		{"sim", "machine"}, {"sim/flow", "sim/settings"}, {"machine/mpi", "machine/torus"}, {"machine/pim", "machine"},
-		{"workloads/traffic", "machine/torus"}, {"workloads/prim", "internal/study"}, {"analysis", "internal/scenario"}, {"internal/input/table", "machine"},
+		{"internal/base/pool", "sim"}, {"sim", "machine"}, {"sim", "internal/input/table"}, {"sim/flow", "sim/settings"},
+		{"internal/input/table", "machine"}, {"machine/mpi", "machine/torus"}, {"machine/pim", "machine"},
+		{"machine/internal/schedule", "machine/mpi"}, {"workloads/traffic", "machine/torus"}, {"workloads/prim", "internal/study"},
+		{"analysis", "internal/scenario"}, {"internal/scenario/together", "analysis"}, {"internal/study/tune", "internal/teach/lab"},
+		{"internal/accuracy/validate", "internal/cli"}, {"internal/cli", "internal/testutil/testrun"},
 	} {
 		assert.False(t, all.allow(forbidden[0], forbidden[1]), forbidden)
 	}
+}
+
+func TestEveryPackageKeepsToItsStorey(t *testing.T) {
+	all, checked := readStoreys(t), 0
 	eachGoFile(t, func(file string) {
 		from := strings.Replace(path.Dir(file), ".", "hpcsim", 1)
-		require.GreaterOrEqual(t, all.of(from), 0, "the page lacks %s", from)
+		require.NotEmpty(t, all.folderOf(from), "the architecture page lacks %s", from)
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
 		require.NoError(t, err)
 		for _, imported := range parsed.Imports {
@@ -90,6 +78,12 @@ func TestImportsFollowTheArchitecturePage(t *testing.T) {
 		}
 	})
 	assert.Greater(t, checked, 500)
+}
+
+func TestInternalHasADozenFoldersAtMost(t *testing.T) {
+	folders, err := os.ReadDir("internal")
+	require.NoError(t, err)
+	assert.LessOrEqual(t, len(folders), 12)
 }
 
 // eachGoFile visits those of this module, without the tests.
