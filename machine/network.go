@@ -46,6 +46,8 @@ func (n *Network) Beside(topology Topology, seed int64) *Network {
 }
 
 // Share notes that several jobs use the network, or those beside it.
+//
+// Deprecated: exported only for package platform, which places jobs side by side.
 func (n *Network) Share() { n.shared = true }
 
 // Shared reports whether other jobs run on the network, or on one beside it.
@@ -96,6 +98,8 @@ func (n *Network) Latency(from, to int) sim.Time {
 }
 
 // RequireConnected fails the run unless some nodes can all reach each other.
+//
+// Deprecated: exported only for the hardware collectives of package mpi.
 func (n *Network) RequireConnected(count int, node func(i int) int) {
 	n.fabric.RequireConnected(count, node)
 }

@@ -72,6 +72,8 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 }
 
 // LocalPacketTime returns how long a message that fits a packet takes within a node, whatever else is going on.
+//
+// Deprecated: exported only for package mpi. Use [Network.Send].
 func (n *Network) LocalPacketTime(size sim.Bytes) sim.Time {
 	return n.spec.MemoryLatency.Add(n.spec.MemoryBandwidth.TimeFor(size))
 }
@@ -79,14 +81,14 @@ func (n *Network) LocalPacketTime(size sim.Bytes) sim.Time {
 // SendPacket is the first half of Send for a packet between two nodes, for a caller that is its own
 // event. It returns when the packet reaches the other node, where the caller must call ReceivePacket.
 //
-// Deprecated: Use [Network.Send]. This queues only at the interfaces, whatever the network model.
+// Deprecated: use [Network.Send]. This queues only at the interfaces, whatever the network model.
 func (n *Network) SendPacket(t *Transfer) (arrival, occupancy sim.Time) {
 	return n.fabric.Depart(n.requestFor(t, nil))
 }
 
 // ReceivePacket returns when a packet that reaches a node now is in, behind those that came before it.
 //
-// Deprecated: Use [Network.Send].
+// Deprecated: use [Network.Send].
 func (n *Network) ReceivePacket(node int, through Interface, occupancy sim.Time) sim.Time {
 	return n.fabric.Arrive(transport.End{Node: node, Interface: through.ordinal}, occupancy)
 }

@@ -5,6 +5,8 @@ import "hpcsim/internal/record"
 // The names here are for hpcsim's own models, which tell a recorder what their time is spent on.
 
 // Recorder returns what observes the run, or nil.
+//
+// Deprecated: only hpcsim's own models can tell a recorder of their time.
 func (e *Engine) Recorder() *record.Recorder { return e.recorder }
 
 // An observed event carries the path that led to it.
@@ -14,6 +16,8 @@ type observed struct {
 }
 
 // AtFor is At for a delay that is not a latency.
+//
+// Deprecated: only hpcsim's own models can tell a recorder of their time. Use [Engine.At].
 func (e *Engine) AtFor(cause record.Cause, t Time, event Event) {
 	if e.recorder != nil {
 		event = &observed{event, e.recorder.For(int64(t), cause)}
@@ -37,6 +41,8 @@ func (e *Engine) announce(event Event) {
 }
 
 // Thread returns what the recorder knows of the process, or nil.
+//
+// Deprecated: only hpcsim's own models can tell a recorder of their time.
 func (p *Process) Thread() *record.Thread {
 	if p.engine.recorder == nil {
 		return nil

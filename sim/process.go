@@ -37,6 +37,8 @@ func (e *Engine) Spawn(kind string, id int, body func(*Process)) *Process {
 }
 
 // SpawnIn is Spawn in memory that the caller provides, next to its own state of the process.
+//
+// Deprecated: exported only for the ranks of package mpi. Use [Engine.Spawn].
 func (e *Engine) SpawnIn(p *Process, kind string, id int, body func(*Process)) *Process {
 	if !slices.Contains(e.kinds, kind) {
 		e.kinds = append(e.kinds, kind)
@@ -64,6 +66,8 @@ func (p *Process) Now() Time { return max(p.clock, p.engine.Now()) }
 func (p *Process) Charge(d Time) { p.ChargeFor(record.Compute, d) }
 
 // ChargeFor is Charge for hpcsim's own models, whose time need not be computing.
+//
+// Deprecated: only hpcsim's own models can tell a recorder of their time. Use [Process.Charge].
 func (p *Process) ChargeFor(cause record.Cause, d Time) {
 	if d < 0 {
 		panic(fmt.Sprintf("a negative time, %v, cannot be spent", d))

@@ -20,11 +20,10 @@ type message struct {
 	holdsSender         bool
 	matched             bool
 
-	content   content
-	noticeAt  sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
-	occupancy sim.Time // of a packet, at the receiver's interface
-	world     *World
-	path      *record.Path // of its sender, if the run is recorded
+	content  content
+	noticeAt sim.Time // when the receiver first hears of a rendezvous, or of a message that arrived ahead
+	world    *World
+	path     *record.Path // of its sender, if the run is recorded
 }
 
 // content is what a message carries.
@@ -39,7 +38,6 @@ type messageStage uint8
 const (
 	leaving messageStage = iota
 	announced
-	travellingAsPacket
 	travelling
 	arrived
 )
@@ -73,13 +71,6 @@ func (m *message) Warm() {
 
 func (m *message) Fire() {
 	switch w := m.world; m.stage {
-	case travellingAsPacket:
-		m.stage = travelling
-		if at := w.network.ReceivePacket(int(m.toNode), w.interfaceOf(m.to), m.occupancy); at > w.engine.Now() {
-			w.engine.At(at, m)
-			return
-		}
-		m.arrive()
 	case travelling:
 		m.arrive()
 	default:
@@ -115,15 +106,8 @@ func (m *message) travel(delay sim.Time) {
 	w := m.world
 	t := machine.Transfer{From: int(m.fromNode), To: int(m.toNode), Size: m.content.size, Delay: delay, Source: m.source, Destination: m.destination}
 	t.FromInterface, t.ToInterface = w.interfaceOf(m.from), w.interfaceOf(m.to)
-	if t.Size > w.network.Spec().PacketSize || t.From == t.To {
-		m.stage = travelling
-		w.network.Send(t, m)
-		return
-	}
-	var arrival sim.Time
-	arrival, m.occupancy = w.network.SendPacket(&t)
-	m.stage = travellingAsPacket
-	w.engine.At(arrival, m)
+	m.stage = travelling
+	w.network.Send(t, m)
 }
 
 func (m *message) arrive() {

@@ -103,7 +103,7 @@ func (d *Data) parse(path, text string, given map[string]string) settings.Proble
 		r.readTable(text)
 	}
 	if len(d.Measurements) == before && r.problems == nil {
-		r.reject(0, "the file holds no measurement that can be used", strings.Join(append(slices.Clone(d.Notes[notesBefore:]), "see docs/guide/calibration.md for what can be read"), "; "))
+		r.reject(0, "the file holds no measurement that can be used", strings.Join(append(slices.Clone(d.Notes[notesBefore:]), "see docs/reference/measurements.md for what can be read"), "; "))
 	}
 	return r.problems
 }

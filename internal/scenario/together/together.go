@@ -39,7 +39,7 @@ func Read(root *settings.Table, p *platform.Platform, kinds []workloads.Kind) (j
 		names = append(names, kind.Name)
 	}
 	var placed []*platform.Platform
-	if p != nil && p.PIM != nil {
+	if p != nil && !p.HasNetwork() {
 		tables[0].Reject("nodes", "needs a machine with a network", "remove the other jobs")
 	} else if p != nil {
 		placed = []*platform.Platform{p}
