@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"runtime"
@@ -20,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hpcsim"
+	"hpcsim/internal/testutil/testheavy"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -75,8 +77,16 @@ func (f faulty) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 }
 
 // The scripts run `exits STATUS ARGUMENT…`, which is hpcsim with a check of its exit status.
+// A line that starts with [thorough] is slow, and a plain `go test` skips it.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", Cmds: map[string]func(*testscript.TestScript, bool, []string){
+	t.Parallel()
+	condition := func(name string) (bool, error) {
+		if name != "thorough" {
+			return false, fmt.Errorf("unknown condition %s", name)
+		}
+		return testheavy.Thorough(), nil
+	}
+	testscript.Run(t, testscript.Params{Dir: "testdata/script", Condition: condition, Cmds: map[string]func(*testscript.TestScript, bool, []string){
 		"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 			status := "0"
 			var exit interface{ ExitCode() int }
@@ -101,6 +111,14 @@ func execute(t *testing.T, command string) string {
 	var stdout, stderr bytes.Buffer
 	require.Zero(t, hpcsim.Execute(t.Context(), strings.Fields(command), &stdout, &stderr, hpcsim.Extensions{}), "%s: %s", command, &stderr)
 	return stdout.String()
+}
+
+// cases returns how many random cases to try.
+func cases(quick, thorough int) int {
+	if testheavy.Thorough() {
+		return thorough
+	}
+	return quick
 }
 
 type run struct {
@@ -128,6 +146,7 @@ func runs(t *testing.T, arguments string) map[string]run {
 }
 
 func TestOutputIsTheSameOnAnyNumberOfWorkers(t *testing.T) {
+	t.Parallel()
 	const command = "run mira-placement job.nodes=32 job.ranks_per_node=4 workload.buffer_size=1MiB --json --workers "
 	assert.Equal(t, execute(t, command+"1"), execute(t, command+"5"))
 }

@@ -31,6 +31,7 @@ func explain(t *testing.T, arguments string) explained {
 const line = "testdata/empty.toml machine.kind=torus machine.dims=3 machine.wrap=false machine.link_bandwidth=1GB/s machine.hop_latency=1us "
 
 func TestCriticalPathsByHand(t *testing.T) {
+	t.Parallel()
 	for arguments, microseconds := range map[string]map[string]float64{
 		line + "workload.kind=pingpong workload.size=5000 machine.send_overhead=3us":                                                  {"latency": 5, "bandwidth": 5},
 		line + "workload.kind=halo job.nodes=2 workload.periodic=false workload.size=4000 workload.compute=7us workload.iterations=2": {"compute": 14, "latency": 2, "bandwidth": 8},
@@ -46,6 +47,7 @@ func TestCriticalPathsByHand(t *testing.T) {
 }
 
 func TestTheUpgradeThatHelpsIsNamed(t *testing.T) {
+	t.Parallel()
 	e := explain(t, line+"workload.kind=pingpong workload.size=1MB --upgrades")
 	assert.Equal(t, "network link", e.Limits[0].Class)
 	assert.Equal(t, "network links twice as fast", e.Upgrades[0].Name)
@@ -63,6 +65,7 @@ func recordingIn(t *testing.T, folder string) *record.Recording {
 }
 
 func TestObservingChangesNoResultAndThePathIsAsLongAsTheRun(t *testing.T) {
+	t.Parallel()
 	const small = "testdata/empty.toml job.nodes=24 job.ranks_per_node=3 "
 	for _, arguments := range []string{
 		small + "machine.preset=mira workload.kind=aggregation workload.buffer_size=1MiB workload.imbalance=0.5",
@@ -78,6 +81,7 @@ func TestObservingChangesNoResultAndThePathIsAsLongAsTheRun(t *testing.T) {
 }
 
 func TestLoadOverTimeIsExact(t *testing.T) {
+	t.Parallel()
 	// Flows of many sizes keep the last link full from start to end, though each of them speeds up.
 	folder := t.TempDir()
 	execute(t, "run testdata/empty.toml machine.kind=torus machine.dims=9 machine.wrap=false machine.link_bandwidth=1GB/s workload.kind=flows workload.pattern=incast workload.size=1kB workload.max_size=1MB --out "+folder)
@@ -89,6 +93,7 @@ func TestLoadOverTimeIsExact(t *testing.T) {
 }
 
 func TestATraceIsValidNestedAndCapped(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "trace.json")
 	for limit, most := range map[string]int{"4kB": 4000, "1MB": 1e6} {
 		execute(t, "run halo-mapping job.mapping=block --ranks 0-3 --trace "+path+" --trace-limit "+limit)

@@ -21,6 +21,7 @@ func (s strategy) Name() string                      { return s.name }
 func (s strategy) Elect(e *aggregation.Election) int { return s.elect(e) }
 
 func TestMistakesInAnAdditionAreNamed(t *testing.T) {
+	t.Parallel()
 	with := func(s aggregation.Strategy) hpcsim.Extensions {
 		return hpcsim.Extensions{Strategies: []aggregation.Strategy{s}}
 	}

@@ -27,6 +27,7 @@ const (
 )
 
 func TestFaultsByHand(t *testing.T) {
+	t.Parallel()
 	for arguments, microseconds := range map[string]float64{
 		neighbour + "fault.1.which=0-1 fault.1.speed=0.5": 21,
 		neighbour + "fault.1.which=0-1":                   14,
@@ -46,6 +47,7 @@ func TestFaultsByHand(t *testing.T) {
 }
 
 func TestTheLinksOfAnEdgeListGoByTheirNames(t *testing.T) {
+	t.Parallel()
 	const racks = "edge-list workload.pattern=bisection fault.1.kind=link fault.1.speed=0.5 fault.1.at=100.3us "
 	// 0.5 MB of 4 MB have crossed at 5 GB/s.
 	for _, which := range []string{"left-right", "Right>Left", "8-9", "left→right(listed)"} {
@@ -58,6 +60,7 @@ func TestTheLinksOfAnEdgeListGoByTheirNames(t *testing.T) {
 }
 
 func TestAFaultThatCanDoNothingIsPointedOut(t *testing.T) {
+	t.Parallel()
 	const flows = "testdata/empty.toml machine.kind=fattree machine.radix=4 workload.kind=flows "
 	for arguments, want := range map[string]string{
 		flows + "fault.1.kind=link fault.1.count=1 fault.1.speed=0.5":  "`fault.1.speed` has no effect",
@@ -76,6 +79,7 @@ func TestAFaultThatCanDoNothingIsPointedOut(t *testing.T) {
 }
 
 func TestALostIONodeLeavesItsWorkToAnother(t *testing.T) {
+	t.Parallel()
 	const checkpoint = "mira-placement job.nodes=256 job.ranks_per_node=1 workload.particles_per_rank=400000 workload.aggregators=8 workload.strategy=random fault.1.kind=io-node fault.1.which=0 "
 	all := runs(t, checkpoint+"fault.1.at=0s,0.4s,1h")
 	assert.InEpsilon(t, 2, all["0s"].seconds()/all["1h"].seconds(), 0.25)
@@ -84,6 +88,7 @@ func TestALostIONodeLeavesItsWorkToAnother(t *testing.T) {
 }
 
 func TestWhatCannotBeReachedIsAClearFailure(t *testing.T) {
+	t.Parallel()
 	for arguments, want := range map[string]string{
 		neighbour + "fault.1.which=[0-1,0-4]":                                                                  "node 0 cannot reach node 1",
 		neighbour + "fault.1.which=[0-1,0-4] fault.1.at=5us":                                                   "at virtual time 5 µs node 0 cannot reach",
@@ -100,9 +105,10 @@ func TestWhatCannotBeReachedIsAClearFailure(t *testing.T) {
 }
 
 func TestAnyWorkloadUnderAnyFaultsIsVerifiedOrCutOff(t *testing.T) {
+	t.Parallel()
 	random := sim.NewStream(1, "faults", 0)
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] + " " }
-	for seed := range 60 {
+	for seed := range cases(15, 60) {
 		arguments := fmt.Sprintf("testdata/empty.toml job.nodes=16 job.ranks_per_node=2 job.allocation=random seed=%d ", seed) +
 			pick("machine.preset=mira", "machine.preset=mira machine.routing=adaptive", "machine.preset=theta machine.routing="+pick("minimal", "valiant", "adaptive"),
 				"machine.preset=summit machine.radix=6", "machine.preset=frontier machine.groups=5 machine.routers=4") +
@@ -117,6 +123,7 @@ func TestAnyWorkloadUnderAnyFaultsIsVerifiedOrCutOff(t *testing.T) {
 }
 
 func TestJobsBesideEachOtherByHand(t *testing.T) {
+	t.Parallel()
 	// They share the file system until the smaller has ended.
 	const jobs = "testdata/empty.toml machine.kind=torus machine.dims=4 machine.storage.filesystem_bandwidth=1GB/s job.nodes=1 other_job.1.nodes=1 " +
 		"workload.kind=aggregation workload.method=independent workload.bytes_per_rank=3000 " +

@@ -124,6 +124,7 @@ var (
 )
 
 func TestNodesAsNumPyWritesThem(t *testing.T) {
+	t.Parallel()
 	asFloats := regexp.MustCompile(`(?m)^\d\b`)
 	for _, kind := range inputKinds {
 		if slices.Contains([]string{"flows.csv", "mapping.csv", "mapping.txt", "edges.csv"}, kind.file) {
@@ -135,6 +136,7 @@ func TestNodesAsNumPyWritesThem(t *testing.T) {
 }
 
 func TestEveryFormOfAFileGivesTheSameResult(t *testing.T) {
+	t.Parallel()
 	for _, kind := range inputKinds {
 		t.Run(kind.file, func(t *testing.T) {
 			status, want := kind.run(t, writeInput(t, t.TempDir(), kind.file, kind.clean))

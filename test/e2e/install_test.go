@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +17,7 @@ import (
 )
 
 func TestInstallingFromACloneOutsideTheRepository(t *testing.T) {
+	t.Parallel()
 	here, err := filepath.Abs(repository)
 	require.NoError(t, err)
 	empty, bin := desk{t: t, dir: t.TempDir()}, t.TempDir()
@@ -31,7 +33,8 @@ func TestInstallingFromACloneOutsideTheRepository(t *testing.T) {
 	clone.run("go", "run", "./release", "-out", empty.dir, runtime.GOOS+"/"+runtime.GOARCH)
 	require.NoError(t, os.RemoveAll(clone.dir))
 	for _, name := range scenarios.Examples.Names() {
-		assert.Contains(t, empty.run(filepath.Join(bin, "hpcsim"), "run", name), "Verified", name)
+		command := append([]string{filepath.Join(bin, "hpcsim"), "run", name}, strings.Fields(smaller[name])...)
+		assert.Contains(t, empty.run(command...), "Verified", name)
 	}
 
 	archive := "hpcsim-" + cli.Release + "-" + runtime.GOOS + "-" + runtime.GOARCH

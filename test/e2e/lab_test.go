@@ -117,7 +117,11 @@ func TestEveryScenarioFitsTheLabAndHasControls(t *testing.T) {
 	testheavy.Mark(t)
 	t.Parallel()
 	l := startLab(t)
-	for _, name := range scenarios.Examples.Names() {
+	names := scenarios.Examples.Names()
+	if !testheavy.Whole() {
+		names = []string{"edge-list", "mira-placement", "pim-tasklets", "replay"}
+	}
+	for _, name := range names {
 		opened := l.open("scenarios/" + name)
 		assert.NotEmpty(t, opened.Controls, name)
 		assert.Empty(t, l.ask(sandbox.Request{Scenario: opened.Scenario, CheckOnly: true}).Problems, name)

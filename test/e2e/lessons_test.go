@@ -24,6 +24,7 @@ func builtInLessons(t *testing.T) []lesson.Lesson {
 }
 
 func TestLessonsSayWhatTheSimulatorDoes(t *testing.T) {
+	t.Parallel()
 	for _, l := range builtInLessons(t) {
 		assert.NoError(t, l.CheckClaims(t.Context(), builtin.Kinds(), study.Options{Workers: 1}), l.Name)
 		assert.Contains(t, l.Claims(), l.Prediction.Choices[l.Prediction.Answer], "the answer of %s needs a claim", l.Name)
@@ -31,12 +32,14 @@ func TestLessonsSayWhatTheSimulatorDoes(t *testing.T) {
 }
 
 func TestEveryCombinationOfALessonsControlsIsValid(t *testing.T) {
+	t.Parallel()
 	for _, l := range builtInLessons(t) {
 		assert.NoError(t, l.CheckControls(t.Context(), builtin.Kinds()), l.Name)
 	}
 }
 
 func TestEveryOptionOfALessonRuns(t *testing.T) {
+	t.Parallel()
 	for _, l := range builtInLessons(t) {
 		for _, overrides := range l.Combinations() {
 			if len(overrides) > 1 {
@@ -56,6 +59,7 @@ func TestEveryOptionOfALessonRuns(t *testing.T) {
 }
 
 func TestTheInstructorsPageHasEveryAnswer(t *testing.T) {
+	t.Parallel()
 	page, err := os.ReadFile(repository + "docs/guide/teaching.md")
 	require.NoError(t, err)
 	var want, got []string
@@ -75,6 +79,7 @@ func TestTheInstructorsPageHasEveryAnswer(t *testing.T) {
 }
 
 func TestTheExampleOnTheInstructorsPageIsALesson(t *testing.T) {
+	t.Parallel()
 	page, err := os.ReadFile(repository + "docs/guide/teaching.md")
 	require.NoError(t, err)
 	blocks, folder := strings.Split(string(page), "```toml")[1:], t.TempDir()

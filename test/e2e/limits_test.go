@@ -17,6 +17,7 @@ import (
 
 // Each of these would take minutes, or all the memory there is, if it were not refused before the work.
 func TestPastALimitComesARefusalThatNamesIt(t *testing.T) {
+	t.Parallel()
 	const flows = "machine = {kind = 'torus', dims = [4]}\nworkload.kind = 'flows'\n"
 	for _, c := range []struct{ text, overrides, want string }{
 		{flows, "machine.dims=1e6x1e6x1e6", "limit of 4194304 nodes"},
@@ -53,12 +54,14 @@ func TestPastALimitComesARefusalThatNamesIt(t *testing.T) {
 }
 
 func TestARunFailsWhereVirtualTimeEnds(t *testing.T) {
+	t.Parallel()
 	status, output := commandLine(t, "run", "testdata/bare.toml", "workload.kind=flows", "workload.size=1GB", "machine.link_bandwidth=1B/s")
 	assert.Equal(t, 1, status)
 	assert.Contains(t, output, "106 days")
 }
 
 func TestEveryKindOfFileHasALimit(t *testing.T) {
+	t.Parallel()
 	for _, kind := range inputKinds {
 		path := writeInput(t, t.TempDir(), kind.file, "")
 		require.NoError(t, os.Truncate(path, int64(3*sim.GiB))) // which takes no room on most file systems
@@ -69,6 +72,7 @@ func TestEveryKindOfFileHasALimit(t *testing.T) {
 	}
 }
 
+// It counts the goroutines of the whole process, so no other test runs beside it.
 func TestStoppedAndFailedRunsLeaveNoGoroutines(t *testing.T) {
 	before := runtime.NumGoroutine()
 	for _, arguments := range []string{

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"hpcsim/internal/testutil/testheavy"
 	"hpcsim/internal/testutil/testrepo"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -18,8 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var whole = flag.Bool("whole", false, "run the manual's commands in full, which takes minutes")
-
+// shortened has the flag that cuts each long command short, unless the tests have -whole.
 var shortened = map[string]string{"run": "--dry-run", "tune": "--budget=1", "calibrate": "--evaluations=10"}
 
 // A reader follows one page in a folder of their own.
@@ -47,6 +46,11 @@ func (r reader) save(name, text string) {
 	require.NoError(r, os.WriteFile(filepath.Join(r.folder, name), []byte(text), 0o666))
 }
 
+// isSlowExample reports whether a command only repeats a long run of TestBuiltInScenariosShowTheirIdeas.
+func isSlowExample(words []string) bool {
+	return len(words) == 3 && words[1] == "run" && (smaller[words[2]] != "" || slices.Contains(onlyAtFullSize, words[2]))
+}
+
 var comment = regexp.MustCompile(`\s+#.*`)
 
 // typeIn runs a line of a shell block. The tests with the tag `outside` run Go, and those with the tag `slurm` submit.
@@ -60,7 +64,7 @@ func (r reader) typeIn(line string) (output string) {
 	case words[1] == "lab":
 		startLabIn(r, r.folder, slices.Concat(words[2:], []string{"--addr", "127.0.0.1:0"})...)
 		return ""
-	case !*whole && shortened[words[1]] != "":
+	case shortened[words[1]] != "" && (!testheavy.Whole() || isSlowExample(words) && target == ""):
 		words = append(words, shortened[words[1]])
 	}
 	command := exec.CommandContext(r.Context(), words[0], words[1:]...)
@@ -80,6 +84,7 @@ var (
 )
 
 func TestTheCommandsAndScenariosOfTheManualWork(t *testing.T) {
+	t.Parallel()
 	fitsSchema := schemaCheck(t)
 	for _, page := range testrepo.Pages(t, repository) {
 		t.Run(page, func(t *testing.T) {
@@ -116,9 +121,8 @@ func (r reader) tryScenario(before, body string) {
 }
 
 func TestTheReadmeShowsARealRunOfTheManual(t *testing.T) {
-	if !*whole {
-		t.Skip("needs -whole")
-	}
+	t.Parallel()
+	testheavy.WholeOnly(t)
 	readme, err := os.ReadFile(repository + "README.md")
 	require.NoError(t, err)
 	blocks, r := block.FindAllStringSubmatch(string(readme), -1), newReader(t)

@@ -54,6 +54,7 @@ func legalFiles(t *testing.T) (names []string) {
 }
 
 func TestNewCopiesAllThatTheBuildNeeds(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	status, output := runNew(t, "strategy", dir)
 	require.Zero(t, status, output)
@@ -98,6 +99,7 @@ func TestNewRefusesBadArguments(t *testing.T) {
 }
 
 func TestTheDocsShowTheStrategyThatNewWrites(t *testing.T) {
+	t.Parallel()
 	page, err := os.ReadFile(repository + "docs/guide/extending.md")
 	require.NoError(t, err)
 	template, err := os.ReadFile(repository + "internal/teach/scaffold/templates/strategy/strategy.go")

@@ -74,11 +74,13 @@ func (d desk) runFails(message string) {
 }
 
 func TestNewModulesWorkOutsideTheRepository(t *testing.T) {
+	t.Parallel()
 	program := filepath.Join(t.TempDir(), "hpcsim.exe")
 	desk{t: t, dir: repository}.run("go", "build", "-o", program, "./cmd/hpcsim")
 	study := []string{"go", "run", ".", "run", "scenario.toml", "--out", "results"}
 
 	t.Run("a strategy, whose results are not reused after an edit", func(t *testing.T) {
+		t.Parallel()
 		module := desk{t: t, dir: t.TempDir()}.newModule(program, "strategy", "1st try [été]")
 		output := module.run(study...)
 		for _, name := range []string{"mine", "topology-aware", "balanced"} {
@@ -95,6 +97,7 @@ func TestNewModulesWorkOutsideTheRepository(t *testing.T) {
 	})
 
 	t.Run("a workload, inside another module and its workspace", func(t *testing.T) {
+		t.Parallel()
 		course := desk{t: t, dir: t.TempDir()}
 		course.run("go", "mod", "init", "course")
 		course.run("go", "work", "init", ".")
@@ -106,6 +109,7 @@ func TestNewModulesWorkOutsideTheRepository(t *testing.T) {
 	})
 
 	t.Run("a kernel, vendored, whose own program makes a module", func(t *testing.T) {
+		t.Parallel()
 		home := desk{t: t, dir: t.TempDir()}
 		module := home.newModule(program, "kernel", "test")
 		module.run("go", "mod", "vendor")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -24,7 +25,7 @@ import (
 	"hpcsim/workloads"
 )
 
-var randomCases = flag.Int("cases", 25, "random scenarios of each workload; -rapid.seed chooses them")
+var randomCases = flag.Int("cases", 0, "random scenarios of each workload, in place of 5, or 25 with -whole or -race; -rapid.seed chooses them")
 
 // askedFor matches the failures that a scenario can bring on itself with its faults.
 var askedFor = regexp.MustCompile(`every way has a link that is down|storage cannot be reached`)
@@ -140,6 +141,7 @@ func mustRun(d *drawer, kind workloads.Kind) []string {
 	return arguments
 }
 
+// It sets the cores of the whole process, so no other test runs beside it.
 func TestRandomScenariosAreVerifiedOrRefused(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // each preset is built many times
 	seed, err := strconv.ParseInt(flag.Lookup("rapid.seed").Value.String(), 10, 64)
@@ -150,7 +152,7 @@ func TestRandomScenariosAreVerifiedOrRefused(t *testing.T) {
 		t.Run(kind.Name, func(t *testing.T) {
 			d := newDrawer(sim.NewStream(seed, kind.Name, 0), sections, files)
 			drawn, ran, missing := 0, 0, mustRun(d, kind)
-			for ; drawn < *randomCases || len(missing) > 0 && drawn < 200; drawn++ {
+			for ; drawn < cmp.Or(*randomCases, cases(5, 25)) || len(missing) > 0 && drawn < 200; drawn++ {
 				if keys := d.scenario(kind); checkScenario(t, d, keys) {
 					ran++
 					missing = slices.DeleteFunc(missing, func(argument string) bool { return slices.Contains(keys.arguments(), argument) })

@@ -33,6 +33,7 @@ func schemaCheck(t *testing.T) func(text string) error {
 }
 
 func TestTheSchemaAcceptsEveryBuiltInFile(t *testing.T) {
+	t.Parallel()
 	check := schemaCheck(t)
 	paths, _ := filepath.Glob(repository + "scenarios/*.toml")
 	nested, _ := filepath.Glob(repository + "scenarios/*/*.toml")
@@ -45,6 +46,7 @@ func TestTheSchemaAcceptsEveryBuiltInFile(t *testing.T) {
 }
 
 func TestTheSchemaAgreesWithTheChecks(t *testing.T) {
+	t.Parallel()
 	check, path := schemaCheck(t), filepath.Join(t.TempDir(), "s.toml")
 	for line, valid := range map[string]bool{
 		"workload.op = 'All_Reduce'": false, "workload.op = 'ALLREDUCE'": true, "workload.algorithm = 'Recursive Doubling'": true,

@@ -203,21 +203,38 @@ var ideas = map[string]func(*testing.T, map[string]run){
 	},
 }
 
-// fewerPoints keeps what shows the idea of the slowest scenarios.
-var fewerPoints = map[string]string{"theta-placement": " workload.strategy=topology-aware,uniform", "tree-fanout": " workload.fanout=2,4,16,4096"}
+// smaller has the overrides with which the slowest scenarios still show their ideas. With -whole they also run as they are.
+var smaller = map[string]string{
+	"mira-placement":    " job.ranks_per_node=2 workload.particles_per_rank=200000",
+	"theta-placement":   " job.nodes=128 job.ranks_per_node=2 workload.particles_per_rank=800000 workload.strategy=topology-aware,uniform",
+	"tapioca-vs-mpi-io": " job.ranks_per_node=2 workload.particles_per_rank=200000",
+	"collate-vs-tree":   " job.nodes=8,128 job.ranks_per_node=1",
+	"tree-fanout":       " job.nodes=32 workload.fanout=2,4,16,4096",
+	"tree-placement":    " job.nodes=64 machine.partition=128",
+}
+
+// onlyAtFullSize has the slow scenarios whose ideas need their size, and so need -whole.
+var onlyAtFullSize = []string{"buffer-and-stripe", "dragonfly-routing", "noise", "pim-phases", "pim-scaling", "pim-search"}
 
 func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
+	t.Parallel()
 	testheavy.Mark(t)
 	for _, name := range scenarios.Examples.Names() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			require.Contains(t, ideas, name)
-			ideas[name](t, runs(t, name+fewerPoints[name]))
+			if require.Contains(t, ideas, name); slices.Contains(onlyAtFullSize, name) {
+				testheavy.WholeOnly(t)
+			}
+			ideas[name](t, runs(t, name+smaller[name]))
+			if testheavy.Whole() && smaller[name] != "" {
+				ideas[name](t, runs(t, name))
+			}
 		})
 	}
 }
 
 func TestEveryWorkloadRunsOnEveryPreset(t *testing.T) {
+	t.Parallel()
 	for _, preset := range scenarios.Presets.Names() {
 		if strings.HasPrefix(preset, "upmem") {
 			assert.Positive(t, runs(t, "testdata/empty.toml workload.kind=pim machine.preset="+preset)[""].seconds())

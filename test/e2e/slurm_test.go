@@ -15,7 +15,7 @@ import (
 // This needs a running Slurm, such as .ci/with-slurm starts.
 func TestAJobArrayEqualsALocalRun(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, smallStudy+"local")
+	succeed(t, ".", smallStudy+"local")
 	const folder = "it's 100% $HOME"
 	output, err := exec.Command("hpcsim", append(strings.Fields(strings.Replace(smallStudy, "run", "slurm", 1)), folder, "--shards", "3", "--partition", "debug", "--submit")...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -25,5 +25,5 @@ func TestAJobArrayEqualsALocalRun(t *testing.T) {
 	}, 3*time.Minute, 300*time.Millisecond)
 	logs, _ := filepath.Glob(filepath.Join(folder, "slurm", "*", "*.log"))
 	require.Len(t, logs, 4)
-	assertSameFolders(t, "local", folder)
+	assertSameFolders(t, ".", "local", folder)
 }

@@ -22,6 +22,7 @@ func firstTime(t *testing.T, text string, overrides ...string) float64 {
 }
 
 func TestEverySpellingMeansTheSameWhereverItStands(t *testing.T) {
+	t.Parallel()
 	const ring = "machine.kind = 'torus'\nmachine.dims = [2]\nworkload.kind = 'flows'\n"
 	for _, c := range []struct {
 		key, other string
@@ -47,6 +48,7 @@ func TestEverySpellingMeansTheSameWhereverItStands(t *testing.T) {
 }
 
 func TestChoicesInAnyCaseAndWithAnySeparator(t *testing.T) {
+	t.Parallel()
 	const text = "machine.preset = 'mira'\njob.nodes = 32\nworkload.kind = 'aggregation'\n"
 	want := firstTime(t, text, "workload.strategy=topology-aware")
 	for _, s := range []string{"TOPOLOGY_AWARE", "Topology Aware", "Topology\u00a0Aware"} {
@@ -57,6 +59,7 @@ func TestChoicesInAnyCaseAndWithAnySeparator(t *testing.T) {
 }
 
 func TestARefusalNamesItsCause(t *testing.T) {
+	t.Parallel()
 	const flows = "machine.kind = 'torus'\nmachine.dims = [4]\nworkload.kind = 'flows'\n"
 	for _, c := range []struct{ line, override, want string }{
 		{"workload.size = “8 B”", "", "curly quotes"},

@@ -7,6 +7,7 @@ import (
 )
 
 func TestEachConstantOfTheLibraryByHand(t *testing.T) {
+	t.Parallel()
 	const pair = "testdata/empty.toml machine.kind=torus machine.dims=2 workload.size=1000 "
 	for keys, microseconds := range map[string]float64{
 		"workload.kind=pingpong machine.eager_copy_bandwidth=1GB/s":                                                                                 1,

@@ -19,6 +19,7 @@ func checked(t *testing.T, arguments string) (status int, messages string) {
 }
 
 func TestKeysWithoutEffectAreNoted(t *testing.T) {
+	t.Parallel()
 	const mira, upmem = "testdata/empty.toml machine.preset=mira job.nodes=4 workload.kind=", "testdata/empty.toml machine.preset=upmem workload.kind=pim "
 	// The last key is noted after the first arguments, and not once the second are added.
 	for _, c := range []struct{ arguments, remedy string }{
@@ -56,6 +57,7 @@ func TestKeysWithoutEffectAreNoted(t *testing.T) {
 }
 
 func TestAKeyOfAnotherWorkloadSaysSo(t *testing.T) {
+	t.Parallel()
 	status, messages := checked(t, "pingpong workload.op=bcast other_job.1.nodes=2 other_job.1.workload.grid=2")
 	assert.Equal(t, 2, status)
 	assert.Contains(t, messages, "`workload.op` is a key of collective, and not of pingpong")
@@ -63,6 +65,7 @@ func TestAKeyOfAnotherWorkloadSaysSo(t *testing.T) {
 }
 
 func TestBuiltInScenariosAndLessonsHaveNoKeyWithoutEffect(t *testing.T) {
+	t.Parallel()
 	names := scenarios.Examples.Names()
 	lessons, _ := filepath.Glob(repository + "scenarios/lessons/*.lesson.toml")
 	require.NotEmpty(t, lessons)

@@ -13,7 +13,9 @@ import (
 
 // The bounds are the targets, or where one is missed or there is none, a little above today's error.
 func TestAccuracyDoesNotSlip(t *testing.T) {
+	t.Parallel()
 	testheavy.Mark(t)
+	testheavy.WholeOnly(t)
 	var report struct {
 		Groups []struct {
 			Name        string
