@@ -90,7 +90,7 @@ const ior = "model.tolerance = 0.01\njob.ranks_per_node = 4\nworkload = {bytes_p
 var filePerRank = []string{"workload.method=independent", "workload.files=per-rank"}
 
 func TestSharingAFileCostsMuchOnCoriAndLittleOnMira(t *testing.T) {
-	testheavy.Mark(t)
+	testheavy.WholeOnly(t)
 	const cori = ior + "job.nodes = 960\nmachine = {preset = 'cori', storage = {stripe_count = -1, stripe_size = '8 MiB'}}"
 	apart := bandwidth(t, cori, append(filePerRank, "machine.storage.stripe_count=1")...)
 	assert.Greater(t, apart/bandwidth(t, cori, "workload.method=mpi-io"), 6.0)

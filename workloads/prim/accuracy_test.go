@@ -18,7 +18,7 @@ import (
 )
 
 func TestKernelTimesAgreeWithRealServers(t *testing.T) {
-	testheavy.Mark(t)
+	testheavy.WholeOnly(t)
 	const largestQuick = 1 << 24
 	errors := map[string][]float64{}
 	for _, k := range measured.Rows() {
