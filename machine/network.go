@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"hpcsim/machine/internal/transport"
-	"hpcsim/machine/internal/transport/maxmin"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -18,6 +17,7 @@ type Network struct {
 	*hardware
 	fabric    *transport.Fabric
 	transport transport.Transport
+	messenger transport.Messenger // nil if a short message is a transfer like any other
 
 	memory flow.Link
 	tiers  []flow.Link
@@ -31,17 +31,19 @@ type hardware struct {
 	model       transport.Model
 	resources   []resourceBlock
 	restartable bool // something will go down during the run
+	partitioned bool // there are several networks
 	shared      bool // several jobs run
 }
 
-// NewNetwork returns an idle network. Tolerance is that of [flow.New]; the seed is for routing.
+// NewNetwork returns an idle network. Tolerance is that of [flow.New], for the [FlowModel]; the seed is for routing.
 func NewNetwork(engine *sim.Engine, topology Topology, spec Spec, tolerance float64, seed int64) *Network {
-	return newNetwork(engine, &hardware{model: maxmin.New(engine, tolerance)}, topology, spec, seed)
+	return newNetwork(engine, &hardware{model: newModel(engine, &spec, tolerance)}, topology, spec, seed)
 }
 
 // Beside returns another network on the same clock, such as a second partition. Transfers of both
 // can cross the resources of either.
 func (n *Network) Beside(topology Topology, seed int64) *Network {
+	n.partitioned = true
 	return newNetwork(n.engine, n.hardware, topology, n.spec, seed)
 }
 
@@ -77,6 +79,7 @@ func newNetwork(engine *sim.Engine, h *hardware, topology Topology, spec Spec, s
 	n.memory = n.AddResources(Alike("node memory", "memory of node %d", topology.Nodes(), spec.MemoryBandwidth))
 	n.addTiers()
 	n.transport = h.model.Connect(f)
+	n.messenger, _ = n.transport.(transport.Messenger)
 	return n
 }
 

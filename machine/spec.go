@@ -22,7 +22,16 @@ type Spec struct {
 	MemoryBandwidth    sim.Rate
 	HardwareThreads    int
 	Tiers              []Tier
+
+	RouterBuffer      sim.Bytes
+	VirtualChannels   int
+	CongestionControl bool
+	// Model and MaxPacketHops are model.network and model.max_packet_hops.
+	Model         NetworkModel
+	MaxPacketHops float64
 }
+
+const maxVirtualChannels = 1 << 16
 
 // ReadSpec reads a Spec from the [machine] table.
 func ReadSpec(keys *settings.Table) Spec {
@@ -33,7 +42,10 @@ func ReadSpec(keys *settings.Table) Spec {
 		InjectionBandwidth: settings.Rate("injection_bandwidth", "what an interface of a node can send, and what it can receive").Read(keys),
 		DuplexBandwidth:    settings.Rate("duplex_bandwidth", "what an interface can send and receive at once, in all").Read(keys),
 		TransferBandwidth:  settings.Rate("transfer_bandwidth", "most that one transfer between nodes can reach").Read(keys),
-		PacketSize:         settings.Size("packet_size", "messages up to this size queue at the interfaces instead of sharing links").Default(0).Read(keys),
+		PacketSize:         settings.Size("packet_size", "most data in one packet; a message that fits one does not hold up its sender").Default(0).Read(keys),
+		RouterBuffer:       settings.Size("router_buffer", "of each virtual channel at each input of a router; 0 for no limit").Default(0).Read(keys),
+		VirtualChannels:    settings.Int("virtual_channels", "queues at each input of a router, in each layer that keeps it from deadlock; 0 for one for each output").Default(0).AtLeast(0).AtMost(maxVirtualChannels).Read(keys),
+		CongestionControl:  settings.Bool("congestion_control", "whether the senders of an incast are held back to what the receiver takes").Default(false).Read(keys),
 		MessageGap:         settings.Duration("message_gap", "least time that a message holds an interface").Default(0).Read(keys),
 		MemoryLatency:      settings.Duration("memory_latency", "time for a message between ranks of one node").Default(0).Read(keys),
 		MemoryBandwidth:    settings.Rate("memory_bandwidth", "shared by the transfers within one node").Read(keys),
@@ -49,6 +61,7 @@ func ReadSpec(keys *settings.Table) Spec {
 func (s *Spec) constants() transport.Constants {
 	return transport.Constants{
 		HopLatency: s.HopLatency, MessageGap: s.MessageGap, PacketSize: s.PacketSize,
+		RouterBuffer: s.RouterBuffer, VirtualChannels: s.VirtualChannels, CongestionControl: s.CongestionControl,
 		InjectionBandwidth: s.InjectionBandwidth, DuplexBandwidth: s.DuplexBandwidth, TransferBandwidth: s.TransferBandwidth,
 	}
 }

@@ -28,9 +28,8 @@ type Transfer struct {
 	Restart func(left sim.Bytes)
 }
 
-// Start waits out the latency of a transfer, moves it as a flow with its fair
-// share of all that it crosses, and then fires done. A node that the machine lacks,
-// or a negative size, fails the run.
+// Start moves a transfer as the network's model says, and then fires done. A node that
+// the machine lacks, or a negative size, fails the run.
 func (n *Network) Start(t Transfer, done sim.Event) {
 	if !n.isPossible(&t) {
 		n.refuse(&t)
@@ -56,8 +55,8 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 	n.transport.Start(request)
 }
 
-// Send is Start for a message. One that fits a packet shares no links: it only
-// queues at the interfaces of both nodes. On an idle machine both take the same time.
+// Send is Start for a message. One that fits a packet shares no memory within a node, and under the
+// [FlowModel] no links either. On an idle machine both take the same time.
 func (n *Network) Send(t Transfer, done sim.Event) {
 	switch {
 	case !n.isPossible(&t):
@@ -66,8 +65,10 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 		n.Start(t, done)
 	case t.From == t.To:
 		n.engine.After(n.delay(&t).Add(n.LocalPacketTime(t.Size)), done)
+	case n.messenger != nil:
+		n.messenger.Send(n.requestFor(&t, done))
 	default:
-		n.transport.Send(n.requestFor(&t, done))
+		n.Start(t, done)
 	}
 }
 

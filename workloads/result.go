@@ -63,9 +63,13 @@ const (
 	LatencyBound     = "latency and waiting"
 )
 
-// SetLimit records the resource that was the limit of a run that lasted elapsed.
+// SetLimit records the resource that was the limit of a run that lasted elapsed, and what the network's model has to say of it.
 func (r *Result) SetLimit(network *machine.Network, elapsed sim.Time) {
 	r.NameLimit(LatencyBound, LatencyBound)
+	r.Notes = append(r.Notes, network.Omissions()...)
+	if hops := network.PacketHops(); hops > 0 {
+		r.Metrics["packet_hops"] = float64(hops)
+	}
 	busiest, ok := network.Busiest()
 	if !ok || elapsed == 0 {
 		return

@@ -64,9 +64,9 @@ func Read(root *settings.Table, ranks int) *Platform {
 	if kind == device.DPU.Server.MachineKind {
 		return p.readPIMServer(root)
 	}
-	p.Tolerance = settings.Number("tolerance", "of the bandwidth solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(root.Table("model"))
 	readTopology := kinds[kind]
 	p.Spec, p.MPI = machine.ReadSpec(keys), mpi.ReadConfig(keys)
+	p.readModel(root.Table("model"), keys)
 	p.readDevices(keys)
 	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
 	if readTopology == nil {

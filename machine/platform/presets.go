@@ -41,6 +41,7 @@ func readPreset(keys *settings.Table) (name string) {
 func inheritPreset(keys *settings.Table, name string) {
 	preset, _ := scenarios.Presets.Find(name)
 	keys.Inherit(preset.Document())
+	keys.Inherit(presetModel)
 	if base, builds := preset.Document().Get("machine.preset"); builds {
 		inheritPreset(keys, base.String())
 	}

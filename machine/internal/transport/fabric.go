@@ -22,7 +22,9 @@ type Fabric struct {
 type Constants struct {
 	HopLatency, MessageGap                                 sim.Time
 	InjectionBandwidth, DuplexBandwidth, TransferBandwidth sim.Rate
-	PacketSize                                             sim.Bytes
+	PacketSize, RouterBuffer                               sim.Bytes
+	VirtualChannels                                        int
+	CongestionControl                                      bool
 }
 
 // Ports numbers the interfaces of all nodes. With one a node, that is the node's number.
@@ -56,23 +58,17 @@ func (p *Ports) number(e End, last []uint8) int {
 	return e.Node*p.PerNode + int(e.Interface) - 1
 }
 
-// UseInterfaces appends the interfaces at both ends of a transfer, as far as they have a limit.
-func (f *Fabric) UseInterfaces(uses []flow.Use, t *Transfer, out, in int) []flow.Use {
-	use := func(first flow.Link, rate sim.Rate, port int, bypassed bool) {
-		if rate != sim.Unlimited && !bypassed {
-			// A short transfer holds the interface for a whole gap, as a packet does.
-			share := max(1, f.MessageGap.Seconds()*float64(rate)/float64(max(t.Size, 1)))
-			uses = append(uses, flow.Use{Link: first + flow.Link(port), Share: share})
-		}
-	}
-	use(f.Injection, f.InjectionBandwidth, out, t.From.AtRouter)
-	use(f.Ejection, f.InjectionBandwidth, in, t.To.AtRouter)
-	use(f.Duplex, f.DuplexBandwidth, out, t.From.AtRouter)
-	use(f.Duplex, f.DuplexBandwidth, in, t.To.AtRouter)
-	return uses
-}
-
 // InterfaceRate is the most that one transfer can get from the interfaces at its ends.
 func (c *Constants) InterfaceRate() sim.Rate {
 	return c.InjectionBandwidth.Min(c.TransferBandwidth).Min(c.DuplexBandwidth)
+}
+
+// TrainSize is the most that a sender puts on the wire in one piece, before another transfer gets a turn.
+// It is what a router's buffer holds, since the network takes that much in whole.
+func (c *Constants) TrainSize() sim.Bytes {
+	const packetsWithoutLimit = 64
+	if c.RouterBuffer == 0 {
+		return packetsWithoutLimit * c.PacketSize
+	}
+	return max(c.RouterBuffer, c.PacketSize)
 }

@@ -59,12 +59,17 @@ type Routes struct {
 func (r *Routes) Fixed(from, to int) []flow.Link {
 	r.route = r.Route(r.route[:0], from, to)
 	if r.detours != nil && r.detours.blocks(r.route) {
-		var found bool
-		if r.route, found = r.detours.route(r.route[:0], r.RouterOf(from), r.RouterOf(to), splitmix.Mix(uint64(from)<<32|uint64(to))); !found {
-			r.failUnreachable(from, to)
-		}
+		r.Onward(r.RouterOf(from), from, to)
 	}
 	return r.route
+}
+
+// Onward returns a shortest way round the links that are down, for traffic between two nodes that is at a router. With none, the run fails.
+func (r *Routes) Onward(router, from, to int) (route []flow.Link, found bool) {
+	if r.route, found = r.detours.route(r.route[:0], router, r.RouterOf(to), splitmix.Mix(uint64(from)<<32|uint64(to))); !found {
+		r.failUnreachable(from, to)
+	}
+	return r.route, found
 }
 
 // Length returns the hops of the route that Fixed gives.

@@ -32,14 +32,24 @@ type Model interface {
 	ActiveTime() sim.Time
 }
 
+// A PacketCounter is a Model that follows single packets.
+type PacketCounter interface{ PacketHops() int64 }
+
+// An OverflowWatcher is a Model without buffers in its routers, which notices when real ones would have filled.
+type OverflowWatcher interface{ Overflowed() bool }
+
 // A Transport moves bytes across one network. It keeps no reference to a Transfer, or to its Beside.
 type Transport interface {
 	// Start moves a transfer, and then fires its Done.
 	Start(*Transfer)
-	// Send is Start for a message of at most one packet between two nodes. It has no Beside, and its ports are not chosen yet.
-	Send(*Transfer)
 	// Rescaled follows SetCapacity on a link of the network's topology.
 	Rescaled(link flow.Link, before, after sim.Rate)
+}
+
+// A Messenger is a Transport that treats a short message apart from other transfers.
+type Messenger interface {
+	// Send is Start for a message of at most one packet between two nodes. It has no Beside and no Report.
+	Send(*Transfer)
 }
 
 // A Transfer is bytes on their way between two nodes.

@@ -24,7 +24,7 @@ func New(engine *sim.Engine, tolerance float64) transport.Model {
 }
 
 func (m *model) Connect(f *transport.Fabric) transport.Transport {
-	return &network{Fabric: f, solver: m, splitter: transport.NewSplitter(f)}
+	return &network{Fabric: f, solver: m, splitter: newSplitter(f)}
 }
 
 // startReporting has the solver tell of each flow's end, which other runs need not pay for.
@@ -46,7 +46,7 @@ func (m *model) startReporting() {
 type network struct {
 	*transport.Fabric
 	solver   *model
-	splitter *transport.Splitter // nil if every transfer takes its fixed route
+	splitter *splitter // nil if every transfer takes its fixed route
 
 	spareTracked pool.Pool[tracked]
 	spareShort   pool.Pool[short]
@@ -60,10 +60,11 @@ func (n *network) Start(t *transport.Transfer) {
 	var route []flow.Link
 	if !t.IsLocal() {
 		out, in := n.Out(t.From), n.In(t.To)
-		n.uses = n.UseInterfaces(n.uses, t, out, in)
-		if n.splitter.Splits(t) {
+		n.uses = n.useInterfaces(n.uses, t, out, in)
+		if n.splitter != nil && n.RouterOf(t.From.Node) != n.RouterOf(t.To.Node) {
 			held := n.track(t)
-			n.splitter.Start(&held.split, t, out, in, held)
+			held.from, held.to, held.out, held.in = int32(t.From.Node), int32(t.To.Node), int32(out), int32(in)
+			n.splitter.start(held)
 			return
 		}
 		route = n.Fixed(t.From.Node, t.To.Node)
@@ -72,7 +73,7 @@ func (n *network) Start(t *transport.Transfer) {
 		n.uses = append(n.uses, flow.Use{Link: n.Base + link, Share: 1})
 	}
 	if t.Report != nil || n.isCapped(t) {
-		n.track(t).Launch(len(route))
+		n.track(t).launch(len(route))
 	} else {
 		n.solver.Start(t.Delay.Add(n.HopLatency.Times(len(route))), t.Size, n.uses, t.Done)
 	}
@@ -83,5 +84,23 @@ func (n *network) isCapped(t *transport.Transfer) bool {
 }
 
 func (n *network) Rescaled(link flow.Link, before, after sim.Rate) {
-	n.splitter.Rescaled(link, before, after)
+	if n.ByLoad {
+		n.splitter.rescale(link, before, after)
+	}
+}
+
+// useInterfaces appends the interfaces at both ends of a transfer, as far as they have a limit.
+func (n *network) useInterfaces(uses []flow.Use, t *transport.Transfer, out, in int) []flow.Use {
+	use := func(first flow.Link, rate sim.Rate, port int, bypassed bool) {
+		if rate != sim.Unlimited && !bypassed {
+			// A short transfer holds the interface for a whole gap, as a packet does.
+			share := max(1, n.MessageGap.Seconds()*float64(rate)/float64(max(t.Size, 1)))
+			uses = append(uses, flow.Use{Link: first + flow.Link(port), Share: share})
+		}
+	}
+	use(n.Injection, n.InjectionBandwidth, out, t.From.AtRouter)
+	use(n.Ejection, n.InjectionBandwidth, in, t.To.AtRouter)
+	use(n.Duplex, n.DuplexBandwidth, out, t.From.AtRouter)
+	use(n.Duplex, n.DuplexBandwidth, in, t.To.AtRouter)
+	return uses
 }

@@ -11,12 +11,12 @@ import (
 // links, the private link that caps its rate, or its report.
 type tracked struct {
 	network *network
-	split   transport.Split
-	size    sim.Bytes
-	delay   sim.Time
-	uses    []flow.Use // without those of the split, unless there is a report
-	done    sim.Event
-	report  *transport.Report
+	split
+	size   sim.Bytes
+	delay  sim.Time
+	uses   []flow.Use // without those of the split, unless there is a report
+	done   sim.Event
+	report *transport.Report
 
 	cap    flow.Link // stays with the object when that is recycled
 	hasCap bool
@@ -26,7 +26,7 @@ type tracked struct {
 func (n *network) track(t *transport.Transfer) *tracked {
 	held := n.spareTracked.Get()
 	held.network, held.size, held.delay, held.done, held.report = n, t.Size, t.Delay, t.Done, t.Report
-	held.uses, held.split.Links = append(held.uses[:0], n.uses...), held.split.Links[:0]
+	held.uses, held.split = append(held.uses[:0], n.uses...), split{links: held.links[:0]}
 	if n.isCapped(t) {
 		if !held.hasCap {
 			held.cap, held.hasCap = n.newCap(), true
@@ -45,10 +45,10 @@ func (n *network) newCap() flow.Link {
 	return n.nextCap - 1
 }
 
-func (t *tracked) Launch(hops int) {
+func (t *tracked) launch(hops int) {
 	n := t.network
 	n.uses = append(n.uses[:0], t.uses...)
-	for _, use := range t.split.Links {
+	for _, use := range t.links {
 		n.uses = append(n.uses, flow.Use{Link: n.Base + use.Link, Share: use.Share})
 	}
 	latency := t.delay.Add(n.HopLatency.Times(hops))
@@ -65,7 +65,9 @@ func (t *tracked) Launch(hops int) {
 func (t *tracked) Warm() { prefetch.Behind(&t.done) }
 
 func (t *tracked) Fire() {
-	t.network.splitter.Withdraw(&t.split)
+	if t.demand > 0 {
+		t.network.splitter.withdraw(t)
+	}
 	done := t.done
 	t.network.spareTracked.Put(t)
 	done.Fire()

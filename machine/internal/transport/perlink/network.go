@@ -1,0 +1,56 @@
+package perlink
+
+import (
+	"hpcsim/internal/base/pool"
+	"hpcsim/machine/internal/transport"
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+type network struct {
+	*transport.Fabric
+	model  *model
+	dealer transport.Dealer
+	// grantedUntil is when congestion control next lets a train set out for each port.
+	grantedUntil []sim.Time
+
+	transfers pool.Pool[transfer]
+	trains    pool.Pool[train]
+	cars      pool.Pool[car]
+	path      []*resource
+	legs      []leg
+	fixed     []flow.Link
+}
+
+func (m *model) Connect(f *transport.Fabric) transport.Transport {
+	n := &network{Fabric: f, model: m, dealer: transport.NewDealer(f), legs: make([]leg, 1)}
+	if f.CongestionControl {
+		n.grantedUntil = make([]sim.Time, f.Ports.Count)
+	}
+	return n
+}
+
+// buffersInTrain is how long a transfer may be, in router buffers, and still go in one piece. The packet
+// model interleaves transfers a buffer at a time, so those of two end nearly in turn, and longer ones nearly together.
+const buffersInTrain = 2
+
+func (n *network) Start(request *transport.Transfer) {
+	if request.Size <= buffersInTrain*n.TrainSize() && len(request.Beside) == 0 {
+		n.startTrain(request)
+	} else {
+		n.startTransfer(request)
+	}
+}
+
+func (n *network) Rescaled(flow.Link, sim.Rate, sim.Rate) {}
+
+// A kind says where on a transfer's way a resource lies.
+type kind uint8
+
+const (
+	beside kind = iota
+	injection
+	ejection
+	duplex
+	link
+)

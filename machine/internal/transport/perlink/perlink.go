@@ -1,0 +1,106 @@
+// Package perlink is the network model "auto". Every resource serves the bytes that it is given by itself, and a
+// transfer ends when the last of its resources has served it. No resource hears of a change at another, so a
+// transfer costs a few steps for each that it crosses, however busy the machine is.
+//
+// A short transfer is a train: resources serve it whole, in the order of arrival. They share what trains leave
+// equally among the longer transfers that they have not finished. Queues have no limit, so a full one holds up
+// no traffic for other links.
+package perlink
+
+import (
+	"iter"
+	"sort"
+
+	"hpcsim/internal/base/pool"
+	"hpcsim/internal/base/stopwatch"
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+
+	"hpcsim/machine/internal/transport"
+)
+
+const pageSize = 64
+
+type model struct {
+	engine *sim.Engine
+	pages  []*[pageSize]resource // nil until first used, since a job may touch few of the resources
+	count  flow.Link
+	blocks []block
+	cut    map[*resource]bool
+
+	moving []*transfer
+	active stopwatch.Stopwatch[sim.Time]
+	trains int // under way
+	// overflowed is true once an incast would have filled the buffers of the routers.
+	overflowed bool
+	sharings   pool.Pool[sharing]
+}
+
+// A block is a run of resources that were added together.
+type block struct {
+	first    flow.Link
+	capacity func(i int) sim.Rate
+}
+
+// New returns the model without resources.
+func New(engine *sim.Engine) transport.Model { return &model{engine: engine} }
+
+func (m *model) AddLinks(count int, capacity func(i int) sim.Rate) flow.Link {
+	first := m.count
+	m.count += flow.Link(count)
+	m.blocks = append(m.blocks, block{first, capacity})
+	m.pages = append(m.pages, make([]*[pageSize]resource, (int(m.count)+pageSize-1)/pageSize-len(m.pages))...)
+	if first%pageSize != 0 && m.pages[first/pageSize] != nil {
+		m.fillPage(first)
+	}
+	return first
+}
+
+func (m *model) resource(id flow.Link) *resource {
+	number := uint32(id) / pageSize
+	if m.pages[number] == nil {
+		m.pages[number] = new([pageSize]resource)
+		m.fillPage(id - id%pageSize)
+	}
+	return &m.pages[number][uint32(id)%pageSize]
+}
+
+func (m *model) fillPage(from flow.Link) {
+	page := m.pages[from/pageSize]
+	after := sort.Search(len(m.blocks), func(i int) bool { return m.blocks[i].first > from })
+	for id := from; id < m.count && id/pageSize == from/pageSize; id++ {
+		for after < len(m.blocks) && m.blocks[after].first <= id {
+			after++
+		}
+		b := m.blocks[after-1]
+		page[id%pageSize].id = id
+		page[id%pageSize].setCapacity(b.capacity(int(id - b.first)))
+	}
+}
+
+func (m *model) Capacity(id flow.Link) sim.Rate { return m.resource(id).capacity }
+
+func (m *model) Carried(id flow.Link) float64 {
+	if page := m.pages[id/pageSize]; page != nil {
+		return page[id%pageSize].carried
+	}
+	return 0
+}
+
+func (m *model) Moved(at sim.Time) iter.Seq2[flow.Link, float64] {
+	return func(yield func(flow.Link, float64) bool) {
+		for _, page := range m.pages {
+			for i := 0; page != nil && i < pageSize; i++ {
+				if r := &page[i]; r.carried > 0 && !yield(r.id, r.carried-float64(r.capacity)*r.backlog(at).Seconds()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (m *model) Moving() bool { return m.active.Running() || m.trains > 0 }
+
+func (m *model) ActiveTime() sim.Time { return m.active.Total() }
+
+func (m *model) Overflowed() bool { return m.overflowed }

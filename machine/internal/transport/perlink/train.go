@@ -1,0 +1,177 @@
+package perlink
+
+import (
+	"hpcsim/internal/base/prefetch"
+	"hpcsim/machine/internal/transport"
+	"hpcsim/sim"
+	"hpcsim/sim/flow"
+)
+
+// A train is a transfer that goes in one piece. It queues at its sender's interface, then at all its links at once,
+// and then at its receiver's interface. It is the event of each of those stages that does not follow at once.
+type train struct {
+	network  *network
+	done     sim.Event
+	report   *transport.Report
+	delay    sim.Time
+	size     sim.Bytes
+	from, to int32
+	out, in  int32 // ports, or -1 at a router
+	next     stage
+	cars     int32    // that are still among the links
+	through  sim.Time // when its last byte has passed them, but for the latency
+	longest  sim.Time // that any resource kept it
+}
+
+type stage uint8
+
+const (
+	leaving stage = iota
+	crossing
+	entering
+	arriving
+)
+
+func (n *network) startTrain(request *transport.Transfer) {
+	t := n.trains.Get()
+	*t = train{
+		network: n, done: request.Done, report: request.Report, delay: request.Delay, size: request.Size,
+		from: int32(request.From.Node), to: int32(request.To.Node), out: -1, in: -1,
+	}
+	if n.model.trains++; t.report != nil {
+		t.report.Moves = n.Engine.Now()
+	}
+	if !request.From.AtRouter {
+		t.out = int32(n.Out(request.From))
+	}
+	if !request.To.AtRouter {
+		t.in = int32(n.In(request.To))
+	}
+	if wait := t.awaitGrant(); wait > 0 {
+		n.Engine.After(wait, t)
+	} else {
+		t.Fire()
+	}
+}
+
+// awaitGrant returns how long congestion control holds the train back, so that trains set out for an interface no faster than it takes them in.
+func (t *train) awaitGrant() sim.Time {
+	n, now := t.network, t.network.Engine.Now()
+	if !n.CongestionControl || t.in < 0 {
+		return 0
+	}
+	granted := max(n.grantedUntil[t.in], now)
+	n.grantedUntil[t.in] = granted.Add(n.model.resource(n.Ejection + flow.Link(t.in)).timeFor(float64(t.size)))
+	// A buffer's worth may wait at the last router, where it is in nobody's way.
+	return granted - now - n.InjectionBandwidth.TimeFor(n.TrainSize())
+}
+
+func (t *train) Warm() { prefetch.Behind(&t.done) }
+
+func (t *train) Fire() {
+	n := t.network
+	for t.next != arriving {
+		var wait sim.Time
+		switch t.next++; {
+		case t.next-1 == crossing:
+			t.cross()
+			return
+		case t.next-1 == leaving && t.out >= 0:
+			wait = t.passInterface(n.Injection, injection, t.out)
+		case t.next-1 == entering && t.in >= 0:
+			wait = t.passInterface(n.Ejection, ejection, t.in)
+			n.noteIncast(wait.Seconds() * float64(n.InjectionBandwidth))
+		}
+		if wait > 0 {
+			n.Engine.After(wait, t)
+			return
+		}
+	}
+	done := t.done
+	n.model.trains--
+	n.trains.Put(t)
+	done.Fire()
+}
+
+// wait is how long a train that comes to a resource at some time, at most the present, waits for it.
+func (n *network) wait(r *resource, k kind, at sim.Time) sim.Time {
+	if r.sharing == nil || n.model.catchUp(r) == nil {
+		return r.backlog(at)
+	}
+	return max(r.trainsUntil-at, 0).Add(n.standingQueue(r, k)).Add(n.Engine.Now() - at)
+}
+
+// book gives a resource a train that holds it for some time, and returns its wait.
+func (t *train) book(r *resource, k kind, at, held sim.Time) sim.Time {
+	n := t.network
+	wait := n.wait(r, k, at)
+	if s := r.sharing; s != nil {
+		s.since = s.since.Add(held)
+	}
+	r.trainsUntil, r.idleAt = max(r.trainsUntil, at).Add(held), max(r.idleAt, at).Add(held)
+	if t.report != nil && wait+held > t.longest {
+		t.longest, t.report.Bottleneck = wait+held, r.id
+	}
+	return wait
+}
+
+// passInterface returns the train's wait at one end.
+func (t *train) passInterface(first flow.Link, side kind, port int32) sim.Time {
+	n := t.network
+	wait := t.hold(n.model.resource(first+flow.Link(port)), side, side, n.MessageGap)
+	if n.DuplexBandwidth != sim.Unlimited {
+		wait = max(wait, t.hold(n.model.resource(n.Duplex+flow.Link(port)), duplex, side, 0))
+	}
+	return wait
+}
+
+// hold books a part of an interface for the train's bytes, and for at least a gap.
+func (t *train) hold(r *resource, k, side kind, gap sim.Time) (wait sim.Time) {
+	held, at := max(r.timeFor(float64(t.size)), gap), t.network.Engine.Now()
+	if r.capacity != sim.Unlimited {
+		r.carried += max(float64(t.size), float64(r.capacity)*gap.Seconds())
+	}
+	if held == 0 {
+		return 0
+	} else if side == ejection {
+		// The last byte has just come, so the train's turn began earlier: for a first one, perhaps before the run.
+		if at -= held; r.idleAt == 0 {
+			r.idleAt, r.trainsUntil = min(at, 0), min(at, 0)
+		}
+	}
+	return t.book(r, k, at, held)
+}
+
+// cross sends the train into the links.
+func (t *train) cross() {
+	n, bytes := t.network, float64(t.size)
+	var legs []leg
+	var hops int
+	if t.size <= n.PacketSize {
+		legs, hops = n.routePacket(int(t.from), int(t.to))
+	} else {
+		picoseconds := float64(n.InjectionBandwidth.Min(n.TransferBandwidth).TimeFor(t.size))
+		legs, hops = n.route(need{int(t.from), int(t.to), bytes, picoseconds, transport.MaxQuanta, true})
+	}
+	now, alone := n.Engine.Now(), n.InterfaceRate().TimeFor(t.size)
+	if t.size > n.PacketSize && n.InjectionBandwidth != sim.Unlimited {
+		alone = max(alone, n.MessageGap)
+	}
+	t.delay, t.through, t.cars = t.delay.Add(n.HopLatency.Times(hops)), now.Add(alone), 1
+	for _, leg := range legs {
+		n.path = n.path[:0]
+		for _, id := range leg.links {
+			if r := n.model.resource(n.Base + id); r.capacity != sim.Unlimited && t.size > 0 {
+				n.path = append(n.path, r)
+			}
+		}
+		t.send(n.path, bytes*leg.share)
+		for i := 0; t.report != nil && i < len(n.path); i++ {
+			alone = max(alone, n.path[i].timeFor(bytes*leg.share))
+		}
+	}
+	if t.report != nil {
+		t.report.Moves, t.report.Alone = t.report.Moves.Add(t.delay), alone
+	}
+	t.carPassed()
+}

@@ -1,0 +1,45 @@
+package perlink
+
+// A use is one transfer's work for one resource.
+type use struct {
+	*resource
+	// share is of the transfer's size.
+	share, weight      float64
+	mark               float64
+	period             uint32
+	kind               kind
+	startsPath, served bool
+}
+
+// left returns the bytes that the resource has yet to serve.
+func (u *use) left(m *model) float64 {
+	if u.served {
+		return 0
+	} else if s := m.catchUp(u.resource); s != nil && u.period == u.resource.period && u.mark > s.served {
+		return (u.mark - s.served) * u.weight
+	}
+	u.served = true
+	return 0
+}
+
+// takeBack relieves the resource of the bytes that are left, and returns them.
+func (u *use) takeBack(m *model) float64 {
+	left := u.left(m)
+	if left > 0 {
+		u.sharing.takeBack(u.mark, u.weight, left)
+		u.served = true
+	}
+	return left
+}
+
+// slowest returns the use that is likely to be served last and the picoseconds until then, or nil if all have been.
+func (m *model) slowest(uses []use) (last *use, picoseconds float64) {
+	for i := range uses {
+		if u := &uses[i]; u.left(m) > 0 {
+			if needs := (u.mark - u.sharing.served) * u.sharing.weight * u.perByte; needs >= picoseconds {
+				last, picoseconds = u, needs
+			}
+		}
+	}
+	return last, picoseconds
+}
