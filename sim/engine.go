@@ -13,10 +13,6 @@ import (
 // An Event is something that happens at one instant. Fire must not block.
 type Event interface{ Fire() }
 
-// A warmer is an Event that can prefetch what it will touch. Warm is called
-// shortly before Fire when many events share an instant, and must change nothing.
-type warmer interface{ Warm() }
-
 // EventFunc makes an Event of a function.
 type EventFunc func()
 

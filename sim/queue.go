@@ -2,8 +2,6 @@ package sim
 
 import (
 	"math/bits"
-
-	"hpcsim/internal/base/prefetch"
 )
 
 const (
@@ -24,6 +22,10 @@ type queue struct {
 	buckets  [levels][digits]bucket
 	occupied [levels]uint64
 	spare    *chunk
+
+	pending     int
+	warmedUntil Time
+	deep        []deepWarmer
 }
 
 type entry struct {
@@ -43,6 +45,7 @@ type chunk struct {
 }
 
 func (q *queue) push(e entry) {
+	q.pending++
 	b := &q.current
 	if e.at != q.now {
 		level := (bits.Len64(uint64(e.at^q.now)) - 1) / digitBits
@@ -72,41 +75,13 @@ func (q *queue) pop() Event {
 		return nil
 	}
 	event := c.entries[c.read].event
+	q.pending--
 	c.warm()
 	if c.read++; c.read == c.write {
 		q.current.head = c.next
 		q.recycle(c)
 	}
 	return event
-}
-
-// isShort reports whether an event pushed for now would come up before it has been warmed.
-func (q *queue) isShort() bool { return q.current.head == nil || q.current.head.ahead(near) == nil }
-
-// How many events ahead the two steps of warming are.
-const far, near = 10, 5
-
-// warm prepares the events that will fire soon: first an event itself, then what it refers to.
-func (c *chunk) warm() {
-	if event := c.ahead(far); event != nil {
-		prefetch.Behind(event)
-	}
-	if event := c.ahead(near); event != nil {
-		if w, ok := (*event).(warmer); ok {
-			w.Warm()
-		}
-	}
-}
-
-func (c *chunk) ahead(distance int) *Event {
-	place := c.read + distance
-	if place >= c.write && c.next != nil {
-		c, place = c.next, place-c.write
-	}
-	if place >= c.write {
-		return nil
-	}
-	return &c.entries[place].event
 }
 
 // advance moves on to the next instant that has events, once the present one has none.
@@ -124,7 +99,9 @@ func (q *queue) advance() bool {
 			q.current = b
 			return true
 		}
+		q.warmAhead(&b)
 		for c := b.head; c != nil; {
+			q.pending -= c.write
 			for _, e := range c.entries[:c.write] {
 				q.push(e)
 			}

@@ -37,3 +37,13 @@ func (s Stack) Frames() {
 		address(uintptr(at))
 	}
 }
+
+// A Warmer can prefetch what it refers to.
+type Warmer interface{ Warm() }
+
+// Through has a value prefetch what it refers to, if it can.
+func Through[I any](value I) {
+	if w, ok := any(value).(Warmer); ok {
+		w.Warm()
+	}
+}

@@ -24,6 +24,11 @@ func (n *network) Send(t *transport.Transfer) {
 
 func (s *short) Warm() { prefetch.Behind(&s.done) }
 
+func (s *short) WarmDeeper(int) bool {
+	prefetch.Through(s.done)
+	return false
+}
+
 func (s *short) Fire() {
 	n, done := s.network, s.done
 	at := n.Arrive(transport.End{Node: int(s.to), Interface: s.through}, s.occupancy)

@@ -7,13 +7,17 @@ import (
 
 // A credit is room in a queue, on its way back to the output that feeds it.
 type credit struct {
+	due   sim.Time
 	queue *queue
 	size  sim.Bytes
 }
 
-// A creditLine holds the credits of a network. They need events only while some packet waits for room.
+// A creditLine holds the credits of a network. All take one hop's latency, so they are due in the order in
+// which they were sent. They need events only while some packet waits for room.
 type creditLine struct {
-	delayLine[credit]
+	credits []credit
+	first   int // of those that are still on their way
+	armed   bool
 	engine  *sim.Engine
 	blocked int // queues for whose room a packet waits
 }
@@ -26,11 +30,13 @@ func (l *creditLine) send(q *queue, size sim.Bytes) {
 		l.engine.After(0, q.feeder.network.newLocalCredit(q, size))
 		return
 	}
-	if len(l.items) == cap(l.items) {
-		l.deliverDue()
+	if len(l.credits) == cap(l.credits) {
+		if l.deliverDue(); 2*l.first >= len(l.credits) {
+			l.credits, l.first = l.credits[:copy(l.credits, l.credits[l.first:])], 0
+		}
 	}
 	q.credits++
-	l.add(l.engine.Now().Add(q.feeder.latency), credit{q, size})
+	l.credits = append(l.credits, credit{l.engine.Now().Add(q.feeder.latency), q, size})
 	l.armIfAwaited()
 }
 
@@ -43,27 +49,36 @@ func (l *creditLine) noteBlocked(change int) {
 }
 
 func (l *creditLine) armIfAwaited() {
-	if l.blocked > 0 {
-		l.arm(l.engine, l)
+	if l.blocked > 0 && !l.armed && l.first < len(l.credits) {
+		l.armed = true
+		l.engine.At(l.credits[l.first].due, l)
 	}
+}
+
+// takeDue returns the next credit that has arrived, if any.
+func (l *creditLine) takeDue() (c credit, ok bool) {
+	const ahead = 8
+	if l.first == len(l.credits) || l.credits[l.first].due > l.engine.Now() {
+		return c, false
+	} else if l.first+ahead < len(l.credits) {
+		prefetch.Object(l.credits[l.first+ahead].queue)
+	}
+	c, l.first = l.credits[l.first], l.first+1
+	c.queue.credits--
+	return c, true
 }
 
 // deliverDue brings the room of all queues up to date, unless an event sees to that.
 func (l *creditLine) deliverDue() {
-	for !l.armed && l.hasDue(l.engine.Now()) {
-		c := l.take()
-		c.queue.room, c.queue.credits = c.queue.room+c.size, c.queue.credits-1
+	if !l.armed {
+		for c, ok := l.takeDue(); ok; c, ok = l.takeDue() {
+			c.queue.room += c.size
+		}
 	}
 }
 
 func (l *creditLine) Fire() {
-	const ahead = 4
-	for l.hasDue(l.engine.Now()) {
-		if l.first+ahead < len(l.items) {
-			prefetch.Object(l.items[l.first+ahead].item.queue)
-		}
-		c := l.take()
-		c.queue.credits--
+	for c, ok := l.takeDue(); ok; c, ok = l.takeDue() {
 		c.queue.admit(c.size)
 	}
 	l.armed = false

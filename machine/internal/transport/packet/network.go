@@ -23,7 +23,6 @@ type network struct {
 	packets      pool.Pool[packet]
 	localCredits pool.Pool[localCredit]
 	credits      creditLine
-	wires        wires
 	// reporting is true once any transfer has had a report.
 	reporting bool
 }
@@ -31,7 +30,7 @@ type network struct {
 func (m *model) Connect(f *transport.Fabric) transport.Transport {
 	return &network{
 		Fabric: f, model: m, beside: m.Model.Connect(f), ports: make([]int32, f.Routers()),
-		credits: creditLine{engine: f.Engine}, wires: wires{engine: f.Engine},
+		credits: creditLine{engine: f.Engine},
 		entries: map[int]*output{}, exits: map[int]*output{},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"hpcsim/internal/base/heap"
-	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -58,26 +57,31 @@ func (o *output) onWire(size sim.Bytes) sim.Time {
 	return o.timeFor(size)
 }
 
-// queueFor returns the queue that a packet joins at the far end, or nil if it leaves the network here. Packets
-// that need different outputs there are kept apart as far as the channels allow.
+// queueFor returns the queue that a packet joins at the far end, or nil if it leaves the network here.
 func (o *output) queueFor(p *packet) *queue {
 	if int(p.hop) == len(p.route)-1 {
 		return nil
 	}
-	layer, channel := int(p.nextLayer()), uint32(p.route[p.hop+1].port)
-	if channels := uint32(o.network.VirtualChannels); channels > 0 && channel >= channels {
-		channel %= channels
-	}
+	layer, channel := int(p.nextLayer()), o.channelFor(p)
 	for len(o.queues) <= layer {
 		o.queues = append(o.queues, nil)
 	}
-	for len(o.queues[layer]) <= int(channel) {
+	for len(o.queues[layer]) <= channel {
 		o.queues[layer] = append(o.queues[layer], nil)
 	}
 	if o.queues[layer][channel] == nil {
 		o.queues[layer][channel] = o.network.newQueue(o)
 	}
 	return o.queues[layer][channel]
+}
+
+// channelFor keeps packets that need different outputs of the next router apart, as far as the channels allow.
+func (o *output) channelFor(p *packet) int {
+	channel := uint32(p.route[p.hop+1].port)
+	if channels := uint32(o.network.VirtualChannels); channels > 0 && channel >= channels {
+		channel %= channels
+	}
+	return int(channel)
 }
 
 func (o *output) isFree() bool { return !o.armed && o.freeAt <= o.network.Engine.Now() }
@@ -111,7 +115,6 @@ func (o *output) send(q *queue) {
 	}
 	q.head, q.asked, q.via, q.freeAt, o.sending = p.next, false, o, o.freeAt, q
 	if q.head != nil || len(o.ready) > 0 {
-		prefetch.Object(q.head)
 		o.arm()
 	}
 	if q.feeder != nil {
@@ -123,12 +126,7 @@ func (o *output) send(q *queue) {
 	}
 	p.layer, p.hop, n.model.hops = p.nextLayer(), p.hop+1, n.model.hops+1
 	// Into a faster link it sets out late, since its tail cannot leave before it has come.
-	if at := max(now.Add(o.latency), p.tail-p.route[p.hop].onWire(p.size)); at-now == n.HopLatency {
-		n.wires.add(at, p)
-		n.wires.arm(n.Engine, &n.wires)
-	} else {
-		n.Engine.At(at, p)
-	}
+	n.Engine.At(max(now.Add(o.latency), p.tail-p.route[p.hop].onWire(p.size)), p)
 }
 
 func (o *output) Fire() {

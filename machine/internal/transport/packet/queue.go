@@ -18,7 +18,7 @@ type packet struct {
 	tail     sim.Time // when its last byte is at its present router
 	transfer *transfer
 
-	shortRoute [13]*output // spares most an allocation and a cache miss
+	shortRoute [12]*output // spares most an allocation and a cache miss
 }
 
 // A queue is one virtual channel at an input of a router, or the next packet of a transfer at its sender.
