@@ -15,6 +15,8 @@ func routesOf(engine *sim.Engine, t Topology, seed int64) *transport.Routes {
 		return link.From, link.To, ok
 	}}
 	routes.Uniform, _ = t.(Uniform)
+	_, isGrid := t.(Grid)
+	routes.IsGrid = isGrid && routes.Uniform != nil && t.Nodes() == t.Routers()
 	if spreader, ok := t.(Spreader); ok && spreader.Spreading() != (Spreading{}) {
 		var candidates []Path
 		routes.Spreading = transport.Spreading(spreader.Spreading())

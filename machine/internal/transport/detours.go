@@ -12,11 +12,15 @@ import (
 type detours struct {
 	graph     *shortest.Graph
 	routers   int
+	nearby    *shortest.Search // nil unless the topology knows its distances
 	distances map[int][]uint32 // to a router, from every other
 }
 
 func newDetours(r *Routes) *detours {
 	d := &detours{graph: shortest.New(r.Routers(), r.Links()), routers: r.Routers(), distances: map[int][]uint32{}}
+	if r.IsGrid {
+		d.nearby = shortest.NewSearch(d.graph, r.Hops)
+	}
 	for link := range flow.Link(r.Links()) {
 		if from, to, ok := r.Ends(link); ok {
 			d.graph.Add(link, from, to)
@@ -51,12 +55,15 @@ func (d *detours) connects(from, to int) bool {
 
 // route appends a shortest path between two routers. A hash picks among equal ones, so that pairs spread over them.
 func (d *detours) route(path []flow.Link, from, to int, hash uint64) ([]flow.Link, bool) {
-	if !d.connects(from, to) {
-		return path, false
+	length, within, found := d.nearby.Between(from, to)
+	if !found {
+		if !d.connects(from, to) {
+			return path, false
+		}
+		distances := d.distancesTo(to)
+		length, within = int(distances[from]), func(router int32, hops int) bool { return distances[router] <= uint32(hops) }
 	}
-	distances := d.distancesTo(to)
-	within := func(router int32, hops int) bool { return distances[router] <= uint32(hops) }
-	return d.graph.Walk(path, from, int(distances[from]), within, func(nearer []shortest.Step) (best shortest.Step) {
+	return d.graph.Walk(path, from, length, within, func(nearer []shortest.Step) (best shortest.Step) {
 		lowest := ^uint64(0)
 		for _, next := range nearer {
 			if draw := splitmix.Mix(hash + uint64(next.Link)*splitmix.Gamma); draw <= lowest {

@@ -43,6 +43,8 @@ type Routes struct {
 	Ends func(flow.Link) (from, to int, ok bool)
 	// Uniform is nil unless the topology is, and has no fault.
 	Uniform Uniform
+	// IsGrid says that every node is a router, and that Hops gives the shortest distance while no link is down.
+	IsGrid bool
 	Spreading
 	// Paths appends the topology's candidates. It is nil with the zero Spreading.
 	Paths  func(paths []Path, from, to, parts int, random *rand.Rand) []Path
