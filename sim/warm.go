@@ -49,7 +49,7 @@ func (c *chunk) ahead(distance int) *Event {
 // warmAhead prepares the events of the next instants, once they are few enough to stay in the cache. It
 // takes them all one step at a time, so that their loads overlap.
 func (q *queue) warmAhead(b *bucket) {
-	const fewestPending, mostChunks = 1024, 3
+	const fewestPending, mostChunks = 4096, 3
 	if q.pending < fewestPending || b.latest <= q.warmedUntil {
 		return
 	}

@@ -16,8 +16,8 @@ func (m *model) SetCapacity(id flow.Link, capacity sim.Rate) {
 		t.size = t.unload()
 	}
 	// The bytes are scaled, so that carried / capacity stays the time that the resource was busy.
-	r.carried *= float64(capacity / r.capacity)
-	r.setCapacity(capacity)
+	r.carried *= float64(capacity / m.Capacity(id))
+	m.pages[id/pageSize].setCapacity(id, capacity)
 	for _, t := range transfers {
 		t.load()
 	}

@@ -3,6 +3,7 @@ package perlink
 import (
 	"math"
 
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/internal/transport"
 	"hpcsim/sim"
 )
@@ -66,9 +67,14 @@ func (l *loading) giveToLinks(bytes float64) {
 	legs, hops := n.route(d)
 	l.hops = max(l.hops, int32(hops))
 	for _, leg := range legs {
+		for _, id := range leg.links {
+			prefetch.Object(n.model.resource(n.Base + id).sharing)
+		}
+	}
+	for _, leg := range legs {
 		first := len(l.links)
 		for _, id := range leg.links {
-			if r := n.model.resource(n.Base + id); r.capacity != sim.Unlimited {
+			if r := n.model.resource(n.Base + id); r.isLimited() {
 				l.links = append(l.links, use{resource: r, share: leg.share * bytes / l.size, kind: link, startsPath: len(l.links) == first})
 				l.give(&l.links[len(l.links)-1], leg.share)
 			}
@@ -79,12 +85,17 @@ func (l *loading) giveToLinks(bytes float64) {
 // maxReroutings bounds the cost of a transfer whose paths keep lagging.
 const maxReroutings = 3
 
+// worthRerouting is the least gain, as a share of a transfer's time, for which it is rerouted.
+const worthRerouting = 0.1
+
 // reroute deals out afresh the bytes on the paths that lag, as routers do that choose for each packet. It returns the link to wait for.
-func (t *transfer) reroute() *use {
+func (t *transfer) reroute(before float64) *use {
 	n, l := t.network, loading{transfer: t}
 	l.giveToLinks(t.unloadLinks())
 	last, picoseconds := n.model.slowest(t.links)
-	if t.reroutings++; last != nil && t.reroutings < maxReroutings {
+	if t.reroutings++; picoseconds > (1-worthRerouting)*before {
+		t.reroutings = maxReroutings // all paths are as busy
+	} else if last != nil && t.reroutings < maxReroutings {
 		t.checkAt(n.Engine.Now().Add(roundUp(picoseconds / 2)))
 	}
 	return last

@@ -12,6 +12,7 @@ import (
 	"sort"
 
 	"hpcsim/internal/base/pool"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/base/stopwatch"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -21,9 +22,21 @@ import (
 
 const pageSize = 64
 
+// A page is resources with consecutive numbers.
+type page struct {
+	resources  [pageSize]resource
+	capacities [pageSize]sim.Rate
+}
+
+func (p *page) setCapacity(id flow.Link, capacity sim.Rate) {
+	if p.capacities[id%pageSize] = capacity; capacity != sim.Unlimited {
+		p.resources[id%pageSize].perByte = float64(sim.Second) / float64(capacity)
+	}
+}
+
 type model struct {
 	engine *sim.Engine
-	pages  []*[pageSize]resource // nil until first used, since a job may touch few of the resources
+	pages  []*page // nil until first used, since a job may touch few of the resources
 	count  flow.Link
 	blocks []block
 	cut    map[*resource]bool
@@ -49,7 +62,7 @@ func (m *model) AddLinks(count int, capacity func(i int) sim.Rate) flow.Link {
 	first := m.count
 	m.count += flow.Link(count)
 	m.blocks = append(m.blocks, block{first, capacity})
-	m.pages = append(m.pages, make([]*[pageSize]resource, (int(m.count)+pageSize-1)/pageSize-len(m.pages))...)
+	m.pages = append(m.pages, make([]*page, (int(m.count)+pageSize-1)/pageSize-len(m.pages))...)
 	if first%pageSize != 0 && m.pages[first/pageSize] != nil {
 		m.fillPage(first)
 	}
@@ -59,10 +72,17 @@ func (m *model) AddLinks(count int, capacity func(i int) sim.Rate) flow.Link {
 func (m *model) resource(id flow.Link) *resource {
 	number := uint32(id) / pageSize
 	if m.pages[number] == nil {
-		m.pages[number] = new([pageSize]resource)
+		m.pages[number] = new(page)
 		m.fillPage(id - id%pageSize)
 	}
-	return &m.pages[number][uint32(id)%pageSize]
+	return &m.pages[number].resources[uint32(id)%pageSize]
+}
+
+// warm prefetches a resource that is in use.
+func (m *model) warm(id flow.Link) {
+	if page := m.pages[uint32(id)/pageSize]; page != nil {
+		prefetch.Line(&page.resources[uint32(id)%pageSize])
+	}
 }
 
 func (m *model) fillPage(from flow.Link) {
@@ -73,16 +93,19 @@ func (m *model) fillPage(from flow.Link) {
 			after++
 		}
 		b := m.blocks[after-1]
-		page[id%pageSize].id = id
-		page[id%pageSize].setCapacity(b.capacity(int(id - b.first)))
+		page.resources[id%pageSize].id = id
+		page.setCapacity(id, b.capacity(int(id-b.first)))
 	}
 }
 
-func (m *model) Capacity(id flow.Link) sim.Rate { return m.resource(id).capacity }
+func (m *model) Capacity(id flow.Link) sim.Rate {
+	m.resource(id)
+	return m.pages[id/pageSize].capacities[id%pageSize]
+}
 
 func (m *model) Carried(id flow.Link) float64 {
 	if page := m.pages[id/pageSize]; page != nil {
-		return page[id%pageSize].carried
+		return page.resources[id%pageSize].carried
 	}
 	return 0
 }
@@ -91,7 +114,7 @@ func (m *model) Moved(at sim.Time) iter.Seq2[flow.Link, float64] {
 	return func(yield func(flow.Link, float64) bool) {
 		for _, page := range m.pages {
 			for i := 0; page != nil && i < pageSize; i++ {
-				if r := &page[i]; r.carried > 0 && !yield(r.id, r.carried-float64(r.capacity)*r.backlog(at).Seconds()) {
+				if r := &page.resources[i]; r.carried > 0 && !yield(r.id, r.carried-float64(page.capacities[i])*r.backlog(at).Seconds()) {
 					return
 				}
 			}

@@ -7,16 +7,15 @@ import (
 // standingQueue is how long traffic that comes to a resource now waits behind those of long transfers. Each
 // of them has a packet there. Once they ask for more than the resource has, each further one fills a buffer too.
 func (n *network) standingQueue(r *resource, k kind) sim.Time {
-	s := n.model.catchUp(r)
-	if s == nil {
+	if n.model.catchUp(r) == nil {
 		return 0
 	}
-	bytes := s.weight * float64(n.PacketSize)
-	if fills := k == link || k == ejection && !n.CongestionControl; fills && s.weight > 1 {
+	bytes := r.weight * float64(n.PacketSize)
+	if fills := k == link || k == ejection && !n.CongestionControl; fills && r.weight > 1 {
 		if n.RouterBuffer == 0 {
 			return r.backlog(n.Engine.Now())
 		}
-		bytes += (s.weight - 1) * float64(n.RouterBuffer)
+		bytes += (r.weight - 1) * float64(n.RouterBuffer)
 	}
 	return min(sim.Time(min(bytes*r.perByte, 1<<62)), r.backlog(n.Engine.Now()))
 }
@@ -53,11 +52,7 @@ func (u *use) urgency(n *network, pace float64) float64 {
 	if pace == 0 || u.kind == beside || u.kind == ejection && n.CongestionControl {
 		return 1
 	}
-	others := 0.0
-	if u.sharing != nil {
-		others = u.sharing.weight
-	}
-	return min(1, (others+1)*u.perByte/pace)
+	return min(1, (u.resource.weight+1)*u.perByte/pace)
 }
 
 // noteIncast counts a buffer for each transfer by which the receiver is busier than twice the sender.

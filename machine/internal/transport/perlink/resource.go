@@ -10,12 +10,13 @@ import (
 
 // A resource is a link, an interface, a memory or a server. It fills one cache line.
 type resource struct {
-	capacity sim.Rate
-	perByte  float64 // picoseconds
-	carried  float64
+	perByte float64 // picoseconds; 0 for no limit
+	carried float64
 	// idleAt is when it will have served all that it has been given, and trainsUntil the trains among that.
 	idleAt, trainsUntil sim.Time
 	sharing             *sharing // nil while it serves no long transfer
+	// weight is the sum of those of its long transfers, as of when the sharing was last brought up to date.
+	weight float64
 	// period counts the times that it has run out of long transfers.
 	period uint32
 	id     flow.Link
@@ -24,11 +25,7 @@ type resource struct {
 	expected float64
 }
 
-func (r *resource) setCapacity(capacity sim.Rate) {
-	if r.capacity = capacity; capacity != sim.Unlimited {
-		r.perByte = float64(sim.Second) / float64(capacity)
-	}
-}
+func (r *resource) isLimited() bool { return r.perByte > 0 }
 
 func (r *resource) timeFor(bytes float64) sim.Time { return roundUp(bytes * r.perByte) }
 
@@ -46,18 +43,20 @@ func roundUp(picoseconds float64) sim.Time {
 // A sharing is the long transfers that a resource has not finished. All get the same bytes for each unit of their
 // weight, so one counter tells how far each has come. It is brought up to date only when someone looks.
 type sharing struct {
-	served    float64
+	served float64
+	// nextEnd is the top of ends. With it, what most visits read lies in one cache line.
+	nextEnd   float64
 	since     sim.Time // after the present while trains come first
-	weight    float64
 	transfers int
-	ends      heap.Heap[end] // by the value of served at which they end
+	resource  *resource
 	// waiters are the transfers that this resource is likely to finish last. Only for them does it fire events.
-	waiters  heap.Heap[*transfer]
-	wake     sim.Time // when its one valid event fires
-	resource *resource
-	model    *model
+	waiters heap.Heap[*transfer]
 
-	firstEnds [2]heap.Entry[end] // spares most an allocation
+	ends  heap.Heap[end] // by the value of served at which they end
+	wake  sim.Time       // when its one valid event fires
+	model *model
+
+	firstEnd [1]heap.Entry[end] // spares most an allocation
 }
 
 // An end is transfers that finish together.
@@ -75,9 +74,9 @@ func (m *model) add(r *resource, bytes float64, w float64) (mark float64) {
 	if s == nil {
 		s = m.sharings.Get()
 		if s.ends == nil {
-			s.ends = s.firstEnds[:0]
+			s.ends = s.firstEnd[:0]
 		}
-		s.served, s.since, s.weight, s.wake, s.resource, s.model = 0, max(now, r.trainsUntil), 0, sim.Never, r, m
+		s.served, s.since, s.nextEnd, s.wake, s.resource, s.model = 0, max(now, r.trainsUntil), math.Inf(1), sim.Never, r, m
 		r.sharing = s
 	}
 	mark = s.served + bytes/w
@@ -86,14 +85,14 @@ func (m *model) add(r *resource, bytes float64, w float64) (mark float64) {
 	} else {
 		s.ends.Push(mark, end{w, 1})
 	}
-	s.weight, s.transfers = s.weight+w, s.transfers+1
+	r.weight, s.transfers, s.nextEnd = r.weight+w, s.transfers+1, min(s.nextEnd, mark)
 	r.carried, r.idleAt = r.carried+bytes, max(r.idleAt, now).Add(sim.Time(min(bytes*r.perByte, 1<<62)))
 	return mark
 }
 
 // untilNextEnd is in picoseconds from since.
 func (s *sharing) untilNextEnd() float64 {
-	return max(s.ends[0].Key-s.served, 0) * s.weight * s.resource.perByte
+	return max(s.nextEnd-s.served, 0) * s.resource.weight * s.resource.perByte
 }
 
 // catchUp serves a resource's long transfers up to the present. It returns nil if none is left.
@@ -104,16 +103,23 @@ func (m *model) catchUp(r *resource) *sharing {
 	}
 	elapsed := float64(now - s.since)
 	slack := elapsed*2e-15 + 2e-3 // more than roundUp forgives
-	for s.since = now; s.transfers > 0; {
+	anyEnded := false
+	for s.since = now; s.transfers > 0; anyEnded = true {
 		needed := s.untilNextEnd()
 		if needed > elapsed+slack {
-			s.served += max(elapsed, 0) / (s.weight * r.perByte)
+			s.served += max(elapsed, 0) / (r.weight * r.perByte)
+			if s.served < s.nextEnd && !anyEnded {
+				return s
+			}
 			break
 		}
-		elapsed, s.served = elapsed-needed, max(s.served, s.ends[0].Key)
-		for mark := s.ends[0].Key; len(s.ends) > 0 && s.ends[0].Key == mark; {
+		elapsed, s.served = elapsed-needed, max(s.served, s.nextEnd)
+		for len(s.ends) > 0 && s.ends[0].Key == s.nextEnd {
 			ended := s.ends.Remove(0)
-			s.weight, s.transfers = s.weight-ended.weight, s.transfers-ended.transfers
+			r.weight, s.transfers = r.weight-ended.weight, s.transfers-ended.transfers
+		}
+		if len(s.ends) > 0 {
+			s.nextEnd = s.ends[0].Key
 		}
 	}
 	return s.settle()
@@ -122,7 +128,7 @@ func (m *model) catchUp(r *resource) *sharing {
 // takeBack undoes add for the bytes that are left. The transfer's end stays in the heap, beside one that cancels it.
 func (s *sharing) takeBack(mark float64, w float64, left float64) {
 	s.ends.Push(mark, end{-w, -1})
-	s.weight, s.resource.idleAt = s.weight-w, s.resource.idleAt-sim.Time(left*s.resource.perByte)
+	s.resource.weight, s.resource.idleAt = s.resource.weight-w, s.resource.idleAt-sim.Time(left*s.resource.perByte)
 	if s.transfers--; s.settle() != nil {
 		s.arm()
 	}
@@ -138,7 +144,7 @@ func (s *sharing) settle() *sharing {
 	if s.transfers > 0 {
 		return s
 	}
-	s.resource.sharing, s.wake, s.ends = nil, sim.Never, s.ends[:0]
+	s.resource.sharing, s.resource.weight, s.wake, s.ends = nil, 0, sim.Never, s.ends[:0]
 	s.resource.period++
 	s.model.sharings.Put(s)
 	return nil

@@ -25,6 +25,7 @@ type leg struct {
 // route returns the legs of some bytes, and the hops whose latency they pay. The legs are good until the next call.
 func (n *network) route(d need) (legs []leg, hops int) {
 	fixed := n.Fixed(d.from, d.to)
+	n.warm(fixed)
 	if n.legs = n.legs[:0]; n.Paths == nil || len(fixed) == 0 {
 		return append(n.legs, leg{fixed, 1}), len(fixed)
 	} else if n.Even {
@@ -46,6 +47,9 @@ func (n *network) route(d need) (legs []leg, hops int) {
 	}
 	paths := n.Candidates(d.from, d.to, d.quanta)
 	for _, path := range paths {
+		n.warm(path.Links)
+	}
+	for _, path := range paths {
 		for _, id := range path.Links {
 			n.measure(id, &d)
 		}
@@ -58,6 +62,13 @@ func (n *network) route(d need) (legs []leg, hops int) {
 	return n.legs, hops
 }
 
+// warm starts to load the links of a path together, which is much quicker than one by one as they are needed.
+func (n *network) warm(links []flow.Link) {
+	for _, id := range links {
+		n.model.warm(n.Base + id)
+	}
+}
+
 // measure tells the dealer by how much a link's other traffic would delay some bytes, as a share of the time that they have.
 func (n *network) measure(id flow.Link, d *need) transport.Load {
 	r, now := n.model.resource(n.Base+id), n.Engine.Now()
@@ -67,8 +78,8 @@ func (n *network) measure(id flow.Link, d *need) transport.Load {
 		if d.isTrain {
 			// A detour is no faster than a queue that is shorter than a further hop.
 			delay = float64(max(n.outlook(r)-n.HopLatency, 0))
-		} else if delay = float64(r.backlog(now)); n.model.catchUp(r) != nil {
-			delay = min(delay, float64(max(r.trainsUntil-now, 0))+r.sharing.weight*d.bytes*r.perByte)
+		} else {
+			delay = min(float64(r.backlog(now)), float64(max(r.trainsUntil-now, 0))+r.weight*d.bytes*r.perByte)
 		}
 		load.Asked = delay / d.picoseconds
 	}
@@ -88,7 +99,7 @@ func (n *network) takeDeal(paths []transport.Path, quanta int) (longest int) {
 // routePacket is route for a single packet, which keeps to the fixed route unless the routing is adaptive and another promises less delay.
 func (n *network) routePacket(from, to int) (legs []leg, hops int) {
 	best := n.ForPacket(from, to)
-	if n.ByLoad {
+	if n.warm(best); n.ByLoad {
 		if wait := n.longestWait(best); wait > n.HopLatency {
 			least := float64(wait.Add(n.HopLatency.Times(len(best))))
 			n.fixed = append(n.fixed[:0], best...)

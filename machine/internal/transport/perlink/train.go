@@ -66,7 +66,19 @@ func (t *train) awaitGrant() sim.Time {
 	return granted - now - n.InjectionBandwidth.TimeFor(n.TrainSize())
 }
 
-func (t *train) Warm() { prefetch.Behind(&t.done) }
+func (t *train) Warm() {
+	if n := t.network; t.next == entering && t.in >= 0 {
+		n.model.warm(n.Ejection + flow.Link(t.in))
+	}
+	prefetch.Behind(&t.done)
+}
+
+func (t *train) WarmDeeper(int) bool {
+	if t.next >= entering {
+		prefetch.Through(t.done)
+	}
+	return false
+}
 
 func (t *train) Fire() {
 	n := t.network
@@ -128,8 +140,8 @@ func (t *train) passInterface(first flow.Link, side kind, port int32) sim.Time {
 // hold books a part of an interface for the train's bytes, and for at least a gap.
 func (t *train) hold(r *resource, k, side kind, gap sim.Time) (wait sim.Time) {
 	held, at := max(r.timeFor(float64(t.size)), gap), t.network.Engine.Now()
-	if r.capacity != sim.Unlimited {
-		r.carried += max(float64(t.size), float64(r.capacity)*gap.Seconds())
+	if r.isLimited() {
+		r.carried += max(float64(t.size), float64(gap)/r.perByte)
 	}
 	if held == 0 {
 		return 0
@@ -161,7 +173,7 @@ func (t *train) cross() {
 	for _, leg := range legs {
 		n.path = n.path[:0]
 		for _, id := range leg.links {
-			if r := n.model.resource(n.Base + id); r.capacity != sim.Unlimited && t.size > 0 {
+			if r := n.model.resource(n.Base + id); r.isLimited() && t.size > 0 {
 				n.path = append(n.path, r)
 			}
 		}

@@ -60,8 +60,8 @@ func (t *transfer) useInterface(k kind, first flow.Link, port int, share float64
 }
 
 func (t *transfer) use(k kind, id flow.Link, share float64) {
-	if r := t.network.model.resource(id); r.capacity != sim.Unlimited {
-		t.uses = append(t.uses, use{resource: r, share: share, kind: k, served: true})
+	if r := t.network.model.resource(id); r.isLimited() {
+		t.uses = append(t.uses, use{resource: r, share: share, kind: k})
 		r.expected += share
 	}
 }
@@ -69,7 +69,9 @@ func (t *transfer) use(k kind, id flow.Link, share float64) {
 // beginning is a transfer as the event at the end of its latency.
 type beginning transfer
 
-func (b *beginning) Warm() { (*transfer)(b).Warm() }
+func (b *beginning) Warm() { prefetch.Target(&b.uses) }
+
+func (b *beginning) WarmDeeper(depth int) bool { return (*transfer)(b).WarmDeeper(depth) }
 
 func (b *beginning) Fire() {
 	t := (*transfer)(b)
@@ -89,13 +91,15 @@ func (t *transfer) checkAt(at sim.Time) {
 }
 
 func (t *transfer) Warm() {
-	for i := range t.uses {
-		prefetch.Line(t.uses[i].resource)
-	}
-	for i := range t.links {
-		prefetch.Line(t.links[i].resource)
-	}
+	prefetch.Target(&t.uses)
+	prefetch.Target(&t.links)
 	prefetch.Behind(&t.done)
+}
+
+func (t *transfer) WarmDeeper(depth int) bool {
+	warmUses(t.uses, depth)
+	warmUses(t.links, depth)
+	return depth == 0
 }
 
 func (t *transfer) Fire() {
@@ -106,11 +110,12 @@ func (t *transfer) Fire() {
 	t.stopWaiting()
 	last, _ := m.slowest(t.uses)
 	if last == nil {
-		if last, _ = m.slowest(t.links); last == nil {
+		var picoseconds float64
+		if last, picoseconds = m.slowest(t.links); last == nil {
 			t.end()
 			return
-		} else if n.ByLoad && t.reroutings < maxReroutings {
-			last = t.reroute()
+		} else if n.ByLoad && t.reroutings < maxReroutings && picoseconds > worthRerouting*float64(m.engine.Now()-t.began) {
+			last = t.reroute(picoseconds)
 		}
 	}
 	if last == nil {

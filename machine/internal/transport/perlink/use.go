@@ -1,5 +1,7 @@
 package perlink
 
+import "hpcsim/internal/base/prefetch"
+
 // A use is one transfer's work for one resource.
 type use struct {
 	*resource
@@ -34,12 +36,24 @@ func (u *use) takeBack(m *model) float64 {
 
 // slowest returns the use that is likely to be served last and the picoseconds until then, or nil if all have been.
 func (m *model) slowest(uses []use) (last *use, picoseconds float64) {
+	warmUses(uses, 1)
 	for i := range uses {
 		if u := &uses[i]; u.left(m) > 0 {
-			if needs := (u.mark - u.sharing.served) * u.sharing.weight * u.perByte; needs >= picoseconds {
+			if needs := (u.mark - u.sharing.served) * u.resource.weight * u.perByte; needs >= picoseconds {
 				last, picoseconds = u, needs
 			}
 		}
 	}
 	return last, picoseconds
+}
+
+// warmUses prefetches the resources that have work left, or at depth 1 their sharings.
+func warmUses(uses []use, depth int) {
+	for i := range uses {
+		if u := &uses[i]; !u.served && depth == 0 {
+			prefetch.Line(u.resource)
+		} else if !u.served {
+			prefetch.Object(u.sharing)
+		}
+	}
 }
