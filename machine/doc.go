@@ -2,9 +2,9 @@
 // routes, the timing of transfers across it, and the placement of a job on it.
 //
 // A [Topology] and a [Job] never change, so runs may share them. A [Network] is
-// the state of one run. A transfer on it waits out its latency, and then has its
-// max-min fair share of all that it crosses. Router buffers, virtual channels
-// and caches are not modelled.
+// the state of one run. Its [NetworkModel] decides how transfers share what
+// they cross, and only the [PacketModel] has finite buffers and virtual channels
+// in the routers. Caches are not modelled.
 //
 // # Writing a topology
 //

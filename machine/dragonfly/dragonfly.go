@@ -7,7 +7,7 @@
 //
 // With one chassis a group is all-to-all, as in Slingshot, and a minimal route has at most three hops.
 //
-// Routers have no buffers or virtual channels: contention is the sharing of link bandwidth.
+// How traffic shares the links is up to the [machine.NetworkModel].
 package dragonfly
 
 import (

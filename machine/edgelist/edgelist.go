@@ -3,7 +3,7 @@
 // The routers with nodes come first, and the switches, which have none, after
 // them. Routes are shortest paths, and do not depend on the order of the list.
 //
-// Routers have no buffers or virtual channels: contention is the sharing of link bandwidth.
+// How traffic shares the links is up to the [machine.NetworkModel].
 package edgelist
 
 import (

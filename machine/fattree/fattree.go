@@ -4,7 +4,7 @@
 // the leaves and the top has half its ports down and half up, and one at the top
 // has all down. Only the leaves taper. Switches are numbered by level, from the leaves.
 //
-// Switches have no buffers or virtual channels: contention is the sharing of link bandwidth.
+// How traffic shares the links is up to the [machine.NetworkModel].
 package fattree
 
 import (

@@ -3,8 +3,8 @@
 // dimension varying fastest.
 //
 // Links are keyed by node, dimension and direction, so a wrapped side of 2 has
-// two cables between its nodes. Routers have no buffers or virtual channels:
-// contention is the sharing of link bandwidth.
+// two cables between its nodes. How traffic shares the links is up to the
+// [machine.NetworkModel].
 package torus
 
 import (
