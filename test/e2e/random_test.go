@@ -131,6 +131,11 @@ func checkNoEffect(t *testing.T, keys drawnKeys, noted []string, with trial) {
 // mustRun returns the arguments that some scenario of a workload must have run with.
 func mustRun(d *drawer, kind workloads.Kind) []string {
 	arguments := d.machines(kind)
+	if !kind.UsesDPUs {
+		for _, model := range networkModels {
+			arguments = append(arguments, "model.network="+model)
+		}
+	}
 	for _, key := range d.section("Workload `" + kind.Name + "`") {
 		if slices.Contains(mainChoices, key.Name) {
 			for _, choice := range key.Choices {

@@ -58,7 +58,11 @@ var valuesOfKey = map[string]string{
 	"elements": "1 2 17 64 257 1000 2053", "query_length": "2 3 16 64 64", "rows": "1 2 7 65", "cols": "1 2 7 65", "speed": "0 0.01 0.5 1",
 	"series_column": "1", "query_column": "1", "pause": "1ms 10ms", "share": "0 0.01 0.25", "count": "0 1 2", "segments": "1 2 3",
 	"flops": "1e6 1e9 3.7e12", "warmup": "0 1", "repetitions": "1 2", "dumps": "1 2 3", "iterations": "1 2 3 5", "every": "1 1 2 3", "base_ranks": "1 2 7", "particles_per_rank": "0 1 3 7",
+	"max_packet_hops": "1e8 1e9",
 }
+
+// networkModels are dealt to the scenarios of a workload, and each must run.
+var networkModels = []string{"flow", "packet", "auto"}
 
 // mainChoices are given in every scenario, and each of their choices must run.
 var mainChoices = []string{"workload.benchmark", "workload.method", "workload.strategy", "workload.op"}
@@ -322,7 +326,16 @@ func (d *drawer) surroundings(keys drawnKeys) {
 func (d *drawer) scenario(kind workloads.Kind) drawnKeys {
 	keys := drawnKeys{"seed": fmt.Sprint(d.IntN(100), ",", 100+d.IntN(100))}
 	d.unit, d.redraw = []int{1, 8, 8, 32 << 10}[d.IntN(4)], map[string]func() string{}
-	d.machine(keys, kind)
+	if !kind.UsesDPUs {
+		keys["model.network"] = d.deal("model", networkModels)
+	}
+	byPackets := keys["model.network"] == "packet"
+	if byPackets {
+		d.unit = min(d.unit, 64) // its work grows with the bytes
+	}
+	if d.machine(keys, kind); byPackets && keys["machine.kind"] != "" && keys["machine.packet_size"] == "" {
+		keys["machine.packet_size"] = d.pick("64", "512", "4096")
+	}
 	if d.job(keys, kind.Name, "workload.", "job."); !kind.UsesDPUs {
 		d.surroundings(keys)
 	}

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -228,6 +230,56 @@ func TestBuiltInScenariosShowTheirIdeas(t *testing.T) {
 			ideas[name](t, runs(t, name+smaller[name]))
 			if testheavy.Whole() && smaller[name] != "" {
 				ideas[name](t, runs(t, name))
+			}
+		})
+	}
+}
+
+// tiny has the overrides that make each built-in scenario on a preset's network take a moment, whether or not it still shows its idea.
+var tiny = map[string]string{
+	"allocation":          "job.nodes=16",
+	"allreduce":           "job.nodes=8 workload.size=8B,64KiB",
+	"buffer-and-stripe":   "job.nodes=24 job.ranks_per_node=1 workload.buffer_size=2MiB,12MiB",
+	"collate-vs-tree":     "job.nodes=8 job.ranks_per_node=2 workload.events=10",
+	"dragonfly-routing":   "job.nodes=32 workload.shift=16",
+	"frontier-interfaces": "workload.window=2 job.ranks_per_node=1,8",
+	"lost-ost":            "job.nodes=4 job.ranks_per_node=2",
+	"memory-tiers":        "job.ranks_per_node=4",
+	"mira-placement":      "job.nodes=32 job.ranks_per_node=1 workload.aggregators=2",
+	"node-aware":          "job.nodes=4 job.ranks_per_node=4 workload.size=2KiB,64KiB",
+	"noise":               "job.nodes=4",
+	"other-jobs":          "job.nodes=8 other_job.1.nodes=16",
+	"pim-search":          "job.nodes=4 workload.elements=4096",
+	"pingpong":            "job.nodes=32",
+	"shared-storage":      "job.nodes=32 job.ranks_per_node=1 other_job.1.nodes=32 other_job.1.ranks_per_node=1",
+	"slow-node":           "job.nodes=128 workload.iterations=1",
+	"stencil-checkpoint":  "job.nodes=8 workload.iterations=10",
+	"summit-pingpong":     "",
+	"tapioca-vs-mpi-io":   "job.nodes=32 job.ranks_per_node=1",
+	"theta-placement":     "job.nodes=32 job.ranks_per_node=1 workload.aggregators=2",
+	"tree-fanout":         "job.nodes=4 workload.events=10 workload.fanout=2,64",
+	"tree-placement":      "job.nodes=8 job.ranks_per_node=4 machine.partition=32 workload.events=10",
+}
+
+var onNetworkPreset = regexp.MustCompile(`(?m)^(preset = |"machine\.preset" = \[)"`)
+
+func TestBuiltInScenariosOnPresetsVerifyUnderFlowAndAuto(t *testing.T) {
+	t.Parallel()
+	var onPresets []string
+	for _, name := range scenarios.Examples.Names() {
+		if text := execute(t, "init "+name+" -"); onNetworkPreset.MatchString(text) && !strings.Contains(text, `preset = "upmem`) {
+			onPresets = append(onPresets, name)
+		}
+	}
+	require.ElementsMatch(t, onPresets, slices.Collect(maps.Keys(tiny)))
+	for _, name := range onPresets {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			flow, auto := runs(t, name+" model.network=flow "+tiny[name]), runs(t, name+" model.network=auto "+tiny[name])
+			require.NotEmpty(t, flow)
+			for point, r := range flow {
+				assert.Positive(t, r.seconds(), point)
+				assert.Positive(t, auto[point].seconds(), point)
 			}
 		})
 	}
