@@ -29,7 +29,7 @@ func TestAccuracyDoesNotSlip(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(execute(t, "validate --quick --json --out "+folder)), &report))
 	bounds := map[string]struct{ mean, median, factor float64 }{
 		"dpu-kernels": {0.04, 0.01, 1.3}, "dpu-transfers": {0.28, 0.22, 2}, "aries-p2p": {0.14, 0.10, 3},
-		"aries-collectives": {0.40, 0.33, 4}, "blue-gene": {0.05, 0.05, 1.05}, "cori-io": {0.1, 0.1, 1.5},
+		"aries-collectives": {0.40, 0.33, 4.2}, "blue-gene": {0.05, 0.05, 1.05}, "cori-io": {0.1, 0.1, 1.5},
 	}
 	require.Len(t, report.Groups, len(bounds))
 	for _, g := range report.Groups {

@@ -85,7 +85,7 @@ func TestMPIIOHasOneBufferAndFlushesAtEveryCall(t *testing.T) {
 	assert.EqualValues(t, 10, metrics(t, scenario, "workload.method=tapioca")["storage_requests"])
 }
 
-const ior = "model.tolerance = 0.01\njob.ranks_per_node = 4\nworkload = {bytes_per_rank = '8 MiB', segments = 4}\n"
+const ior = "job.ranks_per_node = 4\nworkload = {bytes_per_rank = '8 MiB', segments = 4}\n"
 
 var filePerRank = []string{"workload.method=independent", "workload.files=per-rank"}
 
