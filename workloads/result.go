@@ -10,6 +10,7 @@ import (
 
 	"hpcsim/machine"
 	"hpcsim/sim"
+	"hpcsim/workloads/internal/cost"
 )
 
 // A Result is what a run measured.
@@ -66,10 +67,7 @@ const (
 // SetLimit records the resource that was the limit of a run that lasted elapsed, and what the network's model has to say of it.
 func (r *Result) SetLimit(network *machine.Network, elapsed sim.Time) {
 	r.NameLimit(LatencyBound, LatencyBound)
-	r.Notes = append(r.Notes, network.Omissions()...)
-	if hops := network.PacketHops(); hops > 0 {
-		r.Metrics["packet_hops"] = float64(hops)
-	}
+	r.Notes = cost.Report(network, r.Metrics, r.Notes)
 	busiest, ok := network.Busiest()
 	if !ok || elapsed == 0 {
 		return

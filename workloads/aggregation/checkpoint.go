@@ -43,6 +43,9 @@ func (k *Checkpoint) Memory(p *platform.Platform, count int) sim.Bytes {
 	return w.Memory(p) + sim.Bytes(min(float64(kept)*float64(count), most))
 }
 
+// PacketHops estimates the packet model's work for one checkpoint.
+func (k *Checkpoint) PacketHops(p *platform.Platform) float64 { return k.workload.PacketHops(p) }
+
 // Checkpoints are the repeats of a Checkpoint on one world. Each has new files.
 type Checkpoints struct {
 	workload *workload

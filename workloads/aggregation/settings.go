@@ -10,6 +10,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 	"hpcsim/workloads/internal/shared"
 	"hpcsim/workloads/internal/unfelt"
 )
@@ -167,4 +168,13 @@ func (w *workload) Memory(p *platform.Platform) sim.Bytes {
 		blocks = 0
 	}
 	return workloads.MemoryOfJob(p, deeperStack+library) + sim.Bytes(perChunk*chunks+perBlock*blocks) + workloads.MemoryOfFlows(p, flows, nearby)
+}
+
+// PacketHops counts the data's way to storage, and before that to an aggregator, each as far as between any two ranks.
+func (w *workload) PacketHops(p *platform.Platform) float64 {
+	legs := 2.0
+	if w.method == independent {
+		legs = 1
+	}
+	return legs * cost.Packets(&p.Spec, w.layout.total) * max(cost.RoutersAtRandom(p), 1)
 }

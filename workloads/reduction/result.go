@@ -8,6 +8,7 @@ import (
 
 	"hpcsim/sim"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 )
 
 func (r *run) result() *workloads.Result {
@@ -33,7 +34,7 @@ func (r *run) result() *workloads.Result {
 	if r.tool != nil {
 		r.tool.describe(result)
 	}
-	result.Notes, result.Files = append(result.Notes, r.notes...), r.files()
+	result.Notes, result.Files = cost.Report(r.world.Network(), m, append(result.Notes, r.notes...)), r.files()
 	return result
 }
 

@@ -6,11 +6,13 @@ package reduction
 import (
 	"fmt"
 
+	"hpcsim/machine/mpi"
 	"hpcsim/machine/overlay"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 	"hpcsim/workloads/internal/tau"
 	"hpcsim/workloads/internal/unfelt"
 )
@@ -150,4 +152,18 @@ func (w *workload) Memory(p *platform.Platform) sim.Bytes {
 	const perRank, perCounter = 3600, 64
 	timers, _ := w.source.names(0)
 	return workloads.MemoryOfJob(p, perRank) + perCounter*sim.Bytes(len(timers.names)*len(w.columns)*w.binning.bins)
+}
+
+// PacketHops counts the statistics and the histograms of each dump, as if every event had histograms.
+func (w *workload) PacketHops(p *platform.Platform) float64 {
+	const perStatistic, perBin = 48, 4
+	timers, _ := w.source.names(0)
+	cells, collectives := len(timers.names)*len(w.columns), cost.CollectivesOn(p)
+	statistics, histogram := sim.Bytes(cells*perStatistic), sim.Bytes(perBin*w.binning.bins)
+	if w.method == tree {
+		return float64(w.dumps) * collectives.PacketHops(mpi.OpReduce, mpi.Linear, statistics+sim.Bytes(cells)*histogram)
+	} else if w.batched {
+		cells, histogram = 1, sim.Bytes(cells)*histogram
+	}
+	return float64(w.dumps) * (collectives.PacketHops(mpi.OpAllreduce, mpi.Auto, statistics) + float64(cells)*collectives.PacketHops(mpi.OpReduce, mpi.Auto, histogram))
 }

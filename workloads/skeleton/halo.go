@@ -50,6 +50,8 @@ func (h *halo) memory(p *platform.Platform, _ int) sim.Bytes {
 	return grid.Memory(p, h.facesOf(p.Job.Ranks()/2))
 }
 
+func (h *halo) PacketHops(p *platform.Platform) float64 { return grid.PacketHops(p, h.facesOf) }
+
 func (h *halo) start(int) performance {
 	run := func(c *mpi.Comm, call int) { grid.Exchange(c, h.facesOf(c.Rank()), call) }
 	return performance{run, func(r *phaseReport) { r.Grid, r.Faces = h.grid, h.faces }}

@@ -40,6 +40,12 @@ type activity interface {
 	start(calls int) performance
 }
 
+// A sender is an activity that uses the network.
+type sender interface {
+	// PacketHops estimates those of one call.
+	PacketHops(p *platform.Platform) float64
+}
+
 // A performance is an activity on one world.
 type performance struct {
 	// run does a rank's part of the call of that number, from 0.

@@ -118,3 +118,12 @@ func (s *skeleton) Memory(p *platform.Platform) sim.Bytes {
 	}
 	return sim.Bytes(min(total, most))
 }
+
+func (s *skeleton) PacketHops(p *platform.Platform) (hops float64) {
+	for _, ph := range s.phases {
+		if activity, ok := ph.activity.(sender); ok {
+			hops += float64(ph.calls) * activity.PacketHops(p)
+		}
+	}
+	return hops
+}

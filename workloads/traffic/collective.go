@@ -43,6 +43,10 @@ func (w *collective) Check(keys *settings.Table, p *platform.Platform) {
 	w.Operation.Check(keys, p)
 }
 
+func (w *collective) PacketHops(p *platform.Platform) float64 {
+	return float64(w.iterations) * w.Operation.PacketHops(p)
+}
+
 func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	run, check := w.Trial(p.Job.Ranks())
 	world := p.NewWorld()

@@ -4,7 +4,6 @@ package traffic
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"hpcsim/internal/input/table"
@@ -13,23 +12,30 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 )
 
 // Flows returns the workload that moves bytes between nodes with no MPI costs.
 func Flows() workloads.Kind {
 	return workloads.Kind{
-		Name: "flows", Summary: "transfers between nodes, from a pattern or a CSV file, with no MPI costs",
-		Read:     readFlows,
-		Columns:  []workloads.Column{{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "mean flow", Name: "mean_flow_s"}, {Header: "limit", Name: "limit"}},
+		Name: "flows", Summary: "transfers between nodes, from a pattern or a CSV file, at once or at a steady load, with no MPI costs",
+		Read: readFlows,
+		Columns: []workloads.Column{
+			{Header: "accepted load", Name: "accepted_load"}, {Header: "mean latency", Name: "mean_latency_s"}, {Header: "p99 latency", Name: "p99_latency_s"},
+			{Header: "state", Name: "state", Usual: "steady"},
+			{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "mean flow", Name: "mean_flow_s"}, {Header: "limit", Name: "limit"},
+		},
 		Work:     []string{"data_bytes"},
-		WorkKeys: []string{"file", "pattern", "size", "max_size", "flows_per_node", "shift"},
+		WorkKeys: []string{"file", "pattern", "size", "max_size", "flows_per_node", "shift", "hotspot_share", "load", "duration", "warmup"},
 	}
 }
 
 type flows struct {
 	file      string
 	pattern   flowPattern
+	offer     offer
 	transfers []transfer // from the file
+	atLoad    bool       // the pattern is offered steadily, and not as one batch
 }
 
 type transfer struct {
@@ -42,17 +48,22 @@ func readFlows(keys *settings.Table) workloads.Workload {
 	return &flows{
 		file:    settings.Path("file", "CSV of src,dst,bytes,start_s in node numbers; start_s is optional").Read(keys),
 		pattern: readFlowPattern(keys),
+		offer:   readOffer(keys),
 	}
 }
 
 func (f *flows) Check(keys *settings.Table, p *platform.Platform) {
+	f.atLoad = f.file == "" && (keys.Given("load") || f.pattern.name == uniform)
 	switch {
+	case f.atLoad:
+		f.offer.check(keys, p, &f.pattern)
 	case f.file == "":
-		f.pattern.check(keys, len(p.Job.Nodes()))
-	case keys.Given("pattern"):
-		keys.Reject("pattern", "cannot be used with `workload.file`", "give one of the two")
+		keys.Unused("without `load`", "duration", "warmup")
+		f.pattern.check(keys, p)
+	case keys.Given("pattern") || keys.Given("load"):
+		keys.Reject(keys.FirstGiven("pattern", "load"), "cannot be used with `workload.file`", "give one of the two")
 	default:
-		keys.Unused("with a file", "size", "max_size", "flows_per_node", "shift")
+		keys.Unused("with a file", "size", "max_size", "flows_per_node", "shift", "hotspot_share", "duration", "warmup")
 		if err := f.load(p.Topology); err != nil {
 			keys.RejectFile("file", err)
 		} else if len(f.transfers) == 0 {
@@ -76,20 +87,50 @@ func (f *flows) load(topology machine.Topology) error {
 }
 
 func (f *flows) Memory(p *platform.Platform) sim.Bytes {
-	count, reach := len(f.transfers), 1.0
-	if f.file == "" {
-		count = f.pattern.count(len(p.Job.Nodes()))
+	atOnce := cost.Transfers{Count: float64(f.pattern.senders * f.pattern.flowsEach()), Size: sim.Bytes(f.pattern.meanSize()), Reach: 1}
+	if f.file != "" {
+		atOnce.Count = float64(len(f.transfers))
+		atOnce.Size = sim.Bytes(cost.Mean(len(f.transfers), func(i int) float64 { return float64(f.transfers[i].size) }))
+	} else if f.pattern.name == shift || f.pattern.name == neighbour {
+		atOnce.Reach = 0.3
 	}
-	if f.file == "" && f.pattern.name == "shift" {
-		reach = 0.3
+	if f.atLoad {
+		atOnce.Count = f.offer.mostUnderWay(p)
 	}
-	return workloads.MemoryOfFlows(p, float64(count), reach)
+	const perTransfer = 100 // its record and its events
+	return atOnce.Memory(p) + sim.Bytes(perTransfer*atOnce.Count)
+}
+
+func (f *flows) PacketHops(p *platform.Platform) (hops float64) {
+	if f.file != "" {
+		for _, t := range f.transfers {
+			hops += cost.Packets(&p.Spec, t.size) * cost.Routers(p, t.from, t.to)
+		}
+		return hops
+	}
+	count := float64(f.pattern.senders * f.pattern.flowsEach())
+	if f.atLoad {
+		count = f.offer.messagesIn(f.offer.duration)
+	}
+	return count * cost.Packets(&p.Spec, sim.Bytes(f.pattern.meanSize())) * f.pattern.meanRouters(p)
 }
 
 func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
+	run := f.runBatch
+	if f.atLoad {
+		run = f.offer.run
+	}
+	result, err := run(ctx, p)
+	if err == nil && p.MPI.Processor != nil {
+		result.Notes = append(result.Notes, "noise and slow nodes have no effect on flows, which use no processor")
+	}
+	return result, err
+}
+
+func (f *flows) runBatch(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	transfers := f.transfers
 	if f.file == "" {
-		transfers = f.pattern.generate(p.Job.Nodes(), p.Seed)
+		transfers = f.pattern.batch(p.Job.Nodes(), p.Seed)
 	}
 	network := p.NewNetwork()
 	engine, finishes := network.Engine(), make([]sim.Time, len(transfers))
@@ -107,26 +148,18 @@ func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 		return nil, err
 	}
 
-	leastHops := math.MaxInt
-	if p.Faults.Any() {
-		leastHops = 1 // a detour can be shorter than a dragonfly's route
-	}
 	var last sim.Time
 	var bytes, durations float64
 	seconds := make([]float64, len(transfers))
 	for i, t := range transfers {
-		if finishes[i] < t.start.Add(p.Spec.HopLatency.Times(min(p.Topology.Hops(t.from, t.to), leastHops))) {
+		if finishes[i] < t.start.Add(t.leastCrossing(p)) {
 			return nil, workloads.WrongAnswer("flow %d never ended, or ended before its latency was over", i)
 		}
 		last, seconds[i] = max(last, finishes[i]), finishes[i].Seconds()
 		bytes, durations = bytes+float64(t.size), durations+(finishes[i]-t.start).Seconds()
 	}
-	allEnded := last
-	if network.Shared() {
-		allEnded = engine.Now()
-	}
-	if busiest, ok := network.Busiest(); ok && busiest.Seconds() > allEnded.Seconds()*(1+1e-9)+1e-12 {
-		return nil, workloads.WrongAnswer("%s carried more than its capacity", busiest.Name)
+	if err := checkCapacities(network, last); err != nil {
+		return nil, err
 	}
 	result := workloads.NewResult(last, "every flow ended, and no resource carried more than its capacity")
 	result.SetBandwidth(bytes)
@@ -134,9 +167,6 @@ func (f *flows) Run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 	result.Metrics["flows"], result.Metrics["mean_flow_s"] = float64(len(transfers)), durations/float64(len(transfers))
 	if f.file != "" {
 		workloads.SetDetail(result, "finish_s", seconds)
-	}
-	if p.MPI.Processor != nil {
-		result.Notes = append(result.Notes, "noise and slow nodes have no effect on flows, which use no processor")
 	}
 	outside := func(node int) bool { _, found := slices.BinarySearch(p.Job.Nodes(), node); return !found }
 	if slices.ContainsFunc(transfers, func(t transfer) bool { return outside(t.from) || outside(t.to) }) {
@@ -151,7 +181,7 @@ func (flowWait) Describe() (class, detail string) { return "for its flows", "for
 
 // holdOpen keeps a process running until ended has been called some times, so that other jobs see this one at work.
 func holdOpen(engine *sim.Engine, flows int) (ended func()) {
-	holder := engine.Spawn("job of flows", 0, func(p *sim.Process) {
+	holder := engine.Spawn("flows job", 0, func(p *sim.Process) {
 		if flows > 0 {
 			p.Block(flowWait{}, nil)
 		}

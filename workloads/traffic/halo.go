@@ -124,6 +124,10 @@ func (h *halo) Memory(p *platform.Platform) sim.Bytes {
 	return grid.Memory(p, faces)
 }
 
+func (h *halo) PacketHops(p *platform.Platform) float64 {
+	return float64(h.iterations) * grid.PacketHops(p, func(rank int) []grid.Face { faces, _ := h.subdomain(rank); return faces })
+}
+
 func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	world := p.NewWorld()
 	var longestCompute sim.Time

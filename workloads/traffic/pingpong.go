@@ -10,6 +10,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 )
 
 // PingPong returns the workload that times one message between two ranks.
@@ -47,6 +48,10 @@ func (w *pingPong) Check(keys *settings.Table, p *platform.Platform) {
 // Memory counts no stacks, since all ranks but two end at once.
 func (w *pingPong) Memory(p *platform.Platform) sim.Bytes { return workloads.MemoryOfJob(p, -3000) }
 
+func (w *pingPong) PacketHops(p *platform.Platform) float64 {
+	return 2 * cost.Message(p, w.pair[0], w.pair[1], w.size)
+}
+
 func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	type ball = mpi.Sized[int]
 	const served = 41
@@ -71,6 +76,7 @@ func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	}
 	result := workloads.NewResult(world.Elapsed()/2, "the reply matches the message")
 	result.SetBandwidth(float64(w.size))
+	result.Notes = cost.Report(world.Network(), result.Metrics, result.Notes)
 	result.Metrics["hops"] = float64(p.Topology.Hops(p.Job.NodeOf(ping), p.Job.NodeOf(pong)))
 	protocol := "eager"
 	if p.MPI.NeedsHandshake(w.size) {

@@ -9,6 +9,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 )
 
 // Stream returns the workload in which pairs of ranks keep many messages in flight, as bandwidth benchmarks do.
@@ -40,7 +41,13 @@ func (s *stream) Check(keys *settings.Table, p *platform.Platform) {
 
 func (s *stream) Memory(p *platform.Platform) sim.Bytes {
 	const deeperStack, perMessage = 2048, 400
-	return workloads.MemoryOfJob(p, deeperStack+perMessage*sim.Bytes(s.window)) + workloads.MemoryOfFlows(p, float64(p.Job.Ranks()/2*s.window), 1)
+	atOnce := cost.Transfers{Count: float64(p.Job.Ranks() / 2 * s.window), Size: s.size, Reach: 1}
+	return workloads.MemoryOfJob(p, deeperStack+perMessage*sim.Bytes(s.window)) + atOnce.Memory(p)
+}
+
+func (s *stream) PacketHops(p *platform.Platform) float64 {
+	pairs := p.Job.Ranks() / 2
+	return float64(pairs*s.window) * cost.Mean(pairs, func(rank int) float64 { return cost.Message(p, rank, rank+pairs, s.size) })
 }
 
 func (s *stream) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {

@@ -7,9 +7,14 @@ import (
 	"hpcsim/workloads/internal/unfelt"
 )
 
-func (*flows) Unfelt() []string {
+func (f *flows) Unfelt() []string {
 	ranks := []string{"job.mapping", "job.ranks_per_node"}
-	return unfelt.Besides(unfelt.Compute, unfelt.Collectives, unfelt.Alltoall, unfelt.Messages, ranks)
+	keys := unfelt.Besides(unfelt.Compute, unfelt.Collectives, unfelt.Alltoall, unfelt.Messages, ranks)
+	if !f.atLoad {
+		return keys
+	}
+	// A packet is then the usual size of a message.
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "machine.packet_size" })
 }
 
 func (*pingPong) Unfelt() []string {

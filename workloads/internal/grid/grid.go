@@ -8,6 +8,7 @@ import (
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 )
 
 // MaxDimensions is the most that a grid may have.
@@ -100,14 +101,24 @@ func Exchange(c *mpi.Comm, faces []Face, iteration int) {
 // Memory estimates that of a job whose middle rank has these faces.
 func Memory(p *platform.Platform, faces []Face) sim.Bytes {
 	const deeperStack, perFace, nearby = 2400, 400, 0.1
-	flows, reach := 0, nearby
-	for _, f := range faces {
-		if f.size > p.Spec.PacketSize {
-			flows += p.Job.Ranks()
-		}
-	}
+	reach := nearby
 	if len(faces) > 0 && p.Topology.Hops(p.Job.NodeOf(p.Job.Ranks()/2), p.Job.NodeOf(faces[len(faces)-1].Neighbour)) > 2 {
 		reach = 1
 	}
-	return workloads.MemoryOfJob(p, deeperStack+perFace*sim.Bytes(len(faces))) + workloads.MemoryOfFlows(p, float64(flows), reach)
+	var total sim.Bytes
+	for _, f := range faces {
+		total += f.size
+	}
+	atOnce := cost.Transfers{Count: float64(p.Job.Ranks() * len(faces)), Size: total / sim.Bytes(max(len(faces), 1)), Reach: reach}
+	return workloads.MemoryOfJob(p, deeperStack+perFace*sim.Bytes(len(faces))) + atOnce.MemoryOfMessages(p)
+}
+
+// PacketHops estimates those of one exchange by all ranks.
+func PacketHops(p *platform.Platform, facesOf func(rank int) []Face) float64 {
+	return float64(p.Job.Ranks()) * cost.Mean(p.Job.Ranks(), func(rank int) (hops float64) {
+		for _, f := range facesOf(rank) {
+			hops += cost.Message(p, rank, f.Neighbour, f.size)
+		}
+		return hops
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 )
 
 // An Operation is a collective with its settings, on made-up data whose result is checked.
@@ -82,11 +83,18 @@ func (o Operation) Memory(p *platform.Platform) sim.Bytes {
 			flows, perRank = ranks*ranks, waitingMessage*sim.Bytes(ranks)
 		}
 	}
-	gathers := o.Op == mpi.OpAllgather || o.Op == mpi.OpGather || o.Op == mpi.OpScatter || o.Op == mpi.OpAlltoall
-	if o.Size <= p.Spec.PacketSize && !gathers || o.Algorithm == mpi.Hardware {
-		flows = 0
+	atOnce := cost.Transfers{Count: flows, Size: o.Size, Reach: reach}
+	if o.Algorithm == mpi.Hardware {
+		atOnce.Count = 0
+	} else if o.Op == mpi.OpAllgather || o.Op == mpi.OpGather || o.Op == mpi.OpScatter || o.Op == mpi.OpAlltoall {
+		atOnce.Size = max(o.Size, p.Spec.PacketSize+1) // blocks travel together
 	}
-	return workloads.MemoryOfJob(p, perRank) + workloads.MemoryOfFlows(p, flows, reach) + 4*max(o.RealBytes-DefaultRealBytes, 0)
+	return workloads.MemoryOfJob(p, perRank) + atOnce.MemoryOfMessages(p) + 4*max(o.RealBytes-DefaultRealBytes, 0)
+}
+
+// PacketHops estimates those of one call.
+func (o Operation) PacketHops(p *platform.Platform) float64 {
+	return cost.CollectivesOn(p).PacketHops(o.Op, o.Algorithm, o.Size)
 }
 
 // Trial returns a function that makes one call on a rank and reports whether its answer was right, and says how that is checked.

@@ -14,6 +14,7 @@ import (
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/internal/cost"
 	"hpcsim/workloads/internal/shared"
 	"hpcsim/workloads/internal/unfelt"
 	"hpcsim/workloads/prim/internal/harness"
@@ -152,6 +153,12 @@ func (w *workload) Memory(p *platform.Platform) sim.Bytes {
 	o := &w.ts
 	return harness.MemoryOfDPUs(p.NodeDPUs, o.Hosts*o.DPUs) + copies*w.fileSize() + o.Series.Memory() + sim.Bytes(perBlock*w.blocks()) +
 		workloads.MemoryOfJob(p, perRank+copies*w.bytesOf(len(o.Series.Query))) + workloads.MemoryOfFlows(p, float64(o.Hosts), nearby)
+}
+
+// PacketHops counts the series on its way from storage, and the query on its way to each host.
+func (w *workload) PacketHops(p *platform.Platform) float64 {
+	queries := float64(w.ts.Hosts) * cost.Packets(&p.Spec, w.bytesOf(len(w.ts.Series.Query)))
+	return (cost.Packets(&p.Spec, w.fileSize()) + queries) * max(cost.RoutersAtRandom(p), 1)
 }
 
 func (*workload) Unfelt() []string { return slices.Concat(unfelt.Compute, unfelt.Alltoall) }

@@ -1,0 +1,38 @@
+package traffic
+
+import (
+	"hpcsim/machine"
+	"hpcsim/machine/platform"
+	"hpcsim/sim"
+	"hpcsim/workloads"
+)
+
+// leastCrossing is the latency of a transfer's route.
+func (t transfer) leastCrossing(p *platform.Platform) sim.Time {
+	if t.from == t.to {
+		return 0
+	}
+	hops := p.Topology.Hops(t.from, t.to)
+	if p.Faults.Any() {
+		hops = min(hops, 1) // a detour can be shorter than a dragonfly's route
+	}
+	return p.Spec.InterfaceLatency.Add(p.Spec.HopLatency.Times(hops))
+}
+
+// leastOnWire is how long the interfaces need for a transfer between two nodes.
+func (t transfer) leastOnWire(p *platform.Platform) sim.Time {
+	const rounding = 0.01 // each packet's time is whole picoseconds
+	rate := p.Spec.InjectionBandwidth.Min(p.Spec.TransferBandwidth).Min(p.Spec.DuplexBandwidth)
+	return rate.TimeForFraction(float64(t.size) * (1 - rounding - p.Tolerance))
+}
+
+// checkCapacities fails if a resource carried more than it could have by the end of the last transfer.
+func checkCapacities(network *machine.Network, last sim.Time) error {
+	if network.Shared() {
+		last = network.Engine().Now()
+	}
+	if busiest, ok := network.Busiest(); ok && busiest.Seconds() > last.Seconds()*(1+1e-9)+1e-12 {
+		return workloads.WrongAnswer("%s carried more than its capacity", busiest.Name)
+	}
+	return nil
+}
