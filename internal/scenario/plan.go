@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/scenario/together"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
@@ -29,6 +30,7 @@ type Plan struct {
 
 type checkedPoint struct {
 	memory       sim.Bytes
+	packetHops   float64
 	ranks        int
 	settings     [32]byte // a hash
 	inputs       []*input
@@ -56,9 +58,11 @@ func (s *Scenario) check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 			point, err = s.Prepare(i, kinds)
 		}
 		if err == nil {
-			need := point.memory()
-			point.rejectIfLarger(need, memoryLimit)
-			plan.points = append(plan.points, checkedPoint{need, point.Platform.Job.Ranks(), hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
+			need, hops := point.memory(), together.PacketHopsOf(point.Workload, point.Platform)
+			if point.rejectIfMoreHops(hops); point.keys.OK() {
+				point.rejectIfLarger(need, memoryLimit)
+			}
+			plan.points = append(plan.points, checkedPoint{need, hops, point.Platform.Job.Ranks(), hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
 			err = point.keys.Err()
 		}
 		problems.Add(s.besidesSweep(err)...)

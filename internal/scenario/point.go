@@ -62,7 +62,7 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	if root.RejectUnknown(); root.OK() {
 		p.Workload = others.Around(p.Kind.Name, p.Workload)
 		p.Workload.Check(keys, p.Platform)
-		noteUnfelt(root, p.Kind.Name, p.Workload)
+		noteUnfelt(root, p.Kind.Name, p.Workload, p.Platform.Spec.Model)
 	}
 	return p, nameOwners(root.Err(), root, kinds)
 }

@@ -6,13 +6,17 @@ import (
 	"strings"
 
 	"hpcsim/internal/scenario/together"
+	"hpcsim/machine"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
 
 // noteUnfelt notes the keys of the machine and the job that a checked workload cannot feel.
-func noteUnfelt(root *settings.Table, kind string, w workloads.Workload) {
+func noteUnfelt(root *settings.Table, kind string, w workloads.Workload, model machine.NetworkModel) {
 	unfelt, reason := together.UnfeltBy(w), "on this "+kind+" workload"
+	if model != machine.FlowModel { // the others cut every transfer by it
+		unfelt = slices.DeleteFunc(slices.Clone(unfelt), func(key string) bool { return key == "machine.packet_size" })
+	}
 	// Where the ranks decide the nodes, even a workload without ranks feels them.
 	decidesNodes := root.Given("job.ranks") || root.Given("job.mapping_file") || root.Given("job.rank_nodes")
 	for _, key := range root.GivenKeys() {

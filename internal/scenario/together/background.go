@@ -2,6 +2,7 @@ package together
 
 import (
 	"context"
+	"math"
 
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
@@ -44,6 +45,16 @@ func (b background) Check(keys *settings.Table, p *platform.Platform) {
 
 func (b background) Memory(p *platform.Platform) sim.Bytes {
 	return workloads.MemoryOfFlows(p, float64(len(p.Job.Nodes())*b.window), 1)
+}
+
+// PacketHops counts only the first transfers, since nobody knows yet how long the other jobs will run.
+func (b background) PacketHops(p *platform.Platform) (hops float64) {
+	nodes, packets := p.Job.Nodes(), float64(b.window)*math.Ceil(float64(b.size)/float64(p.Spec.PacketSize))
+	random := sim.NewStream(p.Seed, backgroundName, 0)
+	for _, from := range nodes {
+		hops += packets * float64(p.Topology.Hops(from, nodes[random.IntN(len(nodes))])+1)
+	}
+	return hops
 }
 
 func (b background) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {

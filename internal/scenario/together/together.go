@@ -8,6 +8,7 @@ import (
 
 	"hpcsim/internal/base/panics"
 	"hpcsim/internal/record"
+	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
@@ -92,6 +93,25 @@ func (mix jobMix) Memory(p *platform.Platform) (total sim.Bytes) {
 		total += workloads.MemoryOf(j.workload, j.platform)
 	}
 	return total
+}
+
+func (mix jobMix) PacketHops(p *platform.Platform) (total float64) {
+	for _, j := range mix.on(p) {
+		total += PacketHopsOf(j.workload, j.platform)
+	}
+	return total
+}
+
+type packetHopEstimator interface {
+	PacketHops(p *platform.Platform) float64
+}
+
+// PacketHopsOf estimates the packet model's work for a checked workload. It is 0 under another model, or if the workload does not say.
+func PacketHopsOf(w workloads.Workload, p *platform.Platform) float64 {
+	if estimator, ok := w.(packetHopEstimator); ok && p.Spec.Model == machine.PacketModel {
+		return estimator.PacketHops(p)
+	}
+	return 0
 }
 
 // Unfelt returns the keys that none of the jobs can feel.

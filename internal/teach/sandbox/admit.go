@@ -14,6 +14,9 @@ import (
 
 const scenarioFile = "scenario.toml"
 
+// packetHopsInSecond is what a core does at best, so a request for more would only run out of time.
+const packetHopsInSecond = 3e6
+
 // Admit checks a request in this process, and so only a trusted one outside a child. Without a plan, it returns the reason.
 func (l Limits) Admit(r Request, kinds []workloads.Kind) (*scenario.Plan, Event) {
 	s, err := r.open()
@@ -26,12 +29,17 @@ func (l Limits) Admit(r Request, kinds []workloads.Kind) (*scenario.Plan, Event)
 	if err != nil {
 		return nil, invalid(err)
 	}
+	hops, allowedHops := 0.0, packetHopsInSecond*l.Time.Seconds()
 	for i := range plan.Len() {
 		if ranks := plan.Ranks(i); ranks > l.Ranks {
 			return nil, tooLarge(sizeOrigin(plan, i), "the run has %s, and this lab allows %s", analysis.Count(ranks, "rank"), analysis.Count(l.Ranks, ""))
 		} else if need := plan.Memory(i); need > l.Memory {
 			return nil, tooLarge(sizeOrigin(plan, i), "the run needs an estimated %v of memory, and this lab allows %v", need/sim.MB*sim.MB, l.Memory)
 		}
+		hops += plan.PacketHops(i)
+	}
+	if hops > allowedHops {
+		return nil, tooLarge(sizeOrigin(plan, 0), "the packet model needs an estimated %.3g packet-hops, and in its %v this lab allows %.3g", hops, l.Time, allowedHops)
 	}
 	return plan, Event{}
 }
