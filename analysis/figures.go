@@ -26,6 +26,8 @@ func timeAxis(label string, longestSeconds float64) chart.Axis {
 func sweepFigures(all []*setting, comparisons []comparison) (figures []chart.Figure) {
 	if len(all) < 2 {
 		return phaseFigure(all, nil, "")
+	} else if allAtLoad(all) {
+		return loadFigures(all)
 	}
 	var inTable []*setting
 	ranked, keys := 0, varyingKeys(runsOf(all))
@@ -166,16 +168,21 @@ func (s *setting) work() float64 {
 	return 1
 }
 
+// fewCurves keeps as many as can be told apart.
+func fewCurves(all []group) (few []group, caption string) {
+	if len(all) <= chart.MaxSeries {
+		return all, ""
+	}
+	for i := range chart.MaxSeries {
+		few = append(few, all[i*(len(all)-1)/(chart.MaxSeries-1)])
+	}
+	return few, fmt.Sprintf("%d of %d curves, evenly chosen. ", chart.MaxSeries, len(all))
+}
+
 func curveFigure(all []*setting, x side, keys []string) chart.Figure {
 	others := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return moveTogether(all, x.key, key) })
-	series := groupSettings(all, func(key string) bool { return slices.Contains(others, key) })
-	figure := chart.Figure{Name: "scaling-" + fileName(x.key), Title: "Time against " + x.Name}
-	if count := len(series); count > chart.MaxSeries {
-		for i := range chart.MaxSeries {
-			series[i] = series[i*(count-1)/(chart.MaxSeries-1)]
-		}
-		series, figure.Caption = series[:chart.MaxSeries], fmt.Sprintf("%d of %d curves, evenly chosen. ", chart.MaxSeries, count)
-	}
+	series, caption := fewCurves(groupSettings(all, func(key string) bool { return slices.Contains(others, key) }))
+	figure := chart.Figure{Name: "scaling-" + fileName(x.key), Title: "Time against " + x.Name, Caption: caption}
 	axis := timeAxis("simulated time", slices.MaxFunc(all, settingsByTime).Seconds())
 	time, speedUp, efficiency := chart.Panel{Label: axis.Label}, chart.Panel{Label: "speed-up"}, chart.Panel{Label: "efficiency (%)"}
 	var names []string

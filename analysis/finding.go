@@ -22,6 +22,8 @@ func (s *Study) findings(all []*setting, comparisons []comparison) (lines []stri
 	switch {
 	case len(all) == 0:
 		return []string{"No run succeeded."}
+	case allAtLoad(all):
+		lines = loadFindings(all)
 	case len(all) == 1:
 		lines = []string{s.findingOfOne(all[0])}
 	case len(ranked) == 0:

@@ -65,6 +65,8 @@ func numberFormat(metric string, values []float64) (headerUnit string, format fu
 	switch units := unitsBySuffix[suffix]; {
 	case suffix == "share":
 		return "", func(v float64) string { return fmt.Sprintf("%.0f%%", 100*v) }
+	case suffix == "load":
+		return "", func(v float64) string { return fmt.Sprintf("%.*f", max(decimalsFor(least)-1, 3), v) }
 	case suffix == "slowdown":
 		return "", func(v float64) string { return fmt.Sprintf("%.2f", v) }
 	case units == nil && whole:

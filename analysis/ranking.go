@@ -71,6 +71,13 @@ func compare(all []*setting) (comparisons []comparison) {
 	if len(all) == 0 {
 		return nil
 	}
+	if allAtLoad(all) {
+		for _, s := range all {
+			runs := []workloads.Run{s.Run}
+			comparisons = append(comparisons, comparison{group: group{settings: []*setting{s}}, inOrder: runs, places: places([]*setting{s})})
+		}
+		return comparisons
+	}
 	// Machines are ranked against each other only if nothing else is.
 	const machineKey = "machine.preset"
 	ranksMore := slices.ContainsFunc(all[0].Params, func(p workloads.Param) bool { return p.Key != machineKey && !changesWork(p.Key, all) })
@@ -116,7 +123,7 @@ func (s *setting) describe(keys []string) string {
 	for _, p := range s.Params {
 		if _, isNumber := numberOf(p.Value.String()); !slices.Contains(keys, p.Key) {
 			continue
-		} else if text := p.Value.String(); isNumber || slices.Contains([]string{"true", "false", "auto"}, text) || strings.HasPrefix(text, "[") {
+		} else if text := p.Value.String(); isNumber || p.Key == modelKey || slices.Contains([]string{"true", "false", "auto"}, text) || strings.HasPrefix(text, "[") {
 			parts = append(parts, p.Name()+" = "+text)
 		} else {
 			parts = append(parts, text)

@@ -20,7 +20,7 @@ func (s *Study) WriteTable(w io.Writer) error {
 	lines := append([]string{settings.Printable(s.Name)}, s.machine()...)
 	if all := s.settings(); len(all) > 0 {
 		comparisons := compare(all)
-		if lines = append(lines, "", render(comparisons), ""); s.hasSeeds() && isRanked(comparisons) {
+		if lines = append(lines, "", render(comparisons), ""); s.hasSeeds() && isRanked(comparisons) || len(all) > 1 && allAtLoad(all) {
 			lines = append(lines, s.findings(all, comparisons)...)
 		}
 		lines = append(lines, s.footnotes(all, comparisons)...)
@@ -28,14 +28,6 @@ func (s *Study) WriteTable(w io.Writer) error {
 	lines = append(lines, s.failures()...)
 	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
 	return err
-}
-
-// machine returns a line about the machine, if all the runs had the same one.
-func (s *Study) machine() []string {
-	if machines := s.distinct(func(o Outcome) []string { return []string{o.Machine} }); len(machines) == 1 {
-		return machines
-	}
-	return nil
 }
 
 // distinct collects texts from the runs that succeeded, each once.
@@ -129,7 +121,7 @@ func buildColumns(comparisons []comparison) (columns []column) {
 	if isRanked(comparisons) {
 		columns = append(columns, ratio)
 	}
-	for _, extra := range slices.Concat(besideOthers, extras) {
+	for _, extra := range slices.Concat(modelColumns(runs), besideOthers, extras) {
 		if c := resultColumn(runs, extra); slices.ContainsFunc(c.cells, func(cell string) bool { return cell != "" && cell != extra.Usual }) {
 			columns = append(columns, c)
 		}

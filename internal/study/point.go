@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -61,7 +62,13 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 	} else if outcome.Result == nil || outcome.Metrics == nil {
 		return errors.New("the workload's Run returned neither an error nor a result from workloads.NewResult")
 	}
+	if outcome.Details == nil {
+		outcome.Details = map[string]json.RawMessage{}
+	}
 	outcome.Metrics["nodes"], outcome.Metrics["ranks"] = float64(len(point.Platform.Job.Nodes())), float64(point.Platform.Job.Ranks())
+	if point.Platform.HasNetwork() {
+		workloads.SetDetail(outcome.Result, "network_model", point.Platform.Spec.Model)
+	}
 	if described := point.Platform.Faults.Describe(); described != nil {
 		workloads.SetDetail(outcome.Result, "faults", described)
 	}

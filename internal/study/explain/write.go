@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -32,6 +33,14 @@ func percent(part, whole float64) string {
 	return fmt.Sprintf("%5.1f%%", 100*part/max(whole, math.SmallestNonzeroFloat64))
 }
 
+// modelOf is empty for a run that failed or has no network.
+func modelOf(o analysis.Outcome) (model string) {
+	if o.Result != nil {
+		model, _ = workloads.Detail[string](o.Result, "network_model")
+	}
+	return model
+}
+
 func labelOf(o analysis.Outcome) string {
 	var parts []string
 	for _, p := range o.Params {
@@ -54,8 +63,11 @@ func (e Explanation) WriteTable(w io.Writer) error {
 }
 
 func writeRun(out io.Writer, o analysis.Outcome) {
-	r := o.Recording
-	fmt.Fprintf(out, "%s\n\nThe critical path, in simulated time\n", strings.TrimSpace(settings.Printable(o.Machine)+"\n"+labelOf(o)))
+	r, machine := o.Recording, settings.Printable(o.Machine)
+	if model := modelOf(o); model != "" {
+		machine += "; network model: " + model
+	}
+	fmt.Fprintf(out, "%s\n\nThe critical path, in simulated time\n", strings.TrimSpace(machine+"\n"+labelOf(o)))
 	for cause, name := range record.CauseNames {
 		fmt.Fprintf(out, "  %s\t%10s\t%s\t%s\n", name, seconds(r.Causes[name]), percent(r.Causes[name], o.Seconds()), meanings[cause])
 	}
@@ -78,6 +90,9 @@ func writeRun(out io.Writer, o analysis.Outcome) {
 			shown[resource.Class] = true
 			fmt.Fprintf(out, "  %s\t%s\n", settings.Printable(resource.Name), percent(resource.Busy, 1))
 		}
+	}
+	for _, note := range o.Notes {
+		fmt.Fprintf(out, "\nNote: %s.\n", settings.Printable(note))
 	}
 }
 
@@ -123,14 +138,33 @@ func pacemaker(r *record.Recording) string {
 	return most.Class
 }
 
+// commonModel returns the network model of the runs, unless they have several.
+func (e Explanation) commonModel() (model string, mixed bool) {
+	for _, o := range e.Outcomes {
+		own := modelOf(o)
+		if model = cmp.Or(model, own); own != "" && own != model {
+			return "", true
+		}
+	}
+	return model, false
+}
+
 func (e Explanation) writeSweep(out io.Writer) {
 	lastColumn := ""
 	if len(e.Upgrades) > 0 {
 		lastColumn = "best upgrade"
 	}
+	model, mixed := e.commonModel()
+	if model != "" {
+		fmt.Fprintln(out, "network model:", model)
+	}
 	fmt.Fprintf(out, "\nrun\t\ttime\t%s\tpace set by\t%s\n", strings.Join(record.CauseNames[:], "\t"), lastColumn)
 	for id, o := range e.Outcomes {
-		if fmt.Fprintf(out, "%d\t%s\t", id, labelOf(o)); o.Result == nil {
+		label := labelOf(o)
+		if mixed && o.Result != nil && o.Param("model.network") == "" {
+			label += ", network = " + modelOf(o)
+		}
+		if fmt.Fprintf(out, "%d\t%s\t", id, label); o.Result == nil {
 			fmt.Fprintln(out, "failed"+strings.Repeat("\t", len(record.CauseNames)+2))
 			continue
 		}
@@ -152,6 +186,7 @@ func (e Explanation) WriteJSON(w io.Writer) error {
 	type jsonRun struct {
 		Params   map[string]settings.Value `json:"params"`
 		Error    string                    `json:"error,omitempty"`
+		Model    string                    `json:"network_model,omitempty"`
 		Seconds  float64                   `json:"time_s"`
 		Causes   map[string]float64        `json:"causes_s,omitempty"`
 		Limits   []record.Limit            `json:"limits,omitempty"`
@@ -163,7 +198,7 @@ func (e Explanation) WriteJSON(w io.Writer) error {
 		Runs   []jsonRun `json:"runs"`
 	}{Format: 1}
 	for id, o := range e.Outcomes {
-		run := jsonRun{Params: map[string]settings.Value{}, Error: o.Error, Upgrades: e.Upgrades[id]}
+		run := jsonRun{Params: map[string]settings.Value{}, Error: o.Error, Model: modelOf(o), Upgrades: e.Upgrades[id]}
 		for _, p := range o.Params {
 			run.Params[p.Key] = p.Value
 		}
