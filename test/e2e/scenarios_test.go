@@ -49,6 +49,17 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Less(t, all["mcdram"].seconds(), all["ddr"].seconds())
 		assert.Less(t, 10*all["ddr"].seconds(), all["ssd"].seconds())
 	},
+	"saturation": func(t *testing.T, all map[string]run) {
+		accepted := func(name string) float64 { return all[name].Metrics["accepted_load"] }
+		assert.InEpsilon(t, 0.3, accepted("packet 0.3"), 0.02)
+		assert.InEpsilon(t, 0.45, accepted("auto 0.45"), 0.02)
+		assert.Less(t, accepted("packet 0.6"), 0.45)
+		assert.Greater(t, all["auto 0.6"].Metrics["mean_latency_s"], 10*all["auto 0.1"].Metrics["mean_latency_s"])
+	},
+	"incast-bystander": func(t *testing.T, all map[string]run) {
+		assert.Greater(t, all["false"].Metrics["slowdown"], 4.0)
+		assert.Less(t, all["true"].Metrics["slowdown"], 1.1)
+	},
 	"dragonfly-routing": func(t *testing.T, all map[string]run) {
 		assert.Greater(t, all["minimal"].seconds(), 4*max(all["valiant"].seconds(), all["adaptive"].seconds()))
 	},

@@ -22,7 +22,7 @@ const (
 	maxFileSize    = sim.MiB
 )
 
-var teachingOrder = []string{"latency", "amdahl", "bisection", "halo", "dragonfly", "allreduce", "aggregators", "fanout", "pim"}
+var teachingOrder = []string{"latency", "amdahl", "bisection", "halo", "dragonfly", "saturation", "allreduce", "aggregators", "fanout", "pim"}
 
 // A name goes into links and command lines, so it must need no quoting.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
