@@ -73,7 +73,7 @@ func (o *explainOptions) run(command *cobra.Command, args []string) error {
 	e := explain.Explanation{Study: study.Run(ctx, plan, limits), Upgrades: map[int][]explain.Upgrade{}}
 	for i, outcome := range e.Outcomes {
 		if o.upgrades && outcome.Result != nil && err == nil {
-			e.Upgrades[i], err = explain.Upgrades(ctx, plan, i, outcome.Recording, o.kinds, limits)
+			e.Upgrades[i], err = explain.Upgrades(ctx, plan, i, outcome, o.kinds, limits)
 		}
 	}
 	if stop(); plan != whole {

@@ -37,7 +37,7 @@ func tuneCommand(p program) *cobra.Command {
 	flags := command.Flags()
 	flags.StringSliceVar(&o.keys, "keys", nil, "`KEYS` to search over their usual range: "+strings.Join(tune.UsualKeys(), ", "))
 	countVar(flags, &o.Budget, "budget", 30, "most runs to make")
-	flags.StringVar(&o.Metric, "metric", "time_s", "the metric; a bandwidth is maximised, and any other minimised")
+	flags.StringVar(&o.Metric, "metric", "time_s", "the metric; a bandwidth or an accepted load is maximised, and any other minimised")
 	flags.BoolVar(&o.Maximise, "maximise", false, "seek the metric's highest value")
 	flags.BoolVar(&o.minimise, "minimise", false, "seek the metric's lowest value")
 	flags.StringVar(&o.out, "out", "tuned.toml", "the `FILE` for the winning scenario")
@@ -80,7 +80,7 @@ func (o *tuneOptions) run(command *cobra.Command, args []string) error {
 	} else if opened.Reads(o.out, o.kinds) {
 		return overwritesInput("--out " + o.out)
 	}
-	o.Kinds, o.OwnsProcess, o.Maximise = o.kinds, o.ownsProcess, o.Maximise || strings.HasSuffix(o.Metric, "_Bps") && !o.minimise
+	o.Kinds, o.OwnsProcess, o.Maximise = o.kinds, o.ownsProcess, o.Maximise || (strings.HasSuffix(o.Metric, "_Bps") || o.Metric == "accepted_load") && !o.minimise
 	stop := showProgress(stderr, &o.Options.Options)
 	tuning, err := tune.Run(command.Context(), opened, o.Options)
 	if stop(); err != nil {

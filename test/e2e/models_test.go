@@ -114,3 +114,11 @@ func TestEveryWorkloadSaysOnceWhatTheModelLeftOut(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(strings.Join(outcome.Notes, "\n"), "the auto model leaves out"), kind)
 	}
 }
+
+func TestUpgradesAtALoadAreJudgedByTheLatencyOfTheSameTraffic(t *testing.T) {
+	t.Parallel()
+	output := outputOf(t, 0, "explain lessons/saturation workload.load=0.5 workload.duration=100us machine.router_buffer=2kB --upgrades")
+	// Each packet takes half as long, and at half the load it waits far less.
+	assert.Regexp(t, `network interfaces twice as fast .* -[67]\d\.\d%`, output)
+	assert.Contains(t, output, "router buffers twice as large")
+}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"hpcsim/internal/base/pool"
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -68,7 +69,7 @@ func (s *source) awaitNext() {
 	r, engine := s.run, s.run.network.Engine()
 	if gap := s.random.ExpFloat64() * r.meanGap(); gap < (r.duration - engine.Now()).Seconds() {
 		r.open++
-		engine.After(sim.Seconds(gap), s)
+		engine.AtFor(record.Waiting, engine.Now().Add(sim.Seconds(gap)), s)
 	}
 }
 

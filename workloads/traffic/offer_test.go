@@ -85,7 +85,7 @@ func TestTrafficThatDoesNotFitIsRefused(t *testing.T) {
 		"load=0.5 workload.duration=1000s":                   "the limit is 16777216",
 		"load=0.5 workload.duration=1ns":                     "use a longer duration",
 		"load=0.5 workload.duration=0":                       "use a longer duration",
-		"load=0.5 workload.file=offer_test.go":                   "give one of the two",
+		"load=0.5 workload.file=offer_test.go":               "give one of the two",
 		"load=0.5 machine.link_bandwidth=unlimited":          "injection_bandwidth",
 		"load=0.5 workload.duration=1ms workload.warmup=1ms": "leaves nothing",
 	} {

@@ -15,17 +15,19 @@ import (
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
+	"hpcsim/machine"
 	"hpcsim/sim"
 	"hpcsim/workloads"
 )
 
-// upgrades name the keys of [machine] that make one resource twice as good. Rates and speeds double, and times halve.
+// upgrades name the keys of [machine] that make one resource twice as good. Rates, sizes and speeds double, and times halve.
 var upgrades = []struct {
 	name string
 	keys []string
 }{
 	{"network links twice as fast", []string{"link_bandwidth", "green_bandwidth", "black_bandwidth", "blue_bandwidth"}},
 	{"network interfaces twice as fast", []string{"injection_bandwidth", "duplex_bandwidth", "transfer_bandwidth", "message_gap"}},
+	{"router buffers twice as large", []string{"router_buffer"}},
 	{"half the latency", []string{"hop_latency", "interface_latency", "combine_latency", "memory_latency"}},
 	{"half the overheads of MPI", []string{"send_overhead", "receive_overhead", "local_overhead", "handshake_overhead", "rendezvous_overhead", "eager_copy_bandwidth"}},
 	{"memory twice as fast", []string{"memory_bandwidth", "memory.*.bandwidth", "memory.*.write_bandwidth"}},
@@ -49,8 +51,14 @@ type Upgrade struct {
 	Name      string   `json:"name"`
 	Overrides []string `json:"overrides"`
 	Seconds   float64  `json:"time_s,omitempty"`
-	Error     string   `json:"error,omitempty"`
+	// Latency is that of traffic at a load, which is judged by it.
+	Latency float64 `json:"mean_latency_s,omitempty"`
+	Error   string  `json:"error,omitempty"`
 }
+
+func (u Upgrade) score() float64 { return cmp.Or(u.Latency, u.Seconds) }
+
+func scoreOf(o analysis.Outcome) float64 { return cmp.Or(o.Metrics["mean_latency_s"], o.Seconds()) }
 
 // improved returns a key's value made twice as good, or false if it is free or unlimited already.
 func improved(point *scenario.Point, key string) (string, bool) {
@@ -65,6 +73,9 @@ func improved(point *scenario.Point, key string) (string, bool) {
 	case "time":
 		time, _ := sim.ParseTime(written)
 		return number(math.Ceil(float64(time)/2)/1e3, "ns")
+	case "size": // of a buffer, which only the packet model fills
+		size, _ := sim.ParseBytes(written)
+		return fmt.Sprint(2*int64(size), "B"), size > 0 && point.Platform.Spec.Model == machine.PacketModel
 	case "frequency":
 		frequency, _ := sim.ParseFrequency(written)
 		return number(2*float64(frequency)/1e6, "MHz")
@@ -76,8 +87,22 @@ func improved(point *scenario.Point, key string) (string, bool) {
 	return number(value/2, "")
 }
 
+// sameTraffic returns overrides under which a run at a load offers the same messages after an upgrade.
+func sameTraffic(point *scenario.Point, o analysis.Outcome, upgraded []string) []string {
+	load, rateKey := o.Metrics["offered_load"], "injection_bandwidth"
+	if load == 0 {
+		return nil
+	} else if point.Platform.Spec.InjectionBandwidth == sim.Unlimited {
+		rateKey = "link_bandwidth"
+	}
+	if slices.Contains(upgraded, rateKey) { // the load is a share of that rate
+		load /= 2
+	}
+	return []string{fmt.Sprint("workload.load=", load), fmt.Sprintf("workload.duration=%.3fns", o.Metrics["duration_s"]*1e9)}
+}
+
 // Upgrades reruns a point with each resource doubled, and returns the best first. It skips storage if the recording shows none in use.
-func Upgrades(ctx context.Context, plan *scenario.Plan, index int, r *record.Recording, kinds []workloads.Kind, options study.Options) ([]Upgrade, error) {
+func Upgrades(ctx context.Context, plan *scenario.Plan, index int, original analysis.Outcome, kinds []workloads.Kind, options study.Options) ([]Upgrade, error) {
 	point, err := plan.Point(index)
 	if err != nil {
 		return nil, err
@@ -89,7 +114,7 @@ func Upgrades(ctx context.Context, plan *scenario.Plan, index int, r *record.Rec
 		for _, d := range point.Declarations() {
 			name := device.AsOnServer(d.Name)
 			wanted := slices.ContainsFunc(u.keys, func(key string) bool { ok, _ := path.Match("machine."+key, name); return ok })
-			if onStorage, _ := path.Match("machine.storage.*", d.Name); !wanted || onStorage && r.Causes[record.CauseNames[record.Storage]] == 0 {
+			if onStorage, _ := path.Match("machine.storage.*", d.Name); !wanted || onStorage && original.Recording.Causes[record.CauseNames[record.Storage]] == 0 {
 				continue
 			} else if value, ok := improved(point, d.Name); ok {
 				upgrade.Overrides = append(upgrade.Overrides, fmt.Sprint(d.Name, "=", value))
@@ -98,6 +123,7 @@ func Upgrades(ctx context.Context, plan *scenario.Plan, index int, r *record.Rec
 		if upgrade.Overrides == nil {
 			continue
 		}
+		upgrade.Overrides = append(upgrade.Overrides, sameTraffic(point, original, u.keys)...)
 		better, err := plan.Only(index, upgrade.Overrides...)
 		if err != nil {
 			return nil, err
@@ -111,11 +137,11 @@ func Upgrades(ctx context.Context, plan *scenario.Plan, index int, r *record.Rec
 	}
 	for i, o := range outcomes {
 		if tried[i].Error = o.Error; o.Result != nil {
-			tried[i].Seconds = o.Seconds()
+			tried[i].Seconds, tried[i].Latency = o.Seconds(), o.Metrics["mean_latency_s"]
 		}
 	}
 	slices.SortStableFunc(tried, func(a, b Upgrade) int {
-		return cmp.Or(cmp.Compare(a.Error, b.Error), cmp.Compare(a.Seconds, b.Seconds))
+		return cmp.Or(cmp.Compare(a.Error, b.Error), cmp.Compare(a.score(), b.score()))
 	})
 	return tried, nil
 }

@@ -97,10 +97,10 @@ func writeRun(out io.Writer, o analysis.Outcome) {
 }
 
 func advice(o analysis.Outcome, upgrades []Upgrade) string {
-	if len(upgrades) == 0 || upgrades[0].Error != "" || workloads.Tied(upgrades[0].Seconds, o.Seconds()) {
+	if len(upgrades) == 0 || upgrades[0].Error != "" || workloads.Tied(upgrades[0].score(), scoreOf(o)) {
 		return "none of them gains more than 1% alone"
 	}
-	return fmt.Sprintf("%s, which saves %s", upgrades[0].Name, strings.TrimSpace(percent(o.Seconds()-upgrades[0].Seconds, o.Seconds())))
+	return fmt.Sprintf("%s, which saves %s", upgrades[0].Name, strings.TrimSpace(percent(scoreOf(o)-upgrades[0].score(), scoreOf(o))))
 }
 
 func writeUpgrades(out io.Writer, o analysis.Outcome, upgrades []Upgrade) {
@@ -108,12 +108,16 @@ func writeUpgrades(out io.Writer, o analysis.Outcome, upgrades []Upgrade) {
 		fmt.Fprintln(out, "\n--upgrades reruns it with each main resource doubled.")
 		return
 	}
-	fmt.Fprintln(out, "\nRerun with")
+	if latency := o.Metrics["mean_latency_s"]; latency > 0 {
+		fmt.Fprintf(out, "\nThe mean latency is %s. Rerun with the same traffic and\n", seconds(latency))
+	} else {
+		fmt.Fprintln(out, "\nRerun with")
+	}
 	for _, u := range upgrades {
 		if u.Error != "" {
 			fmt.Fprintf(out, "  %s\tfailed: %s\n", u.Name, settings.Printable(u.Error))
 		} else {
-			fmt.Fprintf(out, "  %s\t%10s\t%+6.1f%%\n", u.Name, seconds(u.Seconds), 100*(u.Seconds-o.Seconds())/max(o.Seconds(), math.SmallestNonzeroFloat64))
+			fmt.Fprintf(out, "  %s\t%10s\t%+6.1f%%\n", u.Name, seconds(u.score()), 100*(u.score()-scoreOf(o))/max(scoreOf(o), math.SmallestNonzeroFloat64))
 		}
 	}
 	fmt.Fprintf(out, "The upgrade that helps most: %s.\n", advice(o, upgrades))
