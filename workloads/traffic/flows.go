@@ -94,10 +94,10 @@ func (f *flows) Memory(p *platform.Platform) sim.Bytes {
 	} else if f.pattern.name == shift || f.pattern.name == neighbour {
 		atOnce.Reach = 0.3
 	}
+	perTransfer := 200.0 // its record and its events
 	if f.atLoad {
-		atOnce.Count = f.offer.mostUnderWay(p)
+		atOnce.Count, perTransfer = f.offer.mostUnderWay(p), 100
 	}
-	const perTransfer = 100 // its record and its events
 	return atOnce.Memory(p) + sim.Bytes(perTransfer*atOnce.Count)
 }
 

@@ -20,22 +20,21 @@ type Transfers struct {
 func (t Transfers) Memory(p *platform.Platform) sim.Bytes {
 	const most = 1e18
 	hops := t.hops(p)
-	spread := hops
 	if spreader, ok := p.Topology.(machine.Spreader); ok && spreader.Spreading() != (machine.Spreading{}) {
-		spread *= 3
+		hops *= 3
 	}
 	if p.Spec.InjectionBandwidth != sim.Unlimited {
-		hops, spread = hops+2, spread+2
+		hops += 2
 	}
-	links := min(t.Count*spread, float64(p.Topology.Links()+2*p.Topology.Nodes()))
+	links := min(t.Count*hops, float64(p.Topology.Links()+2*p.Topology.Nodes()))
 	switch p.Spec.Model {
 	case machine.AutoModel:
-		return sim.Bytes(min(t.underAuto(&p.Spec, spread, links), most))
+		return sim.Bytes(min(t.underAuto(&p.Spec, hops, links), most))
 	case machine.PacketModel:
 		return sim.Bytes(min(t.underPacket(&p.Spec, hops, links), most))
 	}
 	const bareFlow, perHop, perLink = 300, 100, 200
-	return sim.Bytes(min(t.Count*(bareFlow+perHop*spread)+perLink*links, most))
+	return sim.Bytes(min(t.Count*(bareFlow+perHop*hops)+perLink*links, most))
 }
 
 // MemoryOfMessages is Memory for messages of MPI, of which the flow model keeps nothing if they fit a packet.
@@ -56,8 +55,7 @@ func (t Transfers) underAuto(spec *machine.Spec, hops, links float64) float64 {
 
 func (t Transfers) underPacket(spec *machine.Spec, hops, links float64) float64 {
 	const perTransfer, perPacket, perQueue, perLink = 400, 200, 100, 200
-	// Only the queues before a bottleneck fill, and only while it lasts.
-	const usualOutputs, usualFill = 16, 0.5
+	const usualOutputs = 16 // of a router
 	channels := float64(spec.VirtualChannels)
 	if channels == 0 {
 		channels = usualOutputs
@@ -66,7 +64,7 @@ func (t Transfers) underPacket(spec *machine.Spec, hops, links float64) float64 
 	if spec.RouterBuffer > 0 {
 		held = min(held, queues*Packets(spec, spec.RouterBuffer))
 	}
-	return t.Count*perTransfer + usualFill*held*perPacket + queues*perQueue + links*perLink
+	return t.Count*perTransfer + held*perPacket + queues*perQueue + links*perLink
 }
 
 // A hopEstimator is a topology whose exact mean of hops is costly to find.
