@@ -49,7 +49,7 @@ func runFigures(r *record.Recording) (figures []chart.Figure) {
 	if len(r.Busiest) > 0 {
 		figures = append(figures, chart.Figure{
 			Name: "busiest-links", Title: "The busiest links and resources over time", Drawing: chart.Loads(r.Busiest, r.Step, r.Length, picosecondAxis(r.Length)),
-			Caption: "At most four of each class, with their load over the whole run on the right. Messages that fit one packet load no link.",
+			Caption: "At most four of each class, with their load over the whole run on the right. Under the flow model, MPI messages that fit one packet load no link.",
 		})
 	}
 	for _, m := range r.Maps {
