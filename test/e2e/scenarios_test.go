@@ -254,6 +254,7 @@ var tiny = map[string]string{
 	"collate-vs-tree":     "job.nodes=8 job.ranks_per_node=2 workload.events=10",
 	"dragonfly-routing":   "job.nodes=32 workload.shift=16",
 	"frontier-interfaces": "workload.window=2 job.ranks_per_node=1,8",
+	"incast-bystander":    "job.nodes=8 other_job.1.nodes=16",
 	"lost-ost":            "job.nodes=4 job.ranks_per_node=2",
 	"memory-tiers":        "job.ranks_per_node=4",
 	"mira-placement":      "job.nodes=32 job.ranks_per_node=1 workload.aggregators=2",
