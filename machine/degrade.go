@@ -14,8 +14,11 @@ func (n *Network) Degrade(resource flow.Link, at sim.Time, speed float64) {
 	n.restartable = n.restartable || speed == 0 && at > 0
 	if at == 0 {
 		n.change(resource, speed)
-	} else {
-		n.engine.At(at, sim.EventFunc(func() { n.change(resource, speed) }))
+		return
+	}
+	n.engine.At(at, sim.EventFunc(func() { n.change(resource, speed) }))
+	if planner, ok := n.model.(transport.Planner); ok {
+		planner.Foresee(resource, at)
 	}
 }
 

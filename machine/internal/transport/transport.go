@@ -38,6 +38,9 @@ type PacketCounter interface{ PacketHops() int64 }
 // An OverflowWatcher is a Model without buffers in its routers, which notices when real ones would have filled.
 type OverflowWatcher interface{ Overflowed() bool }
 
+// A Planner is a Model that books resources ahead, and so must know before the run when each will change or go down.
+type Planner interface{ Foresee(flow.Link, sim.Time) }
+
 // A Transport moves bytes across one network. It keeps no reference to a Transfer, or to its Beside.
 type Transport interface {
 	// Start moves a transfer, and then fires its Done.

@@ -1,6 +1,8 @@
 package perlink
 
 import (
+	"slices"
+
 	"hpcsim/sim"
 )
 
@@ -9,60 +11,108 @@ type car struct {
 	train *train
 	bytes float64
 	ahead []*resource // the links that it has yet to pass
-	// next is the place in ahead of the first of them.
-	next int
+	// next is the place in ahead of the first of them, and passed the bytes that got through that before it changed.
+	next   int
+	passed float64
 }
 
-// pass books some bytes on links, one after the other. At the first that has a queue worth an event it
-// stops, and returns how many it has booked and how long that wait is.
-func (t *train) pass(links []*resource, bytes float64) (booked int, wait sim.Time) {
+// pass books the car on its links, one after the other. It stops after the first with a longer queue than it
+// has patience for, or at one that changes before it is through. It returns the time until it goes on, or 0 at the end.
+func (c *car) pass(patience sim.Time) sim.Time {
+	t := c.train
 	n, now := t.network, t.network.Engine.Now()
-	for i, r := range links {
+	for c.next < len(c.ahead) {
+		r, bytes := c.ahead[c.next], c.bytes-c.passed
 		held := r.timeFor(bytes)
+		if n.model.changes != nil {
+			if change := n.model.nextChange(r); change != sim.Never && n.wait(r, link, now).Add(held) > change-now {
+				c.passUntil(change)
+				return change - now
+			}
+		}
 		r.carried += bytes
-		wait = t.book(r, link, now, held)
+		wait := t.book(r, link, now, held)
 		t.through = max(t.through, now.Add(wait).Add(held))
-		if wait > n.HopLatency && i+1 < len(links) {
-			return i + 1, wait
+		if c.next, c.passed = c.next+1, 0; wait > patience && c.next < len(c.ahead) {
+			return wait
 		}
 	}
-	return len(links), 0
+	return 0
+}
+
+// passUntil books what fits on the next link before that changes. The rest waits to see what becomes of the link.
+func (c *car) passUntil(change sim.Time) {
+	n, r := c.train.network, c.ahead[c.next]
+	now := n.Engine.Now()
+	if held := change - now - n.wait(r, link, now); held > 0 {
+		bytes := float64(held) / r.perByte
+		c.train.book(r, link, now, held)
+		r.carried, c.passed = r.carried+bytes, c.passed+bytes
+	}
 }
 
 // send starts some of a train's bytes along a path.
-func (t *train) send(links []*resource, bytes float64) {
-	booked, wait := t.pass(links, bytes)
+func (t *train) send(links []*resource, bytes float64, patience sim.Time) {
+	first := car{train: t, bytes: bytes, ahead: links}
+	wait := first.pass(patience)
 	if wait == 0 {
 		return
 	}
 	c := t.network.cars.Get()
-	c.train, c.bytes, c.ahead, c.next = t, bytes, append(c.ahead[:0], links[booked:]...), 0
-	for _, r := range c.ahead {
-		r.expected += bytes
-	}
+	c.train, c.bytes, c.ahead, c.next, c.passed = t, bytes, append(c.ahead[:0], links[first.next:]...), 0, first.passed
+	c.announce()
 	t.cars++
 	t.network.Engine.After(wait, c)
 }
 
 func (c *car) Fire() {
-	t := c.train
-	booked, wait := t.pass(c.ahead[c.next:], c.bytes)
-	for _, r := range c.ahead[c.next : c.next+booked] {
+	t, n := c.train, c.train.network
+	if len(n.model.cut) > 0 && !c.avoidCut() {
+		return
+	}
+	first := c.next
+	wait := c.pass(n.HopLatency)
+	if c.withdraw(c.ahead[first:c.next]); wait > 0 {
+		n.Engine.After(wait, c)
+		return
+	}
+	n.cars.Put(c)
+	t.carPassed()
+}
+
+// announce tells the links ahead that the car is coming.
+func (c *car) announce() {
+	for _, r := range c.ahead[c.next:] {
+		r.expected += c.bytes
+	}
+}
+
+func (c *car) withdraw(links []*resource) {
+	for _, r := range links {
 		if r.expected -= c.bytes; r.expected < c.bytes*1e-9 {
 			r.expected = 0
 		}
 	}
-	if c.next += booked; wait > 0 {
-		t.network.Engine.After(wait, c)
-		return
+}
+
+// avoidCut finds a new way from where the car is, if a link ahead has gone down. Without one, the run fails.
+func (c *car) avoidCut() (found bool) {
+	t, n, ahead := c.train, c.train.network, c.ahead[c.next:]
+	if !slices.ContainsFunc(ahead, func(r *resource) bool { return n.model.cut[r] }) {
+		return true
 	}
-	t.network.cars.Put(c)
-	t.carPassed()
+	router, _, _ := n.Ends(ahead[0].id - n.Base)
+	links, found := n.Onward(router, int(t.from), int(t.to))
+	t.delay = t.delay.Add(n.HopLatency.Times(max(len(links)-len(ahead), 0)))
+	c.withdraw(ahead)
+	c.ahead, c.next, c.passed = n.appendLimited(c.ahead[:0], links), 0, 0
+	c.announce()
+	return found
 }
 
 // carPassed sends the train on to its receiver once all its bytes have their places on the links.
 func (t *train) carPassed() {
 	if t.cars--; t.cars == 0 {
-		t.network.Engine.At(t.through.Add(t.delay), t)
+		t.network.Engine.At(max(t.through, t.network.Engine.Now()).Add(t.delay), t)
 	}
 }

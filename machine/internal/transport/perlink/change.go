@@ -8,6 +8,24 @@ import (
 	"hpcsim/sim/flow"
 )
 
+func (m *model) Foresee(id flow.Link, at sim.Time) {
+	if m.changes == nil {
+		m.changes = map[*resource][]sim.Time{}
+	}
+	r := m.resource(id)
+	place, _ := slices.BinarySearch(m.changes[r], at)
+	m.changes[r] = slices.Insert(m.changes[r], place, at)
+}
+
+// nextChange returns when a resource next changes, or [sim.Never]. Those of the present are over, as they were scheduled first.
+func (m *model) nextChange(r *resource) sim.Time {
+	times := m.changes[r]
+	if next, _ := slices.BinarySearch(times, m.engine.Now()+1); next < len(times) {
+		return times[next]
+	}
+	return sim.Never
+}
+
 // SetCapacity starts the transfers on a resource afresh with what they have left, since it may have served them ahead of the rest of their way.
 func (m *model) SetCapacity(id flow.Link, capacity sim.Rate) {
 	r := m.resource(id)

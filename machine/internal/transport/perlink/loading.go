@@ -22,7 +22,10 @@ func (t *transfer) load() sim.Time {
 	t.noteIncast()
 	if t.began = t.network.Engine.Now(); t.size > 0 {
 		for i := range t.uses {
-			l.give(&t.uses[i], t.uses[i].share)
+			u := &t.uses[i]
+			l.noteQueue(u)
+			l.noteWork(u, u.share*t.size)
+			l.give(u, u.share)
 		}
 		l.giveToLinks(t.size)
 	}
@@ -30,25 +33,30 @@ func (t *transfer) load() sim.Time {
 	return l.alone
 }
 
-func (l *loading) give(u *use, weight float64) {
-	n, bytes := l.network, u.share*l.size
+func (l *loading) noteWork(u *use, bytes float64) {
 	if alone := u.timeFor(bytes); alone >= l.alone {
 		if l.alone = alone; l.report != nil {
 			l.report.Bottleneck = u.id
 		}
 	}
+}
+
+func (l *loading) noteQueue(u *use) {
 	if u.kind != beside && u.kind != duplex {
-		l.queued = max(l.queued, n.standingQueue(u.resource, u.kind))
+		l.queued = max(l.queued, l.network.standingQueue(u.resource, u.kind))
 	}
-	u.weight = weight * u.urgency(n, l.pace)
-	u.mark = n.model.add(u.resource, bytes, u.weight)
+}
+
+func (l *loading) give(u *use, weight float64) {
+	u.weight = weight * u.urgency(l.network, l.pace)
+	u.mark = l.network.model.add(u.resource, u.share*l.size, u.weight)
 	u.period, u.served = u.resource.period, false
 }
 
 // giveToLinks routes some of the transfer's bytes.
 func (l *loading) giveToLinks(bytes float64) {
 	n := l.network
-	if l.from == l.to {
+	if l.from == l.to || bytes == 0 {
 		return
 	}
 	d := need{from: int(l.from), to: int(l.to), bytes: bytes, quanta: transport.MaxQuanta}
@@ -66,6 +74,7 @@ func (l *loading) giveToLinks(bytes float64) {
 	}
 	legs, hops := n.route(d)
 	l.hops = max(l.hops, int32(hops))
+	// Paths may share a link. There the transfer does not queue behind itself, and its work is that of them all.
 	for _, leg := range legs {
 		for _, id := range leg.links {
 			prefetch.Object(n.model.resource(n.Base + id).sharing)
@@ -76,8 +85,20 @@ func (l *loading) giveToLinks(bytes float64) {
 		for _, id := range leg.links {
 			if r := n.model.resource(n.Base + id); r.isLimited() {
 				l.links = append(l.links, use{resource: r, share: leg.share * bytes / l.size, kind: link, startsPath: len(l.links) == first})
-				l.give(&l.links[len(l.links)-1], leg.share)
+				l.noteQueue(&l.links[len(l.links)-1])
 			}
+		}
+	}
+	n.carried = n.carried[:0]
+	for i := range l.links {
+		n.carried = append(n.carried, l.links[i].carried)
+		l.give(&l.links[i], l.links[i].share*(l.size/bytes))
+	}
+	for i := range l.links {
+		if u := &l.links[i]; len(legs) == 1 {
+			l.noteWork(u, u.share*l.size)
+		} else {
+			l.noteWork(u, u.carried-n.carried[i])
 		}
 	}
 }

@@ -20,6 +20,7 @@ type network struct {
 	path      []*resource
 	legs      []leg
 	fixed     []flow.Link
+	carried   []float64 // by each link of a transfer, before it
 }
 
 func (m *model) Connect(f *transport.Fabric) transport.Transport {

@@ -40,6 +40,8 @@ type model struct {
 	count  flow.Link
 	blocks []block
 	cut    map[*resource]bool
+	// changes holds, in order, the times at which a resource will change or go down.
+	changes map[*resource][]sim.Time
 
 	moving []*transfer
 	active stopwatch.Stopwatch[sim.Time]

@@ -129,3 +129,24 @@ func (n *network) longestWait(links []flow.Link) (wait sim.Time) {
 func (n *network) outlook(r *resource) sim.Time {
 	return n.wait(r, link, n.Engine.Now()).Add(sim.Time(r.expected * r.perByte))
 }
+
+// appendLimited appends those of some links that have a limit.
+func (n *network) appendLimited(path []*resource, links []flow.Link) []*resource {
+	for _, id := range links {
+		if r := n.model.resource(n.Base + id); r.isLimited() {
+			path = append(path, r)
+		}
+	}
+	return path
+}
+
+func (n *network) areIdle(legs []leg) bool {
+	for _, leg := range legs {
+		for _, id := range leg.links {
+			if n.model.resource(n.Base+id).idleAt > n.Engine.Now() {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -117,10 +117,11 @@ func (n *network) wait(r *resource, k kind, at sim.Time) sim.Time {
 func (t *train) book(r *resource, k kind, at, held sim.Time) sim.Time {
 	n := t.network
 	wait := n.wait(r, k, at)
-	if s := r.sharing; s != nil {
-		s.since = s.since.Add(held)
+	if r.idleAt = max(r.idleAt, at).Add(held); r.sharing == nil {
+		r.trainsUntil = r.idleAt // a turn that began in the past may have been behind a long transfer
+	} else {
+		r.trainsUntil, r.sharing.since = max(r.trainsUntil, at).Add(held), r.sharing.since.Add(held)
 	}
-	r.trainsUntil, r.idleAt = max(r.trainsUntil, at).Add(held), max(r.idleAt, at).Add(held)
 	if t.report != nil && wait+held > t.longest {
 		t.longest, t.report.Bottleneck = wait+held, r.id
 	}
@@ -170,17 +171,21 @@ func (t *train) cross() {
 		alone = max(alone, n.MessageGap)
 	}
 	t.delay, t.through, t.cars = t.delay.Add(n.HopLatency.Times(hops)), now.Add(alone), 1
+	patience := n.HopLatency
+	if len(legs) > 1 && n.areIdle(legs) {
+		patience = sim.Never // its cars queue only behind each other, and their packets would mingle
+	}
 	for _, leg := range legs {
-		n.path = n.path[:0]
-		for _, id := range leg.links {
-			if r := n.model.resource(n.Base + id); r.isLimited() && t.size > 0 {
-				n.path = append(n.path, r)
-			}
+		if n.path = n.path[:0]; t.size > 0 {
+			n.path = n.appendLimited(n.path, leg.links)
 		}
-		t.send(n.path, bytes*leg.share)
+		t.send(n.path, bytes*leg.share, patience)
 		for i := 0; t.report != nil && i < len(n.path); i++ {
 			alone = max(alone, n.path[i].timeFor(bytes*leg.share))
 		}
+	}
+	if patience == sim.Never {
+		alone = t.through - now
 	}
 	if t.report != nil {
 		t.report.Moves, t.report.Alone = t.report.Moves.Add(t.delay), alone
