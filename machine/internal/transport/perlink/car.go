@@ -11,9 +11,8 @@ type car struct {
 	train *train
 	bytes float64
 	ahead []*resource // the links that it has yet to pass
-	// next is the place in ahead of the first of them, and passed the bytes that got through that before it changed.
-	next   int
-	passed float64
+	// next is the place in ahead of the first of them.
+	next int
 }
 
 // pass books the car on its links, one after the other. It stops after the first with a longer queue than it
@@ -22,32 +21,33 @@ func (c *car) pass(patience sim.Time) sim.Time {
 	t := c.train
 	n, now := t.network, t.network.Engine.Now()
 	for c.next < len(c.ahead) {
-		r, bytes := c.ahead[c.next], c.bytes-c.passed
-		held := r.timeFor(bytes)
+		r := c.ahead[c.next]
+		held := r.timeFor(c.bytes)
 		if n.model.changes != nil {
 			if change := n.model.nextChange(r); change != sim.Never && n.wait(r, link, now).Add(held) > change-now {
 				c.passUntil(change)
 				return change - now
 			}
 		}
-		r.carried += bytes
+		r.carried += c.bytes
 		wait := t.book(r, link, now, held)
 		t.through = max(t.through, now.Add(wait).Add(held))
-		if c.next, c.passed = c.next+1, 0; wait > patience && c.next < len(c.ahead) {
+		if c.next++; wait > patience && c.next < len(c.ahead) {
 			return wait
 		}
 	}
 	return 0
 }
 
-// passUntil books what fits on the next link before that changes. The rest waits to see what becomes of the link.
+// passUntil sends on the bytes that get through the next link before that changes. The rest waits to see what becomes of the link.
 func (c *car) passUntil(change sim.Time) {
 	n, r := c.train.network, c.ahead[c.next]
 	now := n.Engine.Now()
 	if held := change - now - n.wait(r, link, now); held > 0 {
 		bytes := float64(held) / r.perByte
 		c.train.book(r, link, now, held)
-		r.carried, c.passed = r.carried+bytes, c.passed+bytes
+		r.carried, c.bytes = r.carried+bytes, c.bytes-bytes
+		c.train.send(c.ahead[c.next+1:], bytes, n.HopLatency)
 	}
 }
 
@@ -59,7 +59,7 @@ func (t *train) send(links []*resource, bytes float64, patience sim.Time) {
 		return
 	}
 	c := t.network.cars.Get()
-	c.train, c.bytes, c.ahead, c.next, c.passed = t, bytes, append(c.ahead[:0], links[first.next:]...), 0, first.passed
+	c.train, c.bytes, c.ahead, c.next = t, first.bytes, append(c.ahead[:0], links[first.next:]...), 0
 	c.announce()
 	t.cars++
 	t.network.Engine.After(wait, c)
@@ -70,9 +70,12 @@ func (c *car) Fire() {
 	if len(n.model.cut) > 0 && !c.avoidCut() {
 		return
 	}
-	first := c.next
+	first, announced := c.next, c.bytes
 	wait := c.pass(n.HopLatency)
-	if c.withdraw(c.ahead[first:c.next]); wait > 0 {
+	if withdraw(c.ahead[first:c.next], announced); c.bytes < announced {
+		withdraw(c.ahead[c.next:], announced-c.bytes)
+	}
+	if wait > 0 {
 		n.Engine.After(wait, c)
 		return
 	}
@@ -87,9 +90,9 @@ func (c *car) announce() {
 	}
 }
 
-func (c *car) withdraw(links []*resource) {
+func withdraw(links []*resource, bytes float64) {
 	for _, r := range links {
-		if r.expected -= c.bytes; r.expected < c.bytes*1e-9 {
+		if r.expected -= bytes; r.expected < bytes*1e-9 {
 			r.expected = 0
 		}
 	}
@@ -104,8 +107,8 @@ func (c *car) avoidCut() (found bool) {
 	router, _, _ := n.Ends(ahead[0].id - n.Base)
 	links, found := n.Onward(router, int(t.from), int(t.to))
 	t.delay = t.delay.Add(n.HopLatency.Times(max(len(links)-len(ahead), 0)))
-	c.withdraw(ahead)
-	c.ahead, c.next, c.passed = n.appendLimited(c.ahead[:0], links), 0, 0
+	withdraw(ahead, c.bytes)
+	c.ahead, c.next = n.appendLimited(c.ahead[:0], links), 0
 	c.announce()
 	return found
 }
