@@ -143,6 +143,29 @@ func TestABacklogGoesRoundALinkThatGoesDown(t *testing.T) {
 	})
 }
 
+func TestAShortMessageKeepsWhatItHasMoved(t *testing.T) {
+	forModels(t, allModels, func(t *testing.T, model machine.NetworkModel) {
+		for _, speed := range []float64{0, 0.25} {
+			p := build(t, model, triangle)
+			n := degraded(p.NewNetwork(), []change{{p.Topology.Route(nil, 0, 1)[0], 4 * packetTime, speed}})
+			require.InDelta(t, int64(20*packetTime), int64(deliver(t, n, send(0, 0, 1, 8*packetSize))[0].end), 1000, "speed %v", speed)
+		}
+	})
+}
+
+func TestStorageTrafficKeepsToTheInterface(t *testing.T) {
+	forModels(t, allModels, func(t *testing.T, model machine.NetworkModel) {
+		for _, size := range []sim.Bytes{100, 1000, 100000} {
+			for _, writes := range []bool{false, true} {
+				m := send(0, 0, 8, size)
+				m.FromRouter, m.ToRouter = !writes, writes
+				n := build(t, model, oneLink, `injection_bandwidth = "100 MB/s"`).NewNetwork()
+				require.InEpsilon(t, int64(10*sim.Nanosecond.Times(int(size))), int64(deliver(t, n, m)[0].end), 1e-6, "%d bytes, writing: %v", size, writes)
+			}
+		}
+	})
+}
+
 func TestALinkThatComesBackIsUsedAgain(t *testing.T) {
 	forModels(t, allModels, func(t *testing.T, model machine.NetworkModel) {
 		for _, down := range []sim.Time{0, sim.Microsecond} {

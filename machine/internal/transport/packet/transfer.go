@@ -151,7 +151,7 @@ func (t *transfer) noteSent(p *packet) (isLast bool) {
 	}
 	if p.serial = t.serial; t.from != t.to {
 		t.notBefore = n.Engine.Now().Add(n.TransferBandwidth.TimeFor(p.size))
-		p.tail = t.notBefore
+		p.tail = max(p.tail, t.notBefore)
 	}
 	if isLast = t.made == t.size; isLast {
 		t.parts--
