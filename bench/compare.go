@@ -72,29 +72,36 @@ func (b *bench) build() error {
 	return nil
 }
 
-// runHpcsim returns the finish time of each flow, or else the one time of the run.
-func (b *bench) runHpcsim(arguments ...string) (cost, []float64, error) {
+// A result is what the JSON says of a run.
+type result struct {
+	Metrics map[string]float64
+	Details struct {
+		Finishes []float64 `json:"finish_s"`
+	}
+}
+
+// runOnce returns the first run of a study.
+func (b *bench) runOnce(arguments ...string) (cost, result, error) {
 	spent, output, err := b.measure(0, func(wrapper []string) []string {
 		return slices.Concat(wrapper, []string{"./hpcsim", "run", "--json"}, arguments)
 	})
+	var study struct{ Runs []result }
+	if err == nil {
+		err = json.Unmarshal(output, &study)
+	}
 	if err != nil {
-		return spent, nil, err
+		return spent, result{}, err
 	}
-	var study struct {
-		Runs []struct {
-			Metrics map[string]float64
-			Details struct {
-				Finishes []float64 `json:"finish_s"`
-			}
-		}
+	return spent, study.Runs[0], nil
+}
+
+// runHpcsim returns the finish time of each flow, or else the one time of the run.
+func (b *bench) runHpcsim(arguments ...string) (cost, []float64, error) {
+	spent, r, err := b.runOnce(arguments...)
+	if r.Details.Finishes != nil {
+		return spent, r.Details.Finishes, err
 	}
-	if err := json.Unmarshal(output, &study); err != nil {
-		return spent, nil, err
-	}
-	if finishes := study.Runs[0].Details.Finishes; finishes != nil {
-		return spent, finishes, nil
-	}
-	return spent, []float64{study.Runs[0].Metrics["time_s"]}, nil
+	return spent, []float64{r.Metrics["time_s"]}, err
 }
 
 func (b *bench) writeScenario(c comparison) error {
