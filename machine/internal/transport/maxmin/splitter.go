@@ -41,6 +41,7 @@ func newSplitter(f *transport.Fabric) *splitter {
 		return nil
 	}
 	s := &splitter{fabric: f, Dealer: transport.NewDealer(f)}
+	s.Measure = func(paths []transport.Path) { s.weigh(paths[0].Links) }
 	if f.ByLoad {
 		s.sending, s.receiving = make([]int32, f.Ports.Count), make([]int32, f.Ports.Count)
 	}
@@ -87,9 +88,6 @@ func (s *splitter) Fire() {
 			// spread as widely, and each crosses fewer links, which the solver pays for.
 			quanta := (transport.MaxQuanta + s.sharers(t) - 1) / s.sharers(t)
 			paths := f.Candidates(int(t.from), int(t.to), quanta)
-			for _, path := range paths {
-				s.weigh(path.Links)
-			}
 			s.ByLoad(paths, quanta, t.demand)
 			hops = s.takeDeal(t, paths, quanta)
 		}
