@@ -64,7 +64,11 @@ func (n *Network) ActiveTime() sim.Time { return n.model.ActiveTime() }
 // Of several that tie, it is the last added, which is the furthest from the
 // nodes. It returns false if no flow crossed a resource with a limit.
 func (n *Network) Busiest() (Usage, bool) {
-	const tie = 1e-9
+	const rounding = 1e-9
+	tie := rounding
+	if n.messenger == nil {
+		tie = 1e-3 // short messages load the links too, and a few must not shift the blame from the server behind them
+	}
 	var busiest Usage
 	longest := 0.0
 	for _, block := range n.resources {
@@ -78,7 +82,7 @@ func (n *Network) Busiest() (Usage, bool) {
 			if usage := (Usage{Class: block.Class, Capacity: n.model.Capacity(link), Bytes: bytes}); usage.Seconds() > threshold {
 				usage.Name = block.Name(i)
 				busiest, longest = usage, usage.Seconds()
-				threshold = longest * (1 + tie)
+				threshold = longest * (1 + rounding)
 			}
 		}
 	}

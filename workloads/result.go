@@ -73,6 +73,9 @@ func (r *Result) SetLimit(network *machine.Network, elapsed sim.Time) {
 		return
 	}
 	busy := busiest.Seconds() / elapsed.Seconds()
+	if model := network.Spec().Model; model == machine.AutoModel || model == machine.PacketModel {
+		busy = min(busy, 1) // the gap after the last message lies past the end
+	}
 	r.Metrics["busiest_resource_share"] = busy
 	SetDetail(r, "busiest_resource", busiest.Name)
 	if busy >= limitingShare {

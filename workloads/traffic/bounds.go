@@ -31,6 +31,9 @@ func checkCapacities(network *machine.Network, last sim.Time) error {
 	if network.Shared() {
 		last = network.Engine().Now()
 	}
+	if spec := network.Spec(); spec.Model != machine.FlowModel {
+		last = last.Add(spec.MessageGap) // the last message is in before its gap is over
+	}
 	if busiest, ok := network.Busiest(); ok && busiest.Seconds() > last.Seconds()*(1+1e-9)+1e-12 {
 		return workloads.WrongAnswer("%s carried more than its capacity", busiest.Name)
 	}

@@ -28,6 +28,8 @@ type Load struct {
 	Asked float64
 	// Weight is the share that one byte a second takes.
 	Weight float64
+	// Deal is for a Measure that must know whether it has seen the link in this deal.
+	Deal int
 }
 
 // NewDealer returns a dealer for an idle network.

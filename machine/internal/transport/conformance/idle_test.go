@@ -130,3 +130,13 @@ func TestMemoryTiersAddLatencyAndLimitTheRate(t *testing.T) {
 		require.InDelta(t, 6010.35, took(machine.Transfer{To: 1, Source: ssd}, machine.Transfer{From: 4, Destination: ssd}), 0.3)
 	})
 }
+
+// A receiver's turn is counted back from a message's last byte, which may lead to before the run.
+func TestMessagesThatArriveWithinTheFirstGapKeepThatGap(t *testing.T) {
+	forModels(t, queueingModels, func(t *testing.T, model machine.NetworkModel) {
+		p := build(t, model, `kind = "dragonfly"; nodes_per_router = 4; injection_bandwidth = "1 GB/s"; duplex_bandwidth = "2 GB/s"; message_gap = "100 ns"`)
+		got := deliver(t, p.NewNetwork(), send(0, 1, 0, 10), send(0, 2, 0, 10), send(0, 3, 0, 10))
+		require.Equal(t, 10*sim.Nanosecond, got[0].end)
+		require.Equal(t, 210*sim.Nanosecond, lastEnd(got))
+	})
+}

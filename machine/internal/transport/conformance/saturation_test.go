@@ -79,8 +79,7 @@ func TestChannelLoadBoundsOfADragonflysWorstCase(t *testing.T) {
 		t.Run(routing, func(t *testing.T) {
 			random := stream(6)
 			to := func(from, _ int) int { return (from/inGroup+1)%groups*inGroup + random.IntN(inGroup) }
-			// Adaptive routing falls further short in a longer batch, since a blocked sender routes all its messages at once.
-			requireNearBound(t, keys+`"`+routing+`"`, 300, to, bound, 0.7)
+			requireNearBound(t, keys+`"`+routing+`"`, 300*seeds(1), to, bound, 0.75)
 		})
 	}
 }

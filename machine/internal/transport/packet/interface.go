@@ -9,6 +9,8 @@ import (
 type nodeInterface struct {
 	// senders are the transfers that may make their next packet. They do so as late as they can, so that its route is fresh.
 	senders heap.Heap[*transfer]
+	// unsent counts the packets that have been made and have not left.
+	unsent int
 	// sender made the packet that is being sent, if it has more to make.
 	sender *transfer
 	// grantedUntil is when congestion control next lets a packet set out for the node.
@@ -17,13 +19,21 @@ type nodeInterface struct {
 	hasGap bool
 }
 
+// mostUnsent is how many packets an interface routes ahead while they are blocked. With no
+// limit it would route all its transfers at once, by queues that are long gone when they leave.
+const mostUnsent = 32
+
 func (o *output) addSender(t *transfer) {
-	o.senders.Push(t.turn, t)
-	if !o.isFree() {
+	if o.senders.Push(t.turn, t); !o.isFree() {
 		o.arm()
-		return
+	} else if o.unsent < mostUnsent {
+		o.makePacket()
 	}
-	o.senders.Remove(0).makePacket() // there is no other, or it would have had its turn
+}
+
+func (o *output) makePacket() {
+	o.unsent++
+	o.senders.Remove(0).makePacket()
 }
 
 // takeFromSenders makes packets until one has room in the router and is the oldest that is ready.
@@ -32,8 +42,8 @@ func (o *output) takeFromSenders() {
 		o.sender = nil
 		t.leftSender()
 	}
-	for len(o.senders) > 0 && (len(o.ready) == 0 || o.senders[0].Key < o.ready[0].Key) {
-		o.senders.Remove(0).makePacket()
+	for len(o.senders) > 0 && o.unsent < mostUnsent && (len(o.ready) == 0 || o.senders[0].Key < o.ready[0].Key) {
+		o.makePacket()
 	}
 }
 
@@ -48,8 +58,10 @@ func (o *output) passInterface(p *packet) {
 		o.freeAt = max(o.freeAt, now.Add(t.gapPerPacket))
 		o.carried += float64(o.capacity)*t.gapPerPacket.Seconds() - float64(p.size)
 	}
-	if p.hop == 0 && !t.noteSent(p) {
-		o.sender = t
+	if p.hop == 0 {
+		if o.unsent--; !t.noteSent(p) {
+			o.sender = t
+		}
 	}
 	if o.sender != nil || len(o.senders) > 0 {
 		o.arm()

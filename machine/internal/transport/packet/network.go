@@ -12,8 +12,9 @@ type network struct {
 	*transport.Fabric
 	model  *model
 	beside transport.Transport
-	// ports counts the outputs of each router so far.
-	ports []int32
+	// A router numbers its outputs as they are first used. Those to its nodes come first, so
+	// that they, which take most of what an input brings, do not share a virtual channel.
+	nodePorts, otherPorts []int32
 	// entries and exits are where storage traffic joins and leaves a router, by node.
 	entries, exits map[int]*output
 
@@ -28,11 +29,15 @@ type network struct {
 }
 
 func (m *model) Connect(f *transport.Fabric) transport.Transport {
-	return &network{
-		Fabric: f, model: m, beside: m.Model.Connect(f), ports: make([]int32, f.Routers()),
+	n := &network{
+		Fabric: f, model: m, beside: m.Model.Connect(f), nodePorts: make([]int32, f.Routers()), otherPorts: make([]int32, f.Routers()),
 		credits: creditLine{engine: f.Engine},
 		entries: map[int]*output{}, exits: map[int]*output{},
 	}
+	for node := range f.Nodes() {
+		n.otherPorts[f.RouterOf(node)] += int32(f.PerNode)
+	}
+	return n
 }
 
 func (n *network) Rescaled(flow.Link, sim.Rate, sim.Rate) {}
@@ -44,7 +49,7 @@ func (n *network) link(id flow.Link) *output {
 	}
 	from, to, _ := n.Ends(id)
 	o := n.newOutput(n.Base + id)
-	o.router, o.port, o.climbs, o.descends = int32(from), n.newPort(from), to > from, to < from
+	o.router, o.port, o.climbs, o.descends = int32(from), nextPort(n.otherPorts, from), to > from, to < from
 	o.latency, o.buffer = n.HopLatency, n.RouterBuffer
 	return o
 }
@@ -63,9 +68,9 @@ func (n *network) newQueue(feeder *output) *queue {
 	return q
 }
 
-func (n *network) newPort(router int) int32 {
-	n.ports[router]++
-	return n.ports[router] - 1
+func nextPort(counts []int32, router int) int32 {
+	counts[router]++
+	return counts[router] - 1
 }
 
 // entry returns the output by which a transfer enters its first router.
@@ -79,8 +84,10 @@ func (n *network) entry(e transport.End) *output {
 // exit returns the output by which a transfer leaves its last router.
 func (n *network) exit(e transport.End) *output {
 	o, isNew := n.endpoint(e, n.exits, n.Ejection, n.In(e))
-	if isNew {
-		o.port = n.newPort(n.RouterOf(e.Node))
+	if isNew && e.AtRouter {
+		o.port = nextPort(n.otherPorts, n.RouterOf(e.Node))
+	} else if isNew {
+		o.port = nextPort(n.nodePorts, n.RouterOf(e.Node))
 	}
 	return o
 }

@@ -73,7 +73,9 @@ func (l *loading) giveToLinks(bytes float64) {
 		}
 	}
 	legs, hops := n.route(d)
-	l.hops = max(l.hops, int32(hops))
+	if l.hops = max(l.hops, int32(hops)); len(legs) > 1 && n.need.outruns {
+		l.reroutings = maxReroutings
+	}
 	// Paths may share a link. There the transfer does not queue behind itself, and its work is that of them all.
 	for _, leg := range legs {
 		for _, id := range leg.links {

@@ -11,6 +11,9 @@ type network struct {
 	*transport.Fabric
 	model  *model
 	dealer transport.Dealer
+	// need is what is being routed, and deal counts those.
+	need need
+	deal int
 	// grantedUntil is when congestion control next lets a train set out for each port.
 	grantedUntil []sim.Time
 
@@ -19,12 +22,13 @@ type network struct {
 	cars      pool.Pool[car]
 	path      []*resource
 	legs      []leg
-	fixed     []flow.Link
-	carried   []float64 // by each link of a transfer, before it
+	kept      []flow.Link // links that must outlast the next draw of paths
+	carried   []float64   // by each link of a transfer, before it
 }
 
 func (m *model) Connect(f *transport.Fabric) transport.Transport {
 	n := &network{Fabric: f, model: m, dealer: transport.NewDealer(f), legs: make([]leg, 1)}
+	n.dealer.Measure = n.measure
 	if f.CongestionControl {
 		n.grantedUntil = make([]sim.Time, f.Ports.Count)
 	}

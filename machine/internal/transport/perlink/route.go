@@ -14,7 +14,13 @@ type need struct {
 	picoseconds float64
 	quanta      int
 	isTrain     bool
+	// outruns is set by routing if the sender is faster than all its paths together. It then fills every queue
+	// that it can reach, and the lengths of the queues no longer tell routers which path lags.
+	outruns bool
 }
+
+// demand is in bytes a second.
+func (d *need) demand() float64 { return d.bytes / d.picoseconds * float64(sim.Second) }
 
 // A leg is a path and its share of a transfer.
 type leg struct {
@@ -22,42 +28,61 @@ type leg struct {
 	share float64
 }
 
+// Among other traffic a train is cut into few parts, and draws paths as for fewer still. Many trains
+// spread as widely as one that is finely cut, and fewer cars cost less.
+const busyTrainQuanta, busyTrainDraws = 4, 2
+
 // route returns the legs of some bytes, and the hops whose latency they pay. The legs are good until the next call.
 func (n *network) route(d need) (legs []leg, hops int) {
 	fixed := n.Fixed(d.from, d.to)
 	n.warm(fixed)
-	if n.legs = n.legs[:0]; n.Paths == nil || len(fixed) == 0 {
-		return append(n.legs, leg{fixed, 1}), len(fixed)
+	if n.legs = append(n.legs[:0], leg{fixed, 1}); n.Paths == nil || len(fixed) == 0 {
+		return n.legs, len(fixed)
 	} else if n.Even {
-		paths := n.Candidates(d.from, d.to, transport.MaxQuanta)
-		n.dealer.Evenly(paths)
-		n.takeDeal(paths, len(paths))
-		return n.legs, n.dealer.MainHops(paths)
-	}
-	if d.picoseconds == 0 {
+		return n.spreadEvenly(d)
+	} else if d.picoseconds == 0 {
 		d.picoseconds = d.bytes * float64(sim.Second) / float64(sim.GB) // any figure will do, as any load is then an overload
 	}
-	demand, overloaded, contended := d.bytes/d.picoseconds*float64(sim.Second), false, false
+	n.need, n.deal = d, n.deal+1
+	n.measureLinks(fixed)
+	overloaded, contended := false, false
 	for _, id := range fixed {
-		load := n.measure(id, &d)
-		overloaded, contended = overloaded || load.Asked+demand*load.Weight > n.dealer.Room*(1+1e-12), contended || load.Asked > 0
+		load := n.dealer.Loads[id]
+		overloaded, contended = overloaded || load.Asked+d.demand()*load.Weight > n.dealer.Room*(1+1e-12), contended || load.Asked > 0
 	}
 	if !overloaded {
-		return append(n.legs, leg{fixed, 1}), len(fixed)
+		return n.legs, len(fixed)
 	}
-	paths := n.Candidates(d.from, d.to, d.quanta)
-	for _, path := range paths {
-		n.warm(path.Links)
+	draws := d.quanta
+	if d.isTrain && !n.areIdle(n.legs) {
+		d.quanta, draws = busyTrainQuanta, busyTrainDraws
 	}
-	for _, path := range paths {
-		for _, id := range path.Links {
-			n.measure(id, &d)
-		}
-	}
-	n.dealer.ByLoad(paths, d.quanta, demand)
+	paths := n.Candidates(d.from, d.to, draws)
+	n.need.outruns = d.demand()*n.dealer.Loads[fixed[0]].Weight > float64(len(paths))
+	n.dealer.ByLoad(paths, d.quanta, d.demand())
 	// A transfer that has the machine to itself pays for its main path, as the formula for one message says.
 	if hops = n.takeDeal(paths, d.quanta); !contended {
 		hops = n.dealer.MainHops(paths)
+	}
+	return n.legs, hops
+}
+
+// spreadEvenly stands for packets that each take a random detour. A few detours load the links less
+// evenly than that, so among other traffic a long transfer draws several times.
+func (n *network) spreadEvenly(d need) (legs []leg, hops int) {
+	const busyDraws = 4
+	paths := n.Candidates(d.from, d.to, transport.MaxQuanta)
+	n.dealer.Evenly(paths)
+	if n.takeDeal(paths, len(paths)); d.isTrain || n.areIdle(n.legs) {
+		return n.legs, n.dealer.MainHops(paths)
+	}
+	n.legs, n.kept = n.legs[:0], n.kept[:0]
+	for range busyDraws {
+		paths = n.Candidates(d.from, d.to, transport.MaxQuanta)
+		for _, path := range paths {
+			n.kept, hops = append(n.kept, path.Links...), max(hops, len(path.Links))
+			n.legs = append(n.legs, leg{n.kept[len(n.kept)-len(path.Links):], 1 / float64(busyDraws*len(paths))})
+		}
 	}
 	return n.legs, hops
 }
@@ -69,25 +94,38 @@ func (n *network) warm(links []flow.Link) {
 	}
 }
 
-// measure tells the dealer by how much a link's other traffic would delay some bytes, as a share of the time that they have.
-func (n *network) measure(id flow.Link, d *need) transport.Load {
-	r, now := n.model.resource(n.Base+id), n.Engine.Now()
-	load := transport.Load{Weight: r.perByte / float64(sim.Second)}
-	if r.idleAt > now || r.expected > 0 {
-		var delay float64
-		if d.isTrain {
-			// A detour is no faster than a queue that is shorter than a further hop.
-			delay = float64(max(n.outlook(r)-n.HopLatency, 0))
-		} else {
-			delay = min(float64(r.backlog(now)), float64(max(r.trainsUntil-now, 0))+r.weight*d.bytes*r.perByte)
-		}
-		load.Asked = delay / d.picoseconds
+// measure tells the dealer of the links on the first of some paths, once in each deal, and prefetches for a later path.
+func (n *network) measure(paths []transport.Path) {
+	const ahead = 2
+	for _, later := range paths[1:min(len(paths), ahead+1)] {
+		n.warm(later.Links)
 	}
-	n.dealer.Loads[id] = load
-	return load
+	n.measureLinks(paths[0].Links)
+}
+
+func (n *network) measureLinks(links []flow.Link) {
+	for _, id := range links {
+		if load := &n.dealer.Loads[id]; load.Deal != n.deal {
+			r := n.model.resource(n.Base + id)
+			*load = transport.Load{Asked: n.delay(r) / n.need.picoseconds, Weight: r.perByte * (1 / float64(sim.Second)), Deal: n.deal}
+		}
+	}
+}
+
+// delay is the picoseconds by which a link's other traffic would hold up the bytes that are being routed.
+func (n *network) delay(r *resource) float64 {
+	now := n.Engine.Now()
+	if r.idleAt <= now && r.expected == 0 {
+		return 0
+	} else if n.need.isTrain {
+		// A detour is no faster than a queue that is shorter than a further hop.
+		return float64(max(n.outlook(r)-n.HopLatency, 0))
+	}
+	return min(float64(r.backlog(now)), float64(max(r.trainsUntil-now, 0))+r.weight*n.need.bytes*r.perByte)
 }
 
 func (n *network) takeDeal(paths []transport.Path, quanta int) (longest int) {
+	n.legs = n.legs[:0]
 	for i, path := range paths {
 		if parts := n.dealer.Dealt[i]; parts > 0 {
 			n.legs, longest = append(n.legs, leg{path.Links, float64(parts) / float64(quanta)}), max(longest, len(path.Links))
@@ -102,8 +140,8 @@ func (n *network) routePacket(from, to int) (legs []leg, hops int) {
 	if n.warm(best); n.ByLoad {
 		if wait := n.longestWait(best); wait > n.HopLatency {
 			least := float64(wait.Add(n.HopLatency.Times(len(best))))
-			n.fixed = append(n.fixed[:0], best...)
-			best = n.fixed
+			n.kept = append(n.kept[:0], best...)
+			best = n.kept
 			for _, path := range n.Candidates(from, to, 1) {
 				delay := float64(n.longestWait(path.Links).Add(n.HopLatency.Times(len(path.Links))))
 				if path.Detour {

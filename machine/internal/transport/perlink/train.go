@@ -7,7 +7,7 @@ import (
 	"hpcsim/sim/flow"
 )
 
-// A train is a transfer that goes in one piece. It queues at its sender's interface, then at all its links at once,
+// A train is a transfer that goes in one piece. It queues at its sender's interface, then at each of its links,
 // and then at its receiver's interface. It is the event of each of those stages that does not follow at once.
 type train struct {
 	network  *network
@@ -117,15 +117,23 @@ func (n *network) wait(r *resource, k kind, at sim.Time) sim.Time {
 func (t *train) book(r *resource, k kind, at, held sim.Time) sim.Time {
 	n := t.network
 	wait := n.wait(r, k, at)
-	if r.idleAt = max(r.idleAt, at).Add(held); r.sharing == nil {
+	if r.idleAt = after(max(r.idleAt, at), held); r.sharing == nil {
 		r.trainsUntil = r.idleAt // a turn that began in the past may have been behind a long transfer
 	} else {
-		r.trainsUntil, r.sharing.since = max(r.trainsUntil, at).Add(held), r.sharing.since.Add(held)
+		r.trainsUntil, r.sharing.since = after(max(r.trainsUntil, at), held), r.sharing.since.Add(held)
 	}
 	if t.report != nil && wait+held > t.longest {
 		t.longest, t.report.Bottleneck = wait+held, r.id
 	}
 	return wait
+}
+
+// after is [sim.Time.Add] for a turn that may have begun before the run.
+func after(began, held sim.Time) sim.Time {
+	if began < 0 {
+		return began + held
+	}
+	return began.Add(held)
 }
 
 // passInterface returns the train's wait at one end.
@@ -164,7 +172,7 @@ func (t *train) cross() {
 		legs, hops = n.routePacket(int(t.from), int(t.to))
 	} else {
 		picoseconds := float64(n.InjectionBandwidth.Min(n.TransferBandwidth).TimeFor(t.size))
-		legs, hops = n.route(need{int(t.from), int(t.to), bytes, picoseconds, transport.MaxQuanta, true})
+		legs, hops = n.route(need{from: int(t.from), to: int(t.to), bytes: bytes, picoseconds: picoseconds, quanta: transport.MaxQuanta, isTrain: true})
 	}
 	now, alone := n.Engine.Now(), n.InterfaceRate().TimeFor(t.size)
 	if t.size > n.PacketSize && n.InjectionBandwidth != sim.Unlimited {
