@@ -3,6 +3,7 @@ package perlink
 import (
 	"slices"
 
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
 )
 
@@ -13,6 +14,8 @@ type car struct {
 	ahead []*resource // the links that it has yet to pass
 	// next is the place in ahead of the first of them.
 	next int
+
+	shortWay [10]*resource // spares most an allocation and a cache miss
 }
 
 // pass books the car on its links, one after the other. It stops after the first with a longer queue than it
@@ -59,10 +62,20 @@ func (t *train) send(links []*resource, bytes float64, patience sim.Time) {
 		return
 	}
 	c := t.network.cars.Get()
+	if c.ahead == nil {
+		c.ahead = c.shortWay[:]
+	}
 	c.train, c.bytes, c.ahead, c.next = t, first.bytes, append(c.ahead[:0], links[first.next:]...), 0
 	c.announce()
 	t.cars++
 	t.network.Engine.After(wait, c)
+}
+
+func (c *car) Warm() {
+	prefetch.Object(c.train)
+	for _, r := range c.ahead[c.next:] {
+		prefetch.Line(r)
+	}
 }
 
 func (c *car) Fire() {

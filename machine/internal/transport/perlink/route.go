@@ -1,6 +1,7 @@
 package perlink
 
 import (
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/internal/transport"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -58,6 +59,9 @@ func (n *network) route(d need) (legs []leg, hops int) {
 		d.quanta, draws = busyTrainQuanta, busyTrainDraws
 	}
 	paths := n.Candidates(d.from, d.to, draws)
+	for _, path := range paths[1:min(len(paths), lookAhead)] {
+		n.warm(path.Links)
+	}
 	n.need.outruns = d.demand()*n.dealer.Loads[fixed[0]].Weight > float64(len(paths))
 	n.dealer.ByLoad(paths, d.quanta, d.demand())
 	// A transfer that has the machine to itself pays for its main path, as the formula for one message says.
@@ -90,15 +94,19 @@ func (n *network) spreadEvenly(d need) (legs []leg, hops int) {
 // warm starts to load the links of a path together, which is much quicker than one by one as they are needed.
 func (n *network) warm(links []flow.Link) {
 	for _, id := range links {
-		n.model.warm(n.Base + id)
+		if n.model.warm(n.Base + id); n.ByLoad {
+			prefetch.Line(&n.dealer.Loads[id])
+		}
 	}
 }
 
+// lookAhead is how many paths lie between the one that is measured and the one that is prefetched.
+const lookAhead = 4
+
 // measure tells the dealer of the links on the first of some paths, once in each deal, and prefetches for a later path.
 func (n *network) measure(paths []transport.Path) {
-	const ahead = 2
-	for _, later := range paths[1:min(len(paths), ahead+1)] {
-		n.warm(later.Links)
+	if len(paths) > lookAhead {
+		n.warm(paths[lookAhead].Links)
 	}
 	n.measureLinks(paths[0].Links)
 }

@@ -43,6 +43,7 @@ func (n *network) startTrain(request *transport.Transfer) {
 	}
 	if !request.From.AtRouter {
 		t.out = int32(n.Out(request.From))
+		n.model.warm(n.Duplex + flow.Link(t.out))
 	}
 	if !request.To.AtRouter {
 		t.in = int32(n.In(request.To))
@@ -69,6 +70,7 @@ func (t *train) awaitGrant() sim.Time {
 func (t *train) Warm() {
 	if n := t.network; t.next == entering && t.in >= 0 {
 		n.model.warm(n.Ejection + flow.Link(t.in))
+		n.model.warm(n.Duplex + flow.Link(t.in))
 	}
 	prefetch.Behind(&t.done)
 }
