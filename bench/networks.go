@@ -115,7 +115,7 @@ func (b *bench) runGrowth(only *regexp.Regexp) error {
 	for _, preset := range []string{"mira", "theta", "summit", "frontier"} {
 		for _, w := range []struct{ name, keys string }{
 			{"halo of 64 KiB", "workload.kind=halo workload.iterations=2"},
-			{"allreduce of 2 KiB", "workload.kind=collective workload.algorithm=recursive-doubling workload.size=2KiB workload.iterations=2"},
+			{"allreduce of 2 KiB", "workload.kind=collective workload.algorithm=recursive-doubling workload.size=2KiB workload.iterations=2 workload.real_bytes=0"},
 		} {
 			row := "| " + preset + ": " + w.name + " |"
 			if !only.MatchString(row) {
