@@ -7,8 +7,8 @@ import (
 	"hpcsim/sim/settings"
 )
 
-// usualPacketHops is a quarter of an hour's work or so.
-const usualPacketHops = 3e9
+// usualPacketHops is five to fifteen minutes' work.
+const usualPacketHops = 1e9
 
 // fewestPacketsInBuffer keeps a preset's buffers from choking the links when a scenario makes the packets larger.
 const fewestPacketsInBuffer = 8
