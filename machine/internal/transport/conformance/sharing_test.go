@@ -65,3 +65,13 @@ func TestPartitionsShareOnlyWhatLiesBeside(t *testing.T) {
 		}
 	})
 }
+
+func TestAShorterTransferDoesNotWaitOutLongerOnesWhereBuffersHaveNoLimit(t *testing.T) {
+	forModels(t, allModels, func(t *testing.T, model machine.NetworkModel) {
+		got := deliver(t, build(t, model, oneLink).NewNetwork(), send(0, 0, 8, 3*sim.MB), send(0, 1, 9, 2*sim.MB), send(0, 2, 10, sim.MB))
+		// Three share the link until the shortest ends, and then two.
+		for i, want := range []sim.Time{6, 5, 3} {
+			require.InEpsilon(t, float64(want*sim.Millisecond), float64(got[i].end), 0.02)
+		}
+	})
+}

@@ -12,10 +12,7 @@ func (n *network) standingQueue(r *resource, k kind) sim.Time {
 	}
 	bytes := r.weight * float64(n.PacketSize)
 	if fills := k == link || k == ejection && !n.CongestionControl; fills && r.weight > 1 {
-		if n.RouterBuffer == 0 {
-			return r.backlog(n.Engine.Now())
-		}
-		bytes += (r.weight - 1) * float64(n.RouterBuffer)
+		bytes += (r.weight - 1) * float64(n.TrainSize())
 	}
 	return min(sim.Time(min(bytes*r.perByte, 1<<62)), r.backlog(n.Engine.Now()))
 }
