@@ -64,7 +64,7 @@ func TestARunTooLargeForPacketsIsRefusedWithItsEstimate(t *testing.T) {
 	const large = " incast-bystander other_job.1.workload.size=1GiB"
 	for _, command := range []string{"run", "check", "run --dry-run"} {
 		output := outputOf(t, 2, command+large)
-		assert.Regexp(t, `an estimated \S+e\+(09|10) packet-hops, and model.max_packet_hops is 3e\+09`, output)
+		assert.Regexp(t, `an estimated \S+e\+(09|10) packet-hops, and model.max_packet_hops is 1e\+09`, output)
 		assert.Contains(t, output, `use model.network = "auto"`)
 	}
 	outputOf(t, 0, "check"+large+" model.max_packet_hops=1e12")
