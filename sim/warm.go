@@ -4,10 +4,7 @@ import "hpcsim/internal/base/prefetch"
 
 // A large run waits on memory far more than it computes, so the queue prefetches for the events that will fire soon.
 
-// A warmer is an Event that can prefetch what it refers to. Warm must change nothing.
-type warmer interface{ Warm() }
-
-// A deepWarmer goes on from what Warm has loaded, one pointer further at each depth from 0.
+// A deepWarmer is an Event that goes on from what its Warm has loaded, one pointer further at each depth from 0.
 // It returns false at the last.
 type deepWarmer interface{ WarmDeeper(depth int) bool }
 
@@ -29,7 +26,7 @@ func (c *chunk) warm() {
 		prefetch.Behind(event)
 	}
 	if event := c.ahead(near); event != nil {
-		if w, ok := (*event).(warmer); ok {
+		if w, ok := (*event).(prefetch.Warmer); ok {
 			w.Warm()
 		}
 	}
@@ -68,7 +65,7 @@ func (q *queue) warmAhead(b *bucket) {
 	deep := q.deep[:0]
 	for c := b.head; c != nil; c = c.next {
 		for _, e := range c.entries[:c.write] {
-			if w, ok := e.event.(warmer); ok {
+			if w, ok := e.event.(prefetch.Warmer); ok {
 				w.Warm()
 			}
 			if w, ok := e.event.(deepWarmer); ok {

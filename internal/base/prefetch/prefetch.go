@@ -38,7 +38,7 @@ func (s Stack) Frames() {
 	}
 }
 
-// A Warmer can prefetch what it refers to.
+// A Warmer can prefetch what it refers to. Warm must change nothing.
 type Warmer interface{ Warm() }
 
 // Through has a value prefetch what it refers to, if it can.

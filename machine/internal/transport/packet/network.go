@@ -77,7 +77,7 @@ func nextPort(counts []int32, router int) int32 {
 func (n *network) entry(e transport.End) *output {
 	o, _ := n.endpoint(e, n.entries, n.Injection, n.Out(e))
 	// Even where buffers have no limit, what is more than a train waits at the sender just as well, and takes no memory there.
-	o.buffer = max(n.RouterBuffer, n.TrainSize())
+	o.buffer = n.TrainSize()
 	return o
 }
 

@@ -111,10 +111,8 @@ func (t *transfer) Fire() {
 	last, _ := m.slowest(t.uses)
 	if last == nil {
 		var picoseconds float64
-		if last, picoseconds = m.slowest(t.links); last == nil {
-			t.end()
-			return
-		} else if n.ByLoad && t.reroutings < maxReroutings && picoseconds > worthRerouting*float64(m.engine.Now()-t.began) {
+		last, picoseconds = m.slowest(t.links)
+		if last != nil && n.ByLoad && t.reroutings < maxReroutings && picoseconds > worthRerouting*float64(m.engine.Now()-t.began) {
 			last = t.reroute(picoseconds)
 		}
 	}
