@@ -43,6 +43,8 @@ type Recorder struct {
 	// Tree and DPUs are set by the models that have them.
 	Tree *Tree
 	DPUs []int64 // the time for which each ran
+	// Kernels has one for each compiled DPU program that ran.
+	Kernels []Kernel
 }
 
 // A Tree is the processes of an overlay, with how long each was busy.
@@ -126,11 +128,12 @@ func (r *Recorder) Restart() {
 		clear(r.Tree.Busy)
 	}
 	clear(r.DPUs)
+	r.Kernels = nil
 }
 
 // Finish returns what was recorded. The causes are scaled to add up to the run's time, which may be the mean of several repetitions.
 func (r *Recorder) Finish(seconds float64) *Recording {
-	out := &Recording{Length: r.last.end - r.origin, Causes: map[string]float64{}}
+	out := &Recording{Length: r.last.end - r.origin, Causes: map[string]float64{}, Kernels: r.Kernels}
 	var total int64
 	for _, spent := range r.last.byCause {
 		total += spent

@@ -14,6 +14,7 @@ type Recording struct {
 	Step    int64      `json:"step_ps"`
 	Busiest []Resource `json:"busiest"`
 	Maps    []Map      `json:"maps"`
+	Kernels []Kernel   `json:"kernels,omitempty"`
 }
 
 // A Limit is a class of resource that held up the critical path.
