@@ -1,108 +1,82 @@
 package reduction
 
 import (
-	"math"
-
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 	"hpcsim/workloads"
 )
 
-type array = mpi.Sized[*partial]
-
-func combineArrays(a, b array) array { return array{Value: combine(a.Value, b.Value), Size: a.Size} }
-
-// TAU marks absent events, so three of its four passes need operators of its own,
-// which network hardware cannot run and MPI libraries do not cut into parts.
-var (
-	userOperator = mpi.NewOp("skip absent", true, combineArrays)
-	builtInMax   = mpi.OnSized(mpi.NewBuiltInOp("max", combine))
-	builtInSum   = mpi.OnSized(mpi.NewBuiltInOp("sum", combine))
-)
-
-// A pass reduces one figure of a column for every event.
-type pass struct {
-	op       mpi.Op[array]
-	identity float64
-	merge    func(a, b float64) float64
-	// term is a value's part in the figure, given what earlier passes found.
-	term   func(value float64, sofar *statistic) float64
-	figure func(*statistic) *float64
+// A collator is TAU's reduction by MPI collectives.
+type collator struct {
+	*run
+	passOps    []mpi.Op[buffer[counted]]
+	sumThreads mpi.Op[mpi.Sized[int]]
+	sumCounts  mpi.Op[buffer[int]]
 }
 
-func add(a, b float64) float64                   { return a + b }
-func itself(value float64, _ *statistic) float64 { return value }
-
-// Absent is each operator's identity, not -1. The last pass sums squared
-// distances from the mean that the one before gave every rank, which is stable.
-var passes = []pass{
-	{userOperator, math.Inf(1), math.Min, itself, func(s *statistic) *float64 { return &s.min }},
-	{builtInMax, math.Inf(-1), math.Max, itself, func(s *statistic) *float64 { return &s.max }},
-	{userOperator, 0, add, itself, func(s *statistic) *float64 { return &s.sum }},
-	{userOperator, 0, add, func(value float64, s *statistic) float64 { return (value - s.mean()) * (value - s.mean()) }, func(s *statistic) *float64 { return &s.squares }},
+func newCollator(r *run) *collator {
+	t := &collator{run: r, sumThreads: mpi.OnSized(mpi.Sum[int]()), sumCounts: builtInOp("sum", &r.operators.histograms)}
+	for p := range r.operators.passes {
+		t.passOps = append(t.passOps, r.operators.passes[p].op())
+	}
+	return t
 }
 
-// A counted figure carries the number of values in it.
-type counted struct {
-	figure float64
-	count  int
-}
-
-// collate is one dump by MPI collectives, after unification.
-func (r *run) collate(c *mpi.Comm, log *dumpLog, mine *partial, events, users unified) {
-	s := mpi.Shared(c, func() *summary {
-		return &summary{columns: r.columns, statistics: make([]statistic, events.count*len(r.columns))}
+// dump is a rank's part in one dump, after unification.
+func (t *collator) dump(c *mpi.Comm, log *dumpLog, events, users unified) {
+	s := derive(t.run, c, func() *summary {
+		return &summary{columns: t.columns, statistics: make(bounds, events.count*len(t.columns))}
 	})
-	threads := mpi.Reduce(c, 0, mpi.Sized[int]{Value: r.source.threads(c.Rank()), Size: 4}, mpi.OnSized(mpi.Sum[int]()))
+	t.known[c.Rank()].bounds = &s.statistics
+	threads := mpi.Reduce(c, 0, mpi.Sized[int]{Value: t.source.threads(c.Rank()), Size: 4}, t.sumThreads)
 	if c.Rank() == 0 {
 		log.summary, s.names, s.userEvents, s.threads = s, events.all.names, users.count, threads.Value
 	}
-	for p := range passes {
-		for place := range r.columns {
-			r.reduceColumn(c, s, &passes[p], place, mine, events)
+	mine := deferredArray[counted](c.Rank())
+	for p := range t.passOps {
+		for place := range t.columns {
+			t.reduceColumn(c, s, p, place, mine, events)
 		}
 	}
 	log.reduced = max(log.reduced, c.Now())
-	r.reduceHistograms(c, s, mine, events.count)
+	t.reduceHistograms(c, s, events.count)
 }
 
-func (r *run) reduceColumn(c *mpi.Comm, s *summary, p *pass, place int, mine *partial, events unified) {
-	each := sim.Bytes(8)
-	if r.columns[place].metric == "" {
+// derive works something out from what a rank has received. If the data is deferred, the first rank does it for all.
+func derive[T any](r *run, c *mpi.Comm, compute func() T) T {
+	if r.carriesData {
+		return compute()
+	}
+	return mpi.Shared(c, compute)
+}
+
+func (t *collator) reduceColumn(c *mpi.Comm, s *summary, pass, place int, mine *array[counted], events unified) {
+	p, each := &t.operators.passes[pass], sim.Bytes(8)
+	if t.columns[place].metric == "" {
 		each = 4 // TAU sends counts as 32-bit integers
 	}
-	r.spendOnValues(c, len(events.mapping))
-	all := mpi.Allreduce(c, array{Value: mine, Size: each * sim.Bytes(events.count)}, p.op).Value
+	if t.spendOnValues(c, len(events.mapping)); t.carriesData {
+		mine = t.figures(p, place, events.count).arrayOf(c.Rank())
+	}
+	all := mpi.Allreduce(c, buffer[counted]{Value: mine, Size: each * sim.Bytes(events.count)}, t.passOps[pass]).Value
 	if int(all.ranks) != c.Size() {
 		c.Abort(workloads.WrongAnswer("an allreduce gave it the data of %d ranks", all.ranks))
 	}
-	mpi.Shared(c, func() bool { r.evaluateColumn(c, s, p, place, all); return true })
-}
-
-func (r *run) evaluateColumn(c *mpi.Comm, s *summary, p *pass, place int, all *partial) {
-	width := len(r.columns)
-	figures := (&folding[counted]{
-		length: len(s.statistics) / width, identity: counted{figure: p.identity},
-		merge: func(a, b counted) counted { return counted{p.merge(a.figure, b.figure), a.count + b.count} },
-		add: func(into []counted, rank int) {
-			c.StopIfCancelled()
-			r.eachValue(rank, r.columns[place], func(event int, value float64) {
-				into[event] = counted{p.merge(into[event].figure, p.term(value, &s.statistics[event*width+place])), into[event].count + 1}
-			})
-		},
-	}).evaluate(all)
-	for event, result := range figures {
-		statistic := &s.statistics[event*width+place]
-		*p.figure(statistic), statistic.contributors = result.figure, result.count
-	}
+	derive(t.run, c, func() bool {
+		for event, result := range t.figures(p, place, events.count).valuesOf(all, c.StopIfCancelled) {
+			statistic := &s.statistics[event*len(t.columns)+place]
+			*p.figure(statistic), statistic.contributors = result.figure, result.count
+		}
+		return true
+	})
 }
 
 // reduceHistograms makes one reduce for each event that is kept, or one for all of them.
-func (r *run) reduceHistograms(c *mpi.Comm, s *summary, mine *partial, events int) {
-	batches := mpi.Shared(c, func() (batches [][]int) {
-		s.keep(r.threshold)
+func (t *collator) reduceHistograms(c *mpi.Comm, s *summary, events int) {
+	batches := derive(t.run, c, func() (batches [][]int) {
+		s.keep(t.threshold)
 		step := 1
-		if r.batched {
+		if t.batched {
 			step = events
 		}
 		for first := 0; first < events; first += step {
@@ -112,10 +86,13 @@ func (r *run) reduceHistograms(c *mpi.Comm, s *summary, mine *partial, events in
 		}
 		return batches
 	})
-	mpi.ReduceInTurn(c, 0, len(batches), builtInSum, func(i int) array {
-		r.spendOnValues(c, len(batches[i]))
-		return array{Value: mine, Size: 4 * sim.Bytes(len(batches[i])*r.binning.bins)}
-	}, func(i int, all array) {
-		r.fillHistograms(s, batches[i], all.Value, c.StopIfCancelled)
+	mine := deferredArray[int](c.Rank())
+	mpi.ReduceInTurn(c, 0, len(batches), t.sumCounts, func(i int) buffer[int] {
+		if t.spendOnValues(c, len(batches[i])); t.carriesData {
+			mine = t.counters(batches[i]).arrayOf(c.Rank())
+		}
+		return buffer[int]{Value: mine, Size: 4 * sim.Bytes(len(batches[i])*t.binning.bins)}
+	}, func(i int, all buffer[int]) {
+		s.setHistograms(batches[i], t.counters(batches[i]).valuesOf(all.Value, c.StopIfCancelled))
 	})
 }

@@ -124,7 +124,7 @@ func (s *summary) writeBins(w io.Writer, b binning) error {
 	rows := [][]string{slices.Concat(cellHeader, []string{"bin", "from", "to", "threads", "rule"})}
 	for cell, counts := range s.histograms {
 		c := s.statistics[cell]
-		edge := func(bin int) float64 { return min(c.min+float64(bin)*b.width(c), c.max) }
+		edge := func(bin int) float64 { return min(c.min+float64(bin)*b.width(&c), c.max) }
 		for bin, count := range counts {
 			if count > 0 {
 				rows = append(rows, append(s.row(cell, float64(bin), edge(bin), edge(bin+1), float64(count)), string(b.rule)))

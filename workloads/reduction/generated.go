@@ -73,21 +73,27 @@ func (g *generated) names(rank int) (timers, userEvents *nameList) {
 	return newNameList(names), g.userEvents
 }
 
-// value falls off with the event's number, so that a few events hold most of the time.
-func (g *generated) value(rank, thread, event, column int) (float64, bool) {
-	draw := func(column int) float64 {
-		z := g.salt + (uint64(rank)<<16|uint64(thread))*splitmix.Gamma + (uint64(event)<<8|uint64(column))*0xD1B54A32D192ED03
-		return 1 + g.imbalance*(float64(splitmix.Mix(z)>>11)/(1<<52)-1)
+func (g *generated) mostEvents() int { return len(g.common.names) + len(g.pool) }
+
+// read makes values that fall off with the event's number, so that a few events hold most of the time.
+func (g *generated) read(into []float64, rank, thread, firstEvent, column int) {
+	salt, imbalance := g.salt+(uint64(rank)<<16|uint64(thread))*splitmix.Gamma, g.imbalance
+	draw := func(event, column int) float64 {
+		z := salt + (uint64(event)<<8|uint64(column))*0xD1B54A32D192ED03
+		return 1 + imbalance*(float64(int64(splitmix.Mix(z)>>11))/(1<<52)-1)
 	}
-	if counts := 2 * g.metricCount; column >= counts {
-		return 1 + whole(float64((event+1)*37%1000*(column-counts+1))*draw(column)), true
+	counts := 2 * g.metricCount
+	for i := range into {
+		event := firstEvent + i
+		if column >= counts {
+			into[i] = 1 + whole(float64((event+1)*37%1000*(column-counts+1))*draw(event, column))
+			continue
+		}
+		scale := 1e7 * float64(column/2+1) / float64(event+1)
+		if into[i] = whole(scale * draw(event, column&^1)); column%2 == 1 {
+			into[i] += whole(scale * draw(event, column))
+		}
 	}
-	scale := 1e7 * float64(column/2+1) / float64(event+1)
-	value := whole(scale * draw(column&^1))
-	if column%2 == 1 {
-		value += whole(scale * draw(column))
-	}
-	return value, true
 }
 
 func whole(value float64) float64 { return float64(int64(value)) }

@@ -19,6 +19,7 @@ import (
 type measured struct {
 	metricNames []string
 	ranks       []*measuredRank
+	events      int // of all ranks together
 	notes       []string
 	// negatives counts the timer lines with a value below 0.
 	negatives     int
@@ -38,9 +39,26 @@ func (m *measured) names(rank int) (timers, userEvents *nameList) {
 	return m.ranks[rank].timers, m.ranks[rank].userEvents
 }
 
-func (m *measured) value(rank, thread, event, column int) (float64, bool) {
-	row := m.ranks[rank].values[thread][event*m.width():]
-	return row[column], row[m.width()-2] > 0
+func (m *measured) read(into []float64, rank, thread, firstEvent, column int) {
+	values, width := m.ranks[rank].values[thread], m.width()
+	for i := range into {
+		row := values[(firstEvent+i)*width:]
+		if into[i] = absent; row[width-2] > 0 {
+			into[i] = row[column]
+		}
+	}
+}
+
+func (m *measured) mostEvents() int { return m.events }
+
+func (m *measured) countEvents() {
+	names := map[string]bool{}
+	for _, rank := range m.ranks {
+		for _, name := range rank.timers.names {
+			names[name] = true
+		}
+	}
+	m.events = len(names)
 }
 
 func readMeasured(path string) (*measured, error) {
@@ -61,6 +79,7 @@ func readMeasured(path string) (*measured, error) {
 		}
 		m.ranks = append(m.ranks, m.newRank(threads))
 	}
+	m.countEvents()
 	if m.negatives > 0 {
 		m.notes = append(m.notes, fmt.Sprintf("negative values in the profiles count as 0; lines that have any: %d, the first being %s", m.negatives, m.firstNegative))
 	}

@@ -13,12 +13,12 @@ import (
 
 func (r *run) result() *workloads.Result {
 	var unify, statistics, histograms sim.Time
-	blocked, ranks := 0.0, float64(len(r.mappings))
+	blocked, ranks := 0.0, float64(len(r.known))
 	for _, log := range r.log {
 		unify, statistics, histograms = unify+log.unified-log.start, statistics+log.reduced-log.unified, histograms+log.finished-log.reduced
 		blocked += log.blockedSeconds / ranks
 	}
-	result := workloads.NewResult(unify+statistics+histograms, "the statistics and histograms equal a serial computation")
+	result := workloads.NewResult(unify+statistics+histograms, r.check())
 	last, m := r.log[len(r.log)-1].summary, result.Metrics
 	m["unify_s"], m["statistics_s"], m["histogram_s"], m["blocked_s"] = unify.Seconds(), statistics.Seconds(), histograms.Seconds(), blocked
 	m["events"], m["user_events"], m["threads"] = float64(len(last.names)), float64(last.userEvents), float64(last.threads)
@@ -38,6 +38,14 @@ func (r *run) result() *workloads.Result {
 	}
 	result.Notes, result.Files = cost.Report(r.world.Network(), m, append(result.Notes, r.notes...)), r.files()
 	return result
+}
+
+// check says how the answer was verified.
+func (r *run) check() string {
+	if r.carriesData {
+		return "the statistics and histograms equal a serial computation (real arrays in every message)"
+	}
+	return "the statistics and histograms equal a serial computation (arrays deferred: worked out afterwards, in the order in which the messages combined them)"
 }
 
 type levelBytes struct {
@@ -62,7 +70,7 @@ func (t *treeTool) describe(result *workloads.Result) {
 	workloads.SetDetail(result, "tree_hosts", t.layout.Hosts)
 	result.RecordDefault(workloads.Default{Key: "workload.tree_hosts", Value: string(t.layout.Hosts)})
 	leaves := t.layout.Leaves()
-	if idle := len(leaves) - 1 - slices.Index(leaves, t.layout.LeafOf(len(t.mappings)-1)); idle > 0 {
+	if idle := len(leaves) - 1 - slices.Index(leaves, t.layout.LeafOf(len(t.known)-1)); idle > 0 {
 		result.Notes = append(result.Notes, fmt.Sprintf("%d of the tree's %d leaves have no back end, since those attach in blocks of one size", idle, len(leaves)))
 	}
 }

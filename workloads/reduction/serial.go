@@ -26,46 +26,54 @@ func (w *workload) serial(ctx context.Context, ranks int) (*summary, error) {
 			}
 		}
 	}
-	s.names, s.userEvents, s.statistics = slices.Sorted(maps.Keys(timers)), len(users), make([]statistic, len(timers)*width)
+	s.names, s.userEvents, s.statistics = slices.Sorted(maps.Keys(timers)), len(users), make(bounds, len(timers)*width)
 	for event, name := range s.names {
 		timers[name] = event
 	}
-	eachValue := func(visit func(cell int, value float64)) {
-		var events []int
+	// eachColumn visits the values of every thread, with the cell of each event's first column.
+	eachColumn := func(visit func(place int, rows []int, values []float64)) {
+		var rows []int
+		var values []float64
 		var last *nameList
 		for rank := 0; rank < ranks && ctx.Err() == nil; rank++ {
 			if list, _ := w.source.names(rank); list != last {
-				last, events = list, events[:0]
+				last, rows = list, rows[:0]
 				for _, name := range list.names {
-					events = append(events, timers[name])
+					rows = append(rows, timers[name]*width)
 				}
+				values = slices.Grow(values[:0], len(rows))[:len(rows)]
 			}
 			for thread := range w.source.threads(rank) {
-				for local, event := range events {
-					for place := range w.columns {
-						if value, called := w.source.value(rank, thread, local, w.columns[place].index); called {
-							visit(event*width+place, value)
-						}
-					}
+				for place, column := range w.columns {
+					w.source.read(values, rank, thread, 0, column.index)
+					visit(place, rows, values)
 				}
 			}
 		}
 	}
-	eachValue(func(cell int, value float64) {
-		if c := &s.statistics[cell]; c.contributors == 0 {
-			*c = statistic{contributors: 1, min: value, max: value, sum: value}
-		} else {
-			c.contributors, c.min, c.max, c.sum = c.contributors+1, min(c.min, value), max(c.max, value), c.sum+value
+	eachColumn(func(place int, rows []int, values []float64) {
+		for i, value := range values {
+			switch c := &s.statistics[rows[i]+place]; {
+			case isAbsent(value):
+			case c.contributors == 0:
+				*c = statistic{contributors: 1, min: value, max: value, sum: value}
+			default:
+				c.contributors, c.min, c.max, c.sum = c.contributors+1, min(c.min, value), max(c.max, value), c.sum+value
+			}
 		}
 	})
 	s.keep(0)
 	for cell := range s.histograms {
 		s.histograms[cell] = make([]int, w.binning.bins)
 	}
-	eachValue(func(cell int, value float64) {
-		c := &s.statistics[cell]
-		c.squares += (value - c.mean()) * (value - c.mean())
-		s.histograms[cell][w.binning.bin(value, *c)]++
+	eachColumn(func(place int, rows []int, values []float64) {
+		for i, value := range values {
+			if cell := rows[i] + place; !isAbsent(value) {
+				c := &s.statistics[cell]
+				c.squares += (value - c.mean()) * (value - c.mean())
+				s.histograms[cell][w.binning.bin(value, c)]++
+			}
+		}
 	})
 	return s, context.Cause(ctx)
 }

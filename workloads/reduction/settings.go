@@ -52,12 +52,15 @@ type workload struct {
 	threshold     float64
 	batched       bool
 	shape         treeSettings
+	realBytes     sim.Bytes
+	operators     operators
 
 	// Check sets these.
-	source  source
-	columns []column
-	layout  *overlay.Layout
-	notes   []string
+	source      source
+	columns     []column
+	layout      *overlay.Layout
+	notes       []string
+	carriesData bool // or else it is deferred
 }
 
 var profilesKey = settings.Path("profiles", "a folder of TAU profiles; by default the job has its ranks, and any other job resamples it")
@@ -86,6 +89,8 @@ func readWorkload(keys *settings.Table) workloads.Workload {
 		threshold: settings.Number("keep_threshold", "least share of a metric for an event to get histograms; by default 0 for collate and 0.01 for the tree").AtLeast(0).AtMost(1).Read(keys),
 		batched:   settings.Bool("batched_histograms", "collate: one reduce for all histograms, in place of one for each event").Default(false).Read(keys),
 		shape:     readTreeSettings(keys),
+		realBytes: settings.Size("real_bytes", "most data, over all ranks, that the messages of a dump really carry; a larger run defers the arithmetic, in the same time").Default(64 * sim.MiB).AtMost(16 * sim.GiB).Read(keys),
+		operators: newOperators(),
 	}
 	if w.binning.rule == "" {
 		w.binning.rule = w.method
@@ -116,6 +121,7 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 		return
 	}
 	w.columns = columnsOf(w.source.metrics(), w.exclusiveOnly)
+	w.carriesData = w.realBytes > 0 && w.dataBytes(p.Job.Ranks()) <= float64(w.realBytes)
 	timers, _ := w.source.names(0)
 	cells := float64(len(timers.names) * len(w.columns))
 	if values := cells * float64(w.source.threads(0)) * float64(p.Job.Ranks()) * float64(w.dumps); values > maxValues || cells*float64(w.binning.bins*w.dumps) > maxCounters {
@@ -123,6 +129,12 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 			fmt.Sprintf("makes about %.2g values and %.2g histogram counters; the limits are %g and %d", values, cells*float64(w.binning.bins*w.dumps), maxValues, maxCounters),
 			`use fewer events, threads, bins or dumps, or columns = "exclusive"`)
 	}
+}
+
+// dataBytes is what all ranks give to a dump, if every event gets histograms.
+func (w *workload) dataBytes(ranks int) float64 {
+	const perStatistic, perBin = 32, 4
+	return float64(ranks) * float64(w.source.mostEvents()*len(w.columns)) * float64(perStatistic+perBin*w.binning.bins)
 }
 
 func (w *workload) openSource(keys *settings.Table, p *platform.Platform) bool {

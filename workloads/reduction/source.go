@@ -2,6 +2,7 @@ package reduction
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"hpcsim/sim"
@@ -14,9 +15,16 @@ type source interface {
 	// names returns what a rank knows. An event's place among the timers is its local number.
 	names(rank int) (timers, userEvents *nameList)
 	threads(rank int) int
-	// value returns false if the thread never called the event.
-	value(rank, thread, event, column int) (float64, bool)
+	// read gives a thread's values of consecutive events. Those that it never called are absent.
+	read(into []float64, rank, thread, firstEvent, column int)
+	// mostEvents bounds the timers of all ranks together.
+	mostEvents() int
 }
+
+// absent is no number, which a profile cannot hold.
+var absent = math.NaN()
+
+func isAbsent(value float64) bool { return math.IsNaN(value) }
 
 // A nameList is distinct names in rising order. It never changes, so ranks may share one.
 type nameList struct {
@@ -38,9 +46,13 @@ func (l *nameList) WireSize() sim.Bytes { return l.wire }
 // rankPresence makes every thread of a rank contribute to the events that the rank knows, with zeros if need be.
 type rankPresence struct{ source }
 
-func (s rankPresence) value(rank, thread, event, column int) (float64, bool) {
-	value, _ := s.source.value(rank, thread, event, column)
-	return value, true
+func (s rankPresence) read(into []float64, rank, thread, firstEvent, column int) {
+	s.source.read(into, rank, thread, firstEvent, column)
+	for i, value := range into {
+		if isAbsent(value) {
+			into[i] = 0
+		}
+	}
 }
 
 // A column is one of the values of an event.

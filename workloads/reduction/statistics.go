@@ -67,7 +67,7 @@ type summary struct {
 	userEvents int
 	columns    []column
 	threads    int
-	statistics []statistic
+	statistics bounds
 	kept       []bool
 	histograms [][]int // nil where not kept
 }
@@ -103,6 +103,14 @@ func (s *summary) keptCells(firstEvent, endEvent int) (cells []int) {
 	return cells
 }
 
+// setHistograms takes the counters of some cells, one after another.
+func (s *summary) setHistograms(cells, counters []int) {
+	for i, cell := range cells {
+		bins := len(counters) / len(cells)
+		s.histograms[cell] = counters[i*bins:][:bins]
+	}
+}
+
 // A binning is a rule for histograms, named after the method that has it.
 type binning struct {
 	rule method
@@ -110,7 +118,7 @@ type binning struct {
 }
 
 // width is over one bin fewer in collate's rule, whose last bin holds only the maximum.
-func (b binning) width(s statistic) float64 {
+func (b *binning) width(s *statistic) float64 {
 	if b.rule == collate {
 		return (s.max - s.min) / float64(b.bins-1)
 	}
@@ -118,7 +126,7 @@ func (b binning) width(s statistic) float64 {
 }
 
 // bin keeps TAU's order of operations, since rounding decides some values.
-func (b binning) bin(value float64, s statistic) int {
+func (b *binning) bin(value float64, s *statistic) int {
 	width := b.width(s)
 	if width == 0 {
 		return 0

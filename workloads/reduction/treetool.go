@@ -26,7 +26,7 @@ func signal(c code) overlay.Packet[code] { return overlay.Packet[code]{Value: c,
 
 // A contribution is the base statistics of some back ends.
 type contribution struct {
-	*partial
+	*array[moments]
 	events, threads int
 }
 
@@ -45,8 +45,8 @@ type treeTool struct {
 	control    *overlay.Stream[code, code]
 	names      *overlay.Stream[code, announcement]
 	statistics *overlay.Stream[code, contribution]
-	results    *overlay.Stream[*summary, code]
-	histograms *overlay.Stream[[]int, *partial]
+	results    *overlay.Stream[*bounds, code]
+	histograms *overlay.Stream[[]int, *array[int]]
 
 	load     overlay.Load // of the dumps
 	tornDown sim.Time
@@ -64,10 +64,10 @@ func newTreeTool(r *run, p *platform.Platform) *treeTool {
 			if a.events != b.events {
 				panic(fmt.Sprintf("children report %d and %d events", a.events, b.events))
 			}
-			return contribution{combine(a.partial, b.partial), a.events, a.threads + b.threads}
+			return contribution{r.operators.statistics.combine(a.array, b.array), a.events, a.threads + b.threads}
 		})),
-		results:    overlay.NewStream[*summary]("results", everyone, all, overlay.Filter[code]{}),
-		histograms: overlay.NewStream[[]int]("histograms", everyone, all, overlay.Fold(combine)),
+		results:    overlay.NewStream[*bounds]("results", everyone, all, overlay.Filter[code]{}),
+		histograms: overlay.NewStream[[]int]("histograms", everyone, all, overlay.Fold(r.operators.histograms.combine)),
 	}
 	network.StartFrontEnd(t.frontEnd)
 	return t
@@ -97,35 +97,17 @@ func (t *treeTool) serve(f overlay.FrontEnd, log *dumpLog) {
 	t.statistics.Multicast(f, signal(baseStatistics))
 	announced, base := t.names.Gather(f).Value, t.statistics.Gather(f).Value
 	s := &summary{names: announced.names.names, userEvents: announced.userEvents, columns: t.columns, threads: base.threads}
-	s.statistics = t.evaluate(base, f.StopIfCancelled)
+	for _, m := range t.baseStatistics(base.events).valuesOf(base.array, f.StopIfCancelled) {
+		s.statistics = append(s.statistics, m.statistic())
+	}
 	s.keep(t.threshold)
 	log.summary, log.reduced = s, f.Now()
 
 	cells, kept := sim.Bytes(len(s.statistics)), s.keptCells(0, base.events)
-	t.results.Multicast(f, overlay.Packet[*summary]{Value: s, Size: 32 * cells})
+	t.results.Multicast(f, overlay.Packet[*bounds]{Value: &s.statistics, Size: 32 * cells})
 	t.histograms.Multicast(f, overlay.Packet[[]int]{Value: kept, Size: 4*cells + 8})
-	t.fillHistograms(s, kept, t.histograms.Gather(f).Value, f.StopIfCancelled)
+	s.setHistograms(kept, t.counters(kept).valuesOf(t.histograms.Gather(f).Value, f.StopIfCancelled))
 	t.control.Multicast(f, signal(dumpOver))
-}
-
-func (t *treeTool) evaluate(base contribution, check func()) []statistic {
-	width := len(t.columns)
-	all := (&folding[moments]{
-		length: base.events * width, merge: mergeMoments,
-		add: func(into []moments, rank int) {
-			check()
-			for place, column := range t.columns {
-				t.eachValue(rank, column, func(event int, value float64) {
-					into[event*width+place].add(value)
-				})
-			}
-		},
-	}).evaluate(base.partial)
-	statistics := make([]statistic, len(all))
-	for i, m := range all {
-		statistics[i] = m.statistic()
-	}
-	return statistics
 }
 
 func backEnd(c *mpi.Comm) overlay.BackEnd {
@@ -162,23 +144,37 @@ func receiveConnection(c *mpi.Comm) (line overlay.Connection) {
 }
 
 // dump is a back end's part in one dump, after unification.
-func (t *treeTool) dump(c *mpi.Comm, mine *partial, events, users unified) {
+func (t *treeTool) dump(c *mpi.Comm, events, users unified) {
 	b, cells := backEnd(c), sim.Bytes(events.count*len(t.columns))
 	t.control.Send(b, signal(dataReady))
 	t.statistics.Recv(b)
-	t.spendOnValues(c, len(passes)*len(events.mapping)*len(t.columns))
+	t.spendOnValues(c, len(t.operators.passes)*len(events.mapping)*len(t.columns))
 	t.statistics.Send(b, overlay.Packet[contribution]{
-		Value: contribution{mine, events.count, t.source.threads(c.Rank())},
+		Value: contribution{t.ownStatistics(c.Rank(), events.count), events.count, t.source.threads(c.Rank())},
 		Size:  12 + 32*cells + 4*sim.Bytes(events.count),
 	})
 	if c.Rank() == 0 {
 		t.names.Send(b, overlay.Packet[announcement]{Value: announcement{events.all, users.count}, Size: events.all.wire + 4})
 	}
-	t.results.Recv(b)
-	kept := len(t.histograms.Recv(b).Value)
-	t.spendOnValues(c, kept)
-	t.histograms.Send(b, overlay.Packet[*partial]{Value: mine, Size: 4 * sim.Bytes(kept*t.binning.bins)})
+	t.known[c.Rank()].bounds = t.results.Recv(b).Value
+	kept := t.histograms.Recv(b).Value
+	t.spendOnValues(c, len(kept))
+	t.histograms.Send(b, overlay.Packet[*array[int]]{Value: t.ownCounters(c.Rank(), kept), Size: 4 * sim.Bytes(len(kept)*t.binning.bins)})
 	t.control.Recv(b)
+}
+
+func (t *treeTool) ownStatistics(rank, events int) *array[moments] {
+	if t.carriesData {
+		return t.baseStatistics(events).arrayOf(rank)
+	}
+	return deferredArray[moments](rank)
+}
+
+func (t *treeTool) ownCounters(rank int, cells []int) *array[int] {
+	if t.carriesData {
+		return t.counters(cells).arrayOf(rank)
+	}
+	return deferredArray[int](rank)
 }
 
 func (t *treeTool) detach(c *mpi.Comm) {

@@ -1,6 +1,8 @@
 package reduction
 
 import (
+	"slices"
+
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 )
@@ -20,6 +22,14 @@ func (t numbering) through(positions numbering) numbering {
 		numbers[i] = t[position]
 	}
 	return numbers
+}
+
+// find returns the position of a number in t, which rises.
+func (t numbering) find(number int) (position int, found bool) {
+	if number < len(t) && int(t[number]) == number { // as on a rank that has every event
+		return number, true
+	}
+	return slices.BinarySearch(t, int32(number))
 }
 
 // merge returns the union of sorted lists, and for each list its names' positions in that.
