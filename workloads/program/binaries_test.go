@@ -65,12 +65,16 @@ const luInput = `'LU'
 2 1
 2 4
 1.0   threshold
-F     refine the solutions
+T     also refine the solutions
 `
 
 func TestScaLAPACKPassesItsOwnChecks(t *testing.T) {
 	found, _ := filepath.Glob("/usr/lib/*/scalapack/mpich-tests/xdlu")
 	require.NotEmpty(t, found)
+	repair := filepath.Join(t.TempDir(), "estimate.so")
+	output, err := exec.Command("cc", "-shared", "-fPIC", "testdata/estimate.c", "-o", repair, "-ldl").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	t.Setenv("LD_PRELOAD", repair)
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("LU.dat", []byte(luInput), 0o644))
 	printed := simulateHere(t, found[0], "job.ranks=4")
