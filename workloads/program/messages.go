@@ -5,6 +5,7 @@ import "hpcsim/machine/mpi"
 // An operation is one that a rank has started.
 type operation struct {
 	request *mpi.Request // nil if it is complete
+	send    *mpi.Request // also of a buffered send, which is complete at once
 	receive *mpi.Pending[block]
 	claim   *mpi.Claim
 	// result writes the number of blocks that it brought, and those. It is nil if there are none.
@@ -47,13 +48,14 @@ const (
 
 func (p *proxy) isend(in *reader) {
 	handle, c, to, tag, mode, data := in.int(), p.comm(in), ourRank(in.int()), in.int(), in.int(), in.block()
-	switch mode {
-	case standard:
-		p.operations[handle] = &operation{request: mpi.Isend(c, to, tag, data)}
-	case synchronous:
-		p.operations[handle] = &operation{request: mpi.Issend(c, to, tag, data)}
-	case buffered:
-		mpi.Isend(c, to, tag, data)
+	o := new(operation)
+	if mode == synchronous {
+		o.send = mpi.Issend(c, to, tag, data)
+	} else {
+		o.send = mpi.Isend(c, to, tag, data)
+	}
+	if p.operations[handle] = o; mode != buffered {
+		o.request = o.send
 	}
 }
 
@@ -104,8 +106,12 @@ func (p *proxy) operation(handle int) *operation {
 }
 
 func (p *proxy) cancel(in *reader) {
-	if o := p.operation(in.int()); o.receive != nil && !o.cancelled {
+	switch o := p.operation(in.int()); {
+	case o.cancelled:
+	case o.receive != nil:
 		o.cancelled = o.receive.Cancel()
+	case o.send != nil:
+		o.cancelled = o.send.Cancel()
 	}
 }
 
@@ -155,7 +161,7 @@ func (o *operation) writeResult(out *writer) {
 		out.block(data)
 		return
 	}
-	if out.ints(theirAnySource, mpi.AnyTag, 0); o.result != nil {
+	if out.ints(theirAnySource, mpi.AnyTag, number(o.cancelled)); o.result != nil {
 		o.result(out)
 	} else {
 		out.ints(0)

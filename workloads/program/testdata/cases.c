@@ -36,6 +36,23 @@ static void poll_for_a_late_message(void) {
         MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
+/* Prints which of three equal sends were cancelled, and what arrived. */
+static void cancel_the_second(int (*send)(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *), int count) {
+    int *values = calloc(count + 3, sizeof *values), room = 3 * (count * sizeof *values + MPI_BSEND_OVERHEAD), cancelled;
+    MPI_Request requests[3];
+    MPI_Status statuses[3];
+    void *buffer = malloc(room);
+    MPI_Buffer_attach(buffer, room);
+    for (int i = 0; i < 3; i++)
+        values[i] = i, send(values + i, count, MPI_INT, (rank + 1) % size, 0, MPI_COMM_WORLD, &requests[i]);
+    MPI_Cancel(&requests[1]), MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0, *got = calloc(count, sizeof *got); i < 2; i++)
+        MPI_Recv(got, count, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE), printf(rank == 0 ? "%d " : "", *got);
+    MPI_Waitall(3, requests, statuses), MPI_Buffer_detach(&buffer, &room), MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0; i < 3 && rank == 0; i++)
+        MPI_Test_cancelled(&statuses[i], &cancelled), printf("%c", cancelled ? 'x' : '-');
+}
+
 static void reduce_doubles(int count) {
     double *values = calloc(count, sizeof *values);
     MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
@@ -64,6 +81,7 @@ int main(int argc, char **argv) {
 #define CASE(name) if (strcmp(argv[1], name) == 0)
     CASE("clocks") clocks();
     CASE("poll") poll_for_a_late_message();
+    CASE("cancel") cancel_the_second(MPI_Isend, atoi(argv[2])), cancel_the_second(MPI_Issend, atoi(argv[2])), cancel_the_second(MPI_Ibsend, atoi(argv[2]));
     CASE("allreduce") reduce_doubles(atoi(argv[2]));
     CASE("work") for (volatile int i = 0; i < atoi(argv[2]); i++) {}
     CASE("fill") fill(atol(argv[2]));

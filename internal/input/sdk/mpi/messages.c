@@ -22,7 +22,6 @@ static void start_send(struct request *r) {
     PUT(r->comm->id, r->peer, r->tag, r->mode);
     put_buffer(r->source);
     end_call();
-    r->complete = r->mode == BUFFERED;
 }
 
 static void start_receive(struct request *r) {

@@ -178,7 +178,6 @@ API int MPI_Request_free(MPI_Request *request) {
     return MPI_SUCCESS;
 }
 
-/* A send is never withdrawn. */
 API int MPI_Cancel(MPI_Request *request) {
     ENTER;
     struct request *r = object_of(*request, REQUEST, MPI_ERR_REQUEST, "request");
