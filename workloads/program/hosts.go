@@ -14,6 +14,7 @@ import (
 // hosts are the processes of a run.
 type hosts struct {
 	all       []*host
+	mailbox   *mailbox // or nil
 	stopWatch func() bool
 	release   chan struct{}
 }
@@ -28,7 +29,8 @@ func (w *workload) startHosts(ctx context.Context, ranks int, place *workplace) 
 	environment = append(environment, "GFORTRAN_UNBUFFERED_PRECONNECTED=y") // as on mpirun's pipes, so that a failed run loses no output
 	var sharedPages *os.File
 	if w.shareFrom > 0 {
-		if sharedPages, err = newSharedPages(); err != nil {
+		const largestAllocation = 1 << 40
+		if sharedPages, err = fileInMemory(largestAllocation); err != nil {
 			return nil, err
 		}
 		defer sharedPages.Close()
@@ -40,14 +42,22 @@ func (w *workload) startHosts(ctx context.Context, ranks int, place *workplace) 
 		count, environment = 1, append(environment, fmt.Sprint("HPCSIM_RANKS=", ranks), fmt.Sprint("HPCSIM_STACK=", int64(w.stackSize)))
 	}
 	h, started, shared := &hosts{release: make(chan struct{})}, make(chan error), new(buffers)
+	var boxes *os.File
+	if count == 1 { // several processes that watched would take each other's cores
+		if h.mailbox, boxes, err = newMailbox(); err != nil {
+			return nil, err
+		}
+		defer boxes.Close()
+		environment = append(environment, "HPCSIM_MAILBOX=5")
+	}
 	go func() {
 		runtime.LockOSThread()
 		var err error
 		for len(h.all) < count && err == nil && ctx.Err() == nil {
 			next := &host{buffers: shared}
-			attributes := os.ProcAttr{Dir: place.folder, Env: environment, Files: append(place.streamsOf(len(h.all)), nil, sharedPages)}
+			attributes := os.ProcAttr{Dir: place.folder, Env: environment, Files: append(place.streamsOf(len(h.all)), nil, sharedPages, boxes)}
 			if next.process, next.link, err = spawn(w.binary.path, w.command, attributes, w.stackSize); err == nil {
-				h.all, next.link.polls = append(h.all, next), w.shares
+				h.all, next.link.mailbox = append(h.all, next), h.mailbox
 			}
 		}
 		started <- err
@@ -68,7 +78,7 @@ func (w *workload) startHosts(ctx context.Context, ranks int, place *workplace) 
 func withoutOurs(environment []string) (kept []string) {
 	for _, variable := range environment {
 		switch name, _, _ := strings.Cut(variable, "="); name {
-		case "LD_PRELOAD", "HPCSIM_LINK", "HPCSIM_RANKS", "HPCSIM_STACK", "HPCSIM_SHARE_FROM":
+		case "LD_PRELOAD", "HPCSIM_LINK", "HPCSIM_MAILBOX", "HPCSIM_RANKS", "HPCSIM_STACK", "HPCSIM_SHARE_FROM":
 		default:
 			kept = append(kept, variable)
 		}
@@ -104,5 +114,6 @@ func (h *hosts) stop() {
 			one.link.close()
 		}
 	}
+	h.mailbox.close()
 	close(h.release)
 }

@@ -61,7 +61,7 @@ func compile(t *testing.T, compiler, source, suffix string) string {
 		path, _ := filepath.Abs(filepath.Join("testdata", source))
 		args := []string{"-g", "-O1", path, "-o", binary}
 		if filepath.Ext(source) == ".c" {
-			args = append(args, "-Wall", "-Wextra", "-Werror")
+			args = append(args, "-Wall", "-Wextra", "-Werror", "-lm")
 		}
 		command := exec.Command(compiler, args...)
 		command.Dir = scratch

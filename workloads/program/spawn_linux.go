@@ -12,31 +12,13 @@ import (
 
 // A socket blocks its thread, which is several times faster than waiting in Go's poller.
 type socket struct {
-	fd int
-	// polls says that it looks for a reply before it blocks, as the runtime's read_soon does.
-	polls         bool
-	pause, paused int
-}
-
-func (s *socket) poll(b []byte) (count int) {
-	const looks, longestPause = 200, 1024
-	if s.paused++; !s.polls || s.paused <= s.pause {
-		return 0
-	}
-	s.paused = 0
-	for range looks {
-		if count, _, err := unix.Recvfrom(s.fd, b, unix.MSG_DONTWAIT); err != unix.EAGAIN {
-			s.pause /= 2
-			return max(count, 0)
-		}
-	}
-	s.pause = min(2*s.pause+1, longestPause)
-	return 0
+	fd      int
+	mailbox *mailbox // or nil
 }
 
 func (s *socket) Read(b []byte) (int, error) {
-	if count := s.poll(b); count > 0 {
-		return count, nil
+	if message := s.mailbox.collect(); message != nil {
+		return copy(b, message), nil
 	}
 	for {
 		if count, err := unix.Read(s.fd, b); err == nil && count == 0 {
@@ -48,6 +30,9 @@ func (s *socket) Read(b []byte) (int, error) {
 }
 
 func (s *socket) Write(b []byte) (sent int, err error) {
+	if s.mailbox.post(b) {
+		return len(b), nil
+	}
 	for sent < len(b) && (err == nil || err == unix.EINTR) {
 		var count int
 		count, err = unix.SendmsgN(s.fd, b[sent:], nil, nil, unix.MSG_NOSIGNAL)
@@ -82,13 +67,12 @@ func spawn(path string, args []string, attributes os.ProcAttr, stackSize sim.Byt
 	return process, &socket{fd: ends[0]}, nil
 }
 
-// newSharedPages returns a file in memory for the program's large allocations. Only the pages that are touched take any.
-func newSharedPages() (*os.File, error) {
-	const largestAllocation = 1 << 40
+// fileInMemory returns a file of which only the pages that are touched take any memory.
+func fileInMemory(size int64) (*os.File, error) {
 	fd, err := unix.MemfdCreate("hpcsim", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}
 	file := os.NewFile(uintptr(fd), "shared pages")
-	return file, file.Truncate(largestAllocation)
+	return file, file.Truncate(size)
 }

@@ -14,8 +14,14 @@ import (
 
 type socket struct {
 	io.ReadWriter
-	polls bool
+	mailbox *mailbox
 }
+
+type mailbox struct{}
+
+func (*mailbox) close() {}
+
+func newMailbox() (*mailbox, *os.File, error) { return nil, nil, errors.ErrUnsupported }
 
 func (socket) shutDown() {}
 
@@ -25,4 +31,4 @@ func spawn(string, []string, os.ProcAttr, sim.Bytes) (*os.Process, *socket, erro
 	return nil, nil, errors.ErrUnsupported
 }
 
-func newSharedPages() (*os.File, error) { return nil, errors.ErrUnsupported }
+func fileInMemory(int64) (*os.File, error) { return nil, errors.ErrUnsupported }

@@ -12,7 +12,7 @@ const word = 8
 
 var errDamaged = errors.New("it sent a damaged message, so it has probably overwritten the MPI library's memory")
 
-// A block is packed data. Nobody changes it, so it is never copied.
+// A block is packed data. Nobody changes it, so ranks may share it.
 type block []byte
 
 func (b block) WireSize() sim.Bytes { return sim.Bytes(len(b)) }
@@ -27,14 +27,25 @@ func (r *reader) next(size int) []byte {
 		panic(errDamaged)
 	}
 	taken := r.rest[:size:size]
-	r.rest = r.rest[min(padded(size), len(r.rest)):]
+	if r.rest = r.rest[min(padded(size), len(r.rest)):]; len(r.rest) == 0 {
+		r.rest = nil // so that a waiting rank does not keep the batch
+	}
 	return taken
 }
 
-func (r *reader) more() bool   { return len(r.rest) > 0 }
-func (r *reader) int() int     { return int(encoding.NativeEndian.Uint64(r.next(word))) }
-func (r *reader) bool() bool   { return r.int() != 0 }
-func (r *reader) block() block { return r.next(r.int()) }
+func (r *reader) more() bool { return len(r.rest) > 0 }
+func (r *reader) int() int   { return int(encoding.NativeEndian.Uint64(r.next(word))) }
+func (r *reader) bool() bool { return r.int() != 0 }
+
+// block copies a small one, which would otherwise keep its whole batch in memory.
+func (r *reader) block() block {
+	const small = 1024
+	b := r.next(r.int())
+	if len(b) <= small {
+		return append(make(block, 0, len(b)), b...)
+	}
+	return b
+}
 
 func (r *reader) ints(count int) []int {
 	if count < 0 || count > len(r.rest)/word {

@@ -107,16 +107,20 @@ var generated = sync.OnceValue(func() map[string]string {
 })
 
 func fingerprint() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, hashOfSources(), runtime.GOARCH, compiler(), extraFlags())))
+}
+
+var hashOfSources = sync.OnceValue(func() []byte {
 	hash := sha256.New()
-	fmt.Fprintln(hash, runtime.GOARCH, compiler(), extraFlags(), mpichNames, generated())
+	fmt.Fprintln(hash, mpichNames, generated())
 	_ = fs.WalkDir(sources, ".", func(path string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() {
 			fmt.Fprintln(hash, path, source(path))
 		}
 		return nil
 	})
-	return fmt.Sprintf("%.8x", hash.Sum(nil))
-}
+	return hash.Sum(nil)
+})
 
 func buildIn(ctx context.Context, work string) error {
 	if err := errors.Join(os.CopyFS(work, sources), os.MkdirAll(filepath.Join(work, "out/lib"), 0o755)); err != nil {
@@ -156,7 +160,7 @@ func buildIn(ctx context.Context, work string) error {
 		return err
 	}
 	steps := [][]string{
-		append([]string{compiler()}, append(link, "-ldl", "-lpthread")...),
+		append([]string{compiler()}, append(link, "-ldl", "-lm", "-lpthread")...),
 		append([]string{compiler(), "linked/counting.c"}, flags...),
 		append([]string{compiler(), "linked/sharing.c"}, flags...),
 		{compiler(), "-shared", "-o", "out/lib/" + sharingLibrary, "sharing.o", "out/lib/" + Library},

@@ -27,7 +27,7 @@ type passing struct{ declaration, before, argument, after string }
 
 // forParameter replaces each @ by a parameter's name.
 func (p passing) forParameter(name string) passing {
-	fill := strings.NewReplacer("@", name).Replace
+	fill := func(text string) string { return strings.ReplaceAll(text, "@", name) }
 	return passing{fill(p.declaration), fill(p.before), fill(p.argument), fill(p.after)}
 }
 

@@ -34,8 +34,11 @@ func Calls() []string { return listed("mpi/calls.def") }
 func Questions() []string { return listed("mpi/questions.def") }
 
 func listed(file string) (names []string) {
-	for _, match := range regexp.MustCompile(`(?m)^[A-Z]+\((\w+)\)`).FindAllStringSubmatch(source(file), -1) {
-		names = append(names, match[1])
+	for line := range strings.Lines(source(file)) {
+		if macro, rest, _ := strings.Cut(line, "("); macro == "CALL" || macro == "QUESTION" {
+			name, _, _ := strings.Cut(rest, ")")
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -32,7 +32,7 @@ func NewPacer(expected, ceiling sim.Bytes) *Pacer {
 
 func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
 	const slack = 48 * sim.MiB
-	limit := max(p.expected, live+min(live/4, max(live/12, 256*sim.MiB))) + slack
+	limit := max(p.expected-heldByChildren(), live+min(live/4, max(live/12, 256*sim.MiB))) + slack
 	if p.ceiling > 0 {
 		// Collecting all the time would only postpone the end of a run that does not fit.
 		return min(limit, max(p.ceiling-p.ceiling/10, live+live/10))

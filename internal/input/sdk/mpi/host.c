@@ -1,13 +1,14 @@
-/* Many ranks in one process. Each has a stack, and its own copy of the program's global variables. */
+/* Many ranks in one process. Each has its own copy of the stack, and of the program's global variables. */
+#undef _FORTIFY_SOURCE /* which forbids a jump to another stack */
 #include <dlfcn.h>
+#include <fenv.h>
 #include <link.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "libc.h"
+#include "stack.h"
 
 static struct rank only_rank;
 struct rank *me = &only_rank;
@@ -21,7 +22,10 @@ struct exit_handler {
 
 struct guest {
     struct rank rank;
-    ucontext_t context;
+    jmp_buf *resume; /* NULL until it has started */
+    const char *lowest;
+    struct stowed stack;
+    fenv_t arithmetic;
     struct exit_handler *exit_handlers;
     char globals[];
 };
@@ -39,15 +43,10 @@ static struct {
     char *start, *end;
     char *globals, *first_globals;
     long globals_size;
+    fenv_t first_arithmetic;
 } program;
 
 static struct guest **guests;
-static char *stacks;
-static long stack_size, page_size;
-static ucontext_t abandoned;
-
-/* Linux allows a process about 65,000 mappings, and a guard page makes two. */
-enum { GUARDED_RANKS = 16384, MADVISE_GUARD = 102 };
 
 static struct guest *current(void) { return me == &only_rank ? NULL : (struct guest *)me; }
 
@@ -117,30 +116,56 @@ static void run_rank(void) {
 
 static struct guest *new_guest(int number) {
     struct guest *g = allocate(1, sizeof *g + program.globals_size);
-    char *stack = stacks + number * stack_size;
-    g->rank.number = number;
+    g->rank.number = number, g->arithmetic = program.first_arithmetic;
     memcpy(g->globals, program.first_globals, program.globals_size);
-    if (madvise(stack, page_size, MADVISE_GUARD) != 0 && number < GUARDED_RANKS)
-        mprotect(stack, page_size, PROT_NONE);
-    getcontext(&g->context);
-    g->context.uc_stack = (stack_t){.ss_sp = stack + page_size, .ss_size = stack_size - page_size};
-    makecontext(&g->context, run_rank, 0);
     return g;
 }
 
-void switch_to_rank(int number) {
-    struct guest *from = current();
-    if (!sharing_process || (from && number == me->number))
-        return;
-    struct guest *to = guests[number] ? guests[number] : (guests[number] = new_guest(number));
+/* Runs on the process's own stack, since it replaces that of the ranks. */
+static _Noreturn void enter_rank(int number) {
+    struct guest *from = current(), *to = guests[number] ? guests[number] : (guests[number] = new_guest(number));
     if (from) {
         memcpy(from->globals, program.globals, program.globals_size);
+        stow_stack(&from->stack, from->lowest);
+        fegetenv(&from->arithmetic);
         save_libc_state();
     }
     me = &to->rank;
     memcpy(program.globals, to->globals, program.globals_size);
     restore_libc_state();
-    swapcontext(from ? &from->context : &abandoned, &to->context);
+    fesetenv(&to->arithmetic);
+    if (to->resume) {
+        restore_stack(&to->stack);
+        _longjmp(*to->resume, 1);
+    }
+    static ucontext_t start;
+    getcontext(&start);
+    start.uc_stack = fresh_stack();
+    makecontext(&start, run_rank, 0);
+    setcontext(&start);
+    abort();
+}
+
+static jmp_buf between_ranks;
+static int next_rank;
+
+/* All that its caller needs lies above its frame. */
+static __attribute__((noinline)) _Noreturn void leave_rank(jmp_buf *resume) {
+    current()->resume = resume, current()->lowest = __builtin_frame_address(0);
+    _longjmp(between_ranks, 1);
+}
+
+void switch_to_rank(int number) {
+    jmp_buf resume;
+    if (!sharing_process || (current() && number == me->number))
+        return;
+    next_rank = number;
+    if (!current()) {
+        _setjmp(between_ranks);
+        enter_rank(next_rank);
+    } else if (!_setjmp(resume)) {
+        leave_rank(&resume);
+    }
 }
 
 _Noreturn void end_shared_process(void) {
@@ -148,29 +173,14 @@ _Noreturn void end_shared_process(void) {
     _exit(0);
 }
 
-bool is_near_stack_end(const void *address) {
-    const long reach = 64L << 20; /* a large frame may jump far past the end */
-    char *at = (char *)address;
-    if (current())
-        return at < stacks + me->number * stack_size + page_size && at > stacks + me->number * stack_size - reach;
-    struct rlimit limit;
-    extern void *__libc_stack_end;
-    getrlimit(RLIMIT_STACK, &limit);
-    return limit.rlim_cur != RLIM_INFINITY && at < (char *)__libc_stack_end && at > (char *)__libc_stack_end - limit.rlim_cur - reach;
-}
-
 static _Noreturn void host_ranks(int ranks) {
     sharing_process = true;
-    page_size = sysconf(_SC_PAGESIZE);
-    stack_size = (atol(getenv("HPCSIM_STACK")) / page_size + 1) * page_size;
+    create_stack(atol(getenv("HPCSIM_STACK")));
     unsetenv("HPCSIM_RANKS"); /* the program's own children are not hosts */
     dl_iterate_phdr(read_program, NULL);
     program.first_globals = copy_of(program.globals, program.globals_size, 1);
     guests = allocate(ranks, sizeof *guests);
-    stacks = mmap(NULL, ranks * stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (stacks == MAP_FAILED)
-        end_run("there is no address space for %d stacks of %ld bytes; lower workload.stack_size", ranks, stack_size);
-    madvise(stacks, ranks * stack_size, MADV_NOHUGEPAGE);
+    fegetenv(&program.first_arithmetic);
     setvbuf(stdout, NULL, _IOLBF, 0);
     watch_for_crashes();
     for (;;)

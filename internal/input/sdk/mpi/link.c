@@ -36,7 +36,7 @@ static long padded(long size) { return (size + WORD - 1) / WORD * WORD; }
 bool open_link(void) {
     const char *number = getenv("HPCSIM_LINK");
     if (link_fd < 0 && number && fcntl(atoi(number), F_SETFD, FD_CLOEXEC) == 0)
-        link_fd = atoi(number);
+        link_fd = atoi(number), open_mailbox();
     return link_fd >= 0;
 }
 
@@ -97,7 +97,7 @@ void abandon_call(void) {
 void send_calls(void) {
     close_call();
     *(long *)outgoing.data = outgoing.used;
-    for (long sent = 0; sent < outgoing.used;) {
+    for (long sent = post(outgoing.data, outgoing.used) ? outgoing.used : 0; sent < outgoing.used;) {
         long more = send(link_fd, outgoing.data + sent, outgoing.used - sent, 0);
         if (more < 0 && errno != EINTR)
             lose_link();
@@ -106,28 +106,16 @@ void send_calls(void) {
     outgoing.used = 0;
 }
 
-/* Waking a process takes longer than most replies do, so a process of many ranks looks for a while first. It stops
- * doing so for longer and longer if that is in vain, as it is when the computer has no core to spare. */
-static long read_soon(void *into, long room) {
-    enum { LOOKS = 200, LONGEST_PAUSE = 1024 };
-    static int pause, paused;
-    if (sharing_process && paused++ >= pause) {
-        paused = 0;
-        for (int look = 0; look < LOOKS; look++) {
-            long count = recv(link_fd, into, room, MSG_DONTWAIT);
-            if (count >= 0 || errno != EAGAIN)
-                return pause /= 2, count;
-        }
-        pause = MIN(2 * pause + 1, LONGEST_PAUSE);
-    }
-    return recv(link_fd, into, room, 0);
-}
-
 static void receive(void) {
     incoming.used = taken = 0;
+    const long *posted = collect();
+    if (posted) {
+        make_room(&incoming, incoming.used = *posted);
+        memcpy(incoming.data, posted, incoming.used);
+    }
     for (long due = WORD; incoming.used < due;) {
         make_room(&incoming, due);
-        long more = read_soon(incoming.data + incoming.used, incoming.room - incoming.used);
+        long more = recv(link_fd, incoming.data + incoming.used, incoming.room - incoming.used, 0);
         if (more == 0 || (more < 0 && errno != EINTR))
             lose_link();
         if ((incoming.used += MAX(more, 0)) >= WORD)

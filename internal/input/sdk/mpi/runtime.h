@@ -65,7 +65,7 @@ void stop_clock(void);
 void sample_cpu_clock(void);
 void use_virtual_time(void);
 
-/* ---- Talking to the simulator: link.c */
+/* ---- Talking to the simulator: link.c, mailbox.c */
 
 enum call {
 #define CALL(name) CALL_##name,
@@ -91,6 +91,11 @@ void await_turn(void);
 void send_calls(void);
 long take(void);
 const void *take_bytes(long *size);
+
+void open_mailbox(void);
+/* They return false and NULL if the message goes by the socket. */
+bool post(const void *message, long size);
+const void *collect(void);
 
 #define PUT(...) do { const long numbers_[] = {__VA_ARGS__}; for (long i_ = 0; i_ < LENGTH(numbers_); i_++) put(numbers_[i_]); } while (0)
 
