@@ -3,26 +3,34 @@ package hpcsim
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"hpcsim/internal/scenario/together"
+	"hpcsim/internal/base/names"
+	"hpcsim/internal/scenario/builtin"
 	"hpcsim/sim/settings"
-	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads"
 )
 
-// check refuses additions that no scenario could use. One with the name of another would silently never run.
+// Only the built-in names of the first release are reserved, so these lists never grow. A user's program may be older than
+// any later name, and its own addition then replaces the built-in one.
+var (
+	reservedWorkloads  = []string{"aggregation", "background", "collective", "flows", "halo", "pim", "pim-search", "pingpong", "profile-reduction", "replay", "skeleton", "stream"}
+	reservedStrategies = []string{"shortest-path", "longest-path", "topology-aware", "memory-aware", "contention-aware", "uniform", "random", "balanced"}
+)
+
+func (e Extensions) kinds() []workloads.Kind {
+	return names.LastOfEach(append(builtin.Kinds(e.Strategies...), e.Workloads...), func(kind workloads.Kind) string { return kind.Name })
+}
+
+// check refuses additions that no scenario could use.
 func (e Extensions) check() error {
-	kinds := []string{together.Background().Name}
-	for _, kind := range e.kinds() {
+	kinds, strategies := slices.Clone(reservedWorkloads), slices.Clone(reservedStrategies)
+	for _, kind := range e.Workloads {
 		if kind.Read == nil {
 			return settings.Problem{Message: fmt.Sprintf("the workload %q has no Read function", kind.Name), Remedy: "set Read in its workloads.Kind"}
 		}
 		kinds = append(kinds, kind.Name)
 	}
-	var strategies []string
-	// A program written for 0.1.0 may have a bridge-ring of its own, which then replaces the built-in one.
-	reserved := slices.DeleteFunc(aggregation.Strategies(), func(s aggregation.Strategy) bool { return s.Name() == "bridge-ring" })
-	for _, strategy := range append(reserved, e.Strategies...) {
+	for _, strategy := range e.Strategies {
 		if strategy == nil {
 			return settings.Problem{Message: "Extensions.Strategies holds nil", Remedy: "remove it"}
 		}
@@ -34,11 +42,10 @@ func (e Extensions) check() error {
 	return checkNames("strategy", strategies)
 }
 
-// checkNames compares names as settings.Choice does.
-func checkNames(what string, names []string) error {
-	separators, taken := strings.NewReplacer("_", "-", " ", "-"), map[string]string{}
-	for _, name := range names {
-		plain := separators.Replace(strings.ToLower(strings.TrimSpace(name)))
+func checkNames(what string, all []string) error {
+	taken := map[string]string{}
+	for _, name := range all {
+		plain := names.Plain(name)
 		if plain == "" {
 			return settings.Problem{Message: "a " + what + " has no name", Remedy: "give it a Name"}
 		} else if other, found := taken[plain]; found {

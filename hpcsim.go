@@ -13,7 +13,6 @@ import (
 
 	"hpcsim/internal/cli"
 	"hpcsim/internal/cli/supervisor"
-	"hpcsim/internal/scenario/builtin"
 	"hpcsim/internal/teach/sandbox"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
@@ -23,10 +22,6 @@ import (
 type Extensions struct {
 	Workloads  []workloads.Kind
 	Strategies []aggregation.Strategy
-}
-
-func (e Extensions) kinds() []workloads.Kind {
-	return append(builtin.Kinds(e.Strategies...), e.Workloads...)
 }
 
 // Main runs the command line of the process, and exits. Under `ulimit -v` or `ulimit -d` it starts

@@ -77,7 +77,7 @@ func (o *execOptions) fitted(command *cobra.Command, overrides, words []string) 
 		packed, err := o.scenario(command, append(slices.Clone(overrides), fmt.Sprint("job.ranks_per_node=", perNode)), words)
 		if err != nil {
 			break
-		} else if _, err = packed.Prepare(0, o.kinds); err == nil || !strings.Contains(err.Error(), "`job.") {
+		} else if point, _ := packed.Prepare(0, o.kinds); point.Platform != nil {
 			return packed, nil
 		}
 	}

@@ -12,11 +12,12 @@ import (
 func (p program) forStrangers() program {
 	p.kinds = slices.Clone(p.kinds)
 	for i, kind := range p.kinds {
-		if kind.Name == "program" {
-			p.kinds[i].Read = func(keys *settings.Table) workloads.Workload {
-				keys.Skip()
+		p.kinds[i].Read = func(keys *settings.Table) workloads.Workload {
+			w := kind.Read(keys)
+			if _, startsProgram := w.(interface{ StartsProgram() }); startsProgram {
 				return refusedProgram{}
 			}
+			return w
 		}
 	}
 	return p

@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"hpcsim/internal/base/excerpt"
+	"hpcsim/internal/base/names"
 )
 
 // An Origin is the place where a user wrote something.
@@ -120,6 +121,5 @@ func Nearest(word string, candidates []string) (string, bool) {
 // normalise makes "TOPOLOGY_AWARE" and "Topology Aware" into "topology-aware".
 func normalise(word string) string {
 	const longestName = 1000 // and so megabytes of text are not copied for each candidate
-	word = shorten(word, longestName)
-	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(word, "_", "-"))), "-")
+	return names.Plain(shorten(word, longestName))
 }

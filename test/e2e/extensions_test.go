@@ -1,11 +1,15 @@
 package e2e
 
 import (
+	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"hpcsim"
 	"hpcsim/workloads"
@@ -40,4 +44,20 @@ func TestMistakesInAnAdditionAreNamed(t *testing.T) {
 		assert.NotZero(t, status, want)
 		assert.Contains(t, output.String(), want)
 	}
+}
+
+func TestAnAdditionReplacesABuiltInOneThatIsNewerThanTheFirstRelease(t *testing.T) {
+	t.Parallel()
+	run := func(added hpcsim.Extensions, line string) string {
+		var output strings.Builder
+		hpcsim.Execute(t.Context(), strings.Fields(line), &output, &output, added)
+		return output.String()
+	}
+	for _, name := range []string{"program", "Sendrecv"} {
+		file := filepath.Join(t.TempDir(), "own.toml")
+		require.NoError(t, os.WriteFile(file, fmt.Appendf(nil, "machine = {kind = 'torus', dims = [2]}\nworkload = {kind = %q, fault = 'deadlock'}", name), 0o644))
+		assert.Contains(t, run(hpcsim.Extensions{Workloads: []workloads.Kind{{Name: name, Read: extensions.Workloads[0].Read}}}, "run "+file), "deadlock:")
+	}
+	own := strategy{"Bridge_Ring", func(*aggregation.Election) int { return -1 }}
+	assert.Contains(t, run(hpcsim.Extensions{Strategies: []aggregation.Strategy{own}}, "run mira-placement job.nodes=4 workload.aggregators=2 workload.strategy=bridge-ring"), `"Bridge_Ring" elected -1`)
 }

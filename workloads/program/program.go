@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"hpcsim/internal/base/fileban"
 	"hpcsim/internal/input/sdk"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -75,14 +74,14 @@ func readWorkload(keys *settings.Table) *workload {
 	}
 }
 
+// StartsProgram marks the workload for the lab and the lessons, which refuse it.
+func (*workload) StartsProgram() {}
+
 // maxProcesses is about what Linux's default limits on processes and open files allow.
 const maxProcesses = 16384
 
 func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
-	if fileban.Forbidden() {
-		keys.Reject("kind", "would run a program, which the lab never does", "use `hpcsim run` on your own computer")
-		return
-	} else if err := sdk.Available(); err != nil {
+	if err := sdk.Available(); err != nil {
 		keys.Reject("kind", "cannot be used here", err.Error())
 		return
 	} else if len(w.command) == 0 || w.command[0] == "" {

@@ -3,8 +3,8 @@ package shared
 
 import (
 	"cmp"
-	"slices"
 
+	"hpcsim/internal/base/names"
 	"hpcsim/machine"
 	"hpcsim/machine/overlay"
 	"hpcsim/machine/platform"
@@ -30,14 +30,12 @@ func BufferSize() settings.Key[sim.Bytes] {
 
 // ReadStrategy reads the name of a placement. The first is the default.
 func ReadStrategy[S interface{ Name() string }](keys *settings.Table, strategies []S) S {
-	var names []string
-	byName := map[string]S{} // a later one replaces an earlier one
-	for _, strategy := range strategies {
-		if byName[strategy.Name()] = strategy; !slices.Contains(names, strategy.Name()) {
-			names = append(names, strategy.Name())
-		}
+	var offered []string
+	byName := map[string]S{}
+	for _, strategy := range names.LastOfEach(strategies, S.Name) {
+		offered, byName[strategy.Name()] = append(offered, strategy.Name()), strategy
 	}
-	return byName[settings.Choice("strategy", "how aggregators are placed", names...).Default(names[0]).Read(keys)]
+	return byName[settings.Choice("strategy", "how aggregators are placed", offered...).Default(offered[0]).Read(keys)]
 }
 
 // ReadFanOut reads that of a tree, or returns 0.
