@@ -13,6 +13,8 @@ func (p *proxy) compute(work int) {
 	unit, start := sim.Nanosecond, p.c.Now()
 	if p.computing == counted {
 		unit = p.blockTime
+	} else if unit.Times(work) < p.measuredFrom {
+		work = 0
 	}
 	if p.lastComputed = unit.Times(work); work > 0 {
 		p.c.Compute(p.lastComputed)

@@ -46,12 +46,13 @@ const (
 var computings = []computing{measured, counted, none}
 
 type workload struct {
-	command   []string
-	computing computing
-	blockTime sim.Time
-	stackSize sim.Bytes
-	processes string
-	shareFrom sim.Bytes // 0 for never
+	command      []string
+	computing    computing
+	blockTime    sim.Time
+	measuredFrom sim.Time
+	stackSize    sim.Bytes
+	processes    string
+	shareFrom    sim.Bytes // 0 for never
 
 	listedInputs []string
 	io           mpiio.Settings
@@ -67,6 +68,7 @@ func readWorkload(keys *settings.Table) *workload {
 		command:      settings.List(settings.Text("command", "the program and its arguments, in which {ranks} and {nodes} stand for the job's")).Required().Read(keys),
 		computing:    settings.Choice("compute", "how the code between MPI calls is timed: by its CPU time here, by its basic blocks, or not at all", computings...).Default(measured).Read(keys),
 		blockTime:    settings.Duration("block_time", "counted: the time of one basic block; the default is assumed").Default(sim.Nanosecond).AtLeast(1).AtMost(sim.Millisecond).Read(keys),
+		measuredFrom: settings.Duration("measured_from", "measured: less computing than this between two calls counts as none, since it is mostly the cost of measuring; the default is assumed").Default(200 * sim.Nanosecond).Read(keys),
 		listedInputs: settings.List(settings.Path("inputs", "files and folders to copy into each run's folder, besides those that the arguments name")).Read(keys),
 		shareFrom:    settings.Size("share_memory_from", "allocations of this size or more all share the same pages, which makes the program's data meaningless").AtLeast(4 * sim.KiB).Read(keys),
 		stackSize:    settings.Size("stack_size", "of each rank").Default(8 * sim.MiB).AtLeast(64 * sim.KiB).AtMost(64 * sim.GiB).Read(keys),
@@ -100,6 +102,9 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 	}
 	keys.AddInput(w.binary.path)
 	w.inputs = w.findInputs(keys)
+	if w.computing != measured {
+		keys.Unused("unless computing is measured", "measured_from")
+	}
 	if w.computing != counted {
 		keys.Unused("unless computing is counted", "block_time")
 	} else if !w.binary.counts {

@@ -53,6 +53,41 @@ static void cancel_the_second(int (*send)(const void *, int, MPI_Datatype, int, 
         MPI_Test_cancelled(&statuses[i], &cancelled), printf("%c", cancelled ? 'x' : '-');
 }
 
+/* The loops of the usual benchmarks. Each prints microseconds. */
+static void time_ping_pong(int bytes) {
+    char *data = calloc(bytes, 1);
+    double start = MPI_Wtime();
+    for (int turn = 0; turn < 8; turn++)
+        turn % 2 == rank ? MPI_Send(data, bytes, MPI_CHAR, !rank, 0, MPI_COMM_WORLD) : MPI_Recv(data, bytes, MPI_CHAR, !rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 0)
+        printf("%f", 1e6 * (MPI_Wtime() - start) / 8);
+}
+
+static void time_window(int bytes) {
+    enum { WINDOW = 64 };
+    char *data = calloc(WINDOW, bytes);
+    MPI_Request requests[WINDOW];
+    MPI_Status statuses[WINDOW];
+    double start = MPI_Wtime();
+    for (int i = 0; i < WINDOW; i++)
+        rank == 0 ? MPI_Isend(data, bytes, MPI_CHAR, 1, 0, MPI_COMM_WORLD, requests + i) : MPI_Irecv(data + i * bytes, bytes, MPI_CHAR, 0, 0, MPI_COMM_WORLD, requests + i);
+    MPI_Waitall(WINDOW, requests, statuses);
+    rank == 1 ? MPI_Send(data, 4, MPI_CHAR, 0, 0, MPI_COMM_WORLD) : MPI_Recv(data, 4, MPI_CHAR, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 0)
+        printf("%f", 1e6 * (MPI_Wtime() - start));
+}
+
+static void time_collective(const char *name, int bytes) {
+    char *out = calloc(size, bytes), *in = calloc(size, bytes);
+    double start = MPI_Wtime(), total;
+    strcmp(name, "bcast") == 0 ? MPI_Bcast(out, bytes, MPI_CHAR, 0, MPI_COMM_WORLD) : MPI_Alltoall(out, bytes, MPI_CHAR, in, bytes, MPI_CHAR, MPI_COMM_WORLD);
+    double mine = MPI_Wtime() - start;
+    sleep(1); /* so as not to disturb those that are still at it */
+    MPI_Reduce(&mine, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    if (rank == 0)
+        printf("%f", 1e6 * total / size);
+}
+
 static void reduce_doubles(int count) {
     double *values = calloc(count, sizeof *values);
     MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
@@ -82,6 +117,9 @@ int main(int argc, char **argv) {
     CASE("clocks") clocks();
     CASE("poll") poll_for_a_late_message();
     CASE("cancel") cancel_the_second(MPI_Isend, atoi(argv[2])), cancel_the_second(MPI_Issend, atoi(argv[2])), cancel_the_second(MPI_Ibsend, atoi(argv[2]));
+    CASE("pingpong") time_ping_pong(atoi(argv[2]));
+    CASE("stream") time_window(atoi(argv[2]));
+    CASE("timed") time_collective(argv[2], atoi(argv[3]));
     CASE("allreduce") reduce_doubles(atoi(argv[2]));
     CASE("work") for (volatile int i = 0; i < atoi(argv[2]); i++) {}
     CASE("fill") fill(atol(argv[2]));
