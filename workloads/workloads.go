@@ -17,6 +17,8 @@ type Kind struct {
 	Read func(keys *settings.Table) Workload
 	// UsesDPUs is true for a workload that runs on a PIM server, and false for one that needs a network.
 	UsesDPUs bool
+	// AlsoOnServers lets a workload for a network run on a PIM server too. Its Check then says what does not suit.
+	AlsoOnServers bool
 	// Ranks, if not nil, gives the size of a job that the scenario leaves open, or 0 to leave it to the machine.
 	Ranks func(keys *settings.Table) int
 

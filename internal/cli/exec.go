@@ -11,10 +11,12 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/spf13/cobra"
 
+	"hpcsim/internal/base/device"
 	"hpcsim/internal/input/sdk"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
 	"hpcsim/sim/settings"
+	programs "hpcsim/workloads/program"
 )
 
 func sdkCommand() *cobra.Command {
@@ -48,10 +50,11 @@ func execCommand(p program) *cobra.Command {
 	o := execOptions{program: p}
 	command := &cobra.Command{
 		Use:   "exec [-n RANKS] [KEY=VALUE …] -- PROGRAM [ARG …]",
-		Short: "Run your own MPI program on a simulated machine",
-		Long:  "Run your own MPI program on a simulated machine, in the working folder. Its output passes through, and the prediction goes to standard error.",
+		Short: "Run your own MPI program or UPMEM host program on a simulated machine",
+		Long:  "Run your own MPI program or UPMEM host program on a simulated machine, in the working folder. Its output passes through, and the prediction goes to standard error.",
 		Example: `  hpcsim exec -n 64 -- ./app input
-  hpcsim exec -n 32768 machine.preset=theta workload.compute=counted -- ./app input`,
+  hpcsim exec -n 32768 machine.preset=theta workload.compute=counted -- ./app input
+  hpcsim exec machine.preset=upmem -- bin/host`,
 		RunE: o.run,
 	}
 	command.Flags().VarP((*countFlag)(&o.ranks), "ranks", "n", "the number of `RANKS`; by default one, unless keys size the job")
@@ -62,6 +65,15 @@ func execCommand(p program) *cobra.Command {
 
 // defaultExecPreset is the machine of a program for which none is named.
 const defaultExecPreset = "cluster"
+
+// presetFor returns the server for a host of DPUs that has no use for a network.
+func presetFor(name string, overrides []string) string {
+	dpus, mpi := programs.UsesDPUs(name)
+	if dpus && !mpi && !slices.ContainsFunc(overrides, func(override string) bool { return strings.HasPrefix(override, device.DPU.KeyPrefix()) }) {
+		return device.DPU.Server.Preset
+	}
+	return defaultExecPreset
+}
 
 func setsAny(overrides []string, keys ...string) bool {
 	return slices.ContainsFunc(overrides, func(override string) bool {
@@ -97,7 +109,10 @@ func (o *execOptions) scenario(command *cobra.Command, overrides, words []string
 		return nil, err
 	}
 	if !setsAny(overrides, "machine.preset", "machine.kind") {
-		overrides = append([]string{"machine.preset=" + defaultExecPreset}, overrides...)
+		overrides = append([]string{"machine.preset=" + presetFor(words[0], overrides)}, overrides...)
+	}
+	if alone, err := scenario.New(base, overrides); err == nil && o.ranks <= 1 && alone.IsOnServer() {
+		return alone, nil
 	}
 	if command.Flags().Changed("ranks") {
 		overrides = append(overrides, fmt.Sprint("job.ranks=", o.ranks))

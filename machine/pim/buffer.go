@@ -1,6 +1,9 @@
 package pim
 
-import "fmt"
+import (
+	"fmt"
+	"sync"
+)
 
 // A Buffer is the host's side of a transfer.
 type Buffer struct {
@@ -8,6 +11,8 @@ type Buffer struct {
 	bytes []byte
 	// fill makes the bytes of a generated buffer, from a multiple of 8 on, in aligned memory.
 	fill func(offset int, into []byte)
+	// remote copies some bytes to or from a buffer in another process.
+	remote func(direction Direction, offset int, bytes []byte)
 }
 
 // Slice makes a buffer of some values. A transfer from a DPU overwrites them.
@@ -30,13 +35,22 @@ func (b Buffer) snapshot(size int) Buffer {
 	if b.fill != nil {
 		return b
 	}
-	bytes := append([]byte(nil), b.bytes[:size]...)
+	bytes := make([]byte, size)
+	if b.remote != nil {
+		b.remote(ToDPU, 0, bytes)
+	} else {
+		copy(bytes, b.bytes)
+	}
 	return Buffer{size: size, fill: func(offset int, into []byte) { copy(into, bytes[offset:]) }}
 }
 
 // move copies between a buffer and one of the DPU's memories.
 func (d *dpu) move(direction Direction, inMRAM bool, address, size int, b Buffer) {
 	switch {
+	case b.remote != nil && inMRAM:
+		d.moveRemote(direction, address, size, b)
+	case b.remote != nil:
+		b.remote(direction, 0, d.wram[address:][:size])
 	case direction == FromDPU && inMRAM:
 		d.mram.read(address, b.bytes[:size])
 	case direction == FromDPU:
@@ -51,5 +65,24 @@ func (d *dpu) move(direction Direction, inMRAM bool, address, size int, b Buffer
 		copy(d.wram[address:], made[:size])
 	default:
 		copy(d.wram[address:], b.bytes[:size])
+	}
+}
+
+// A piece is small enough to stay in the processor's cache on its way between a process and the pages of an MRAM.
+type piece [256 << 10]byte
+
+var pieces = sync.Pool{New: func() any { return new(piece) }}
+
+func (d *dpu) moveRemote(direction Direction, address, size int, b Buffer) {
+	through := pieces.Get().(*piece)
+	defer pieces.Put(through)
+	for offset := 0; offset < size; offset += len(through) {
+		if bytes := through[:min(len(through), size-offset)]; direction == ToDPU {
+			b.remote(ToDPU, offset, bytes)
+			d.mram.write(address+offset, bytes)
+		} else {
+			d.mram.read(address+offset, bytes)
+			b.remote(FromDPU, offset, bytes)
+		}
 	}
 }

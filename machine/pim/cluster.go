@@ -33,5 +33,5 @@ func (c *Cluster) Host(process *sim.Process, node int) *Host {
 		s.inCluster, c.servers[node] = true, s
 		s.observer() // so that the first host's node is the one that is drawn
 	}
-	return &Host{server: s, process: process}
+	return &Host{server: s, process: process, ledger: new(ledger)}
 }

@@ -15,6 +15,7 @@ type dpu struct {
 	prepared     Buffer
 	log          []byte
 	counters     Counters
+	faulted      bool
 }
 
 func (d *dpu) line() int { return d.place / dpusPerLine }

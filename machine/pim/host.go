@@ -1,6 +1,7 @@
 package pim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,34 @@ import (
 type Host struct {
 	server  *server
 	process *sim.Process
-	times   Times
-	// booked is how far the present wait has been accounted for.
-	booked sim.Time
+	*ledger
+	// held has a lane of its own for each rank whose work waits for this host, which is then a callback.
+	held map[*rank]*lane
+}
+
+// A ledger is shared by the threads of a host, so that time in which several wait counts once.
+type ledger struct {
+	times Times
+	// booked is how far time has been accounted for.
+	booked  sim.Time
+	waiting int
+}
+
+// A lane is calls on one rank, which are done in order.
+type lane struct {
+	queue   turns
+	waiters int
+	// launches counts those that are running or queued.
+	launches int
+	// failure is the first that the host has not been told of. The lane skips its work until then.
+	failure error
+}
+
+func (h *Host) laneOf(r *rank) *lane {
+	if own := h.held[r]; own != nil {
+		return own
+	}
+	return &r.lane
 }
 
 // Times says where a host's time went. Waiting in [Set.Sync] counts for the call that ends next.
@@ -32,7 +58,7 @@ func Run(ctx context.Context, config *Config, program func(*Host)) (Times, error
 		return Times{}, errors.New(`the machine is not a PIM server: choose one, as in preset = "upmem", or use a Cluster`)
 	}
 	engine := new(sim.Engine)
-	h := &Host{server: newServer(ctx, engine, config)}
+	h := &Host{server: newServer(ctx, engine, config), ledger: new(ledger)}
 	h.process = engine.Spawn("host", 0, func(*sim.Process) {
 		program(h)
 		var all []part
@@ -70,13 +96,15 @@ func (h *Host) Compute(operations int) {
 func (c *Config) HostTime(operations int) sim.Time { return c.host.operation.Times(operations) }
 
 func (h *Host) spend(d sim.Time, account *sim.Time) {
+	h.beginWait()
+	defer h.endWait()
 	if account == &h.times.Compute {
 		h.process.Charge(d)
 	} else {
 		h.process.ChargeFor(record.Latency, d)
 	}
 	h.process.Sleep(0)
-	*account += d
+	h.book(account)
 }
 
 // catchUp lets the engine reach a process that other libraries have charged, so that it sees the
@@ -87,15 +115,17 @@ func (h *Host) catchUp() {
 	}
 }
 
-// drain waits until some ranks have nothing left to do, and returns their first failure.
+// drain waits until some ranks have done all that they were asked so far, and returns their first failure.
 func (h *Host) drain(parts []part) (failure error) {
 	busy := 0
-	h.booked = h.Now()
+	h.beginWait()
+	defer h.endWait()
 	for _, p := range parts {
-		if len(p.rank.queue.jobs) > 0 {
+		if l := h.laneOf(p.rank); len(l.queue.jobs) > 0 {
 			busy++
-			p.rank.awaited = true
-			p.rank.queue.add(func(next func()) {
+			l.waiters++
+			l.queue.add(func(next func()) {
+				l.waiters--
 				if busy--; busy == 0 {
 					h.process.Wake()
 				}
@@ -107,19 +137,25 @@ func (h *Host) drain(parts []part) (failure error) {
 		h.process.Block(rankWait{}, nil)
 	}
 	for _, p := range parts {
-		if failure == nil {
-			failure = p.rank.failure
-		}
-		p.rank.failure, p.rank.awaited = nil, false
+		l := h.laneOf(p.rank)
+		failure, l.failure = cmp.Or(failure, l.failure), nil
 	}
 	return failure
 }
 
-// bookWait gives the host's waiting so far to a call that has just ended on a rank.
-func (h *Host) bookWait(r *rank, account *sim.Time) {
-	if r.awaited {
-		*account += h.Now() - h.booked
+func (h *Host) beginWait() {
+	if h.waiting++; h.waiting == 1 {
 		h.booked = h.Now()
+	}
+}
+
+func (h *Host) endWait() { h.waiting-- }
+
+// book gives the host's waiting so far to a call that has just ended.
+func (h *Host) book(account *sim.Time) {
+	if now := h.server.engine.Now(); now > h.booked {
+		*account += now - h.booked
+		h.booked = now
 	}
 }
 
@@ -146,7 +182,7 @@ func (h *Host) Alloc(n int) (Set, error) {
 	if n < 1 || n > free {
 		return Set{}, ErrAllocation.because("%d DPUs were asked for, and %d are free", n, free)
 	}
-	set := Set{owner: &allocation{host: h, size: n}}
+	set := Set{owner: &allocation{size: n}, host: h}
 	for i := 0; set.Len() < n; i++ {
 		r := &h.server.ranks[i]
 		if r.allocated {

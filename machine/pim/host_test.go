@@ -130,7 +130,6 @@ func TestTheLibrarysRules(t *testing.T) {
 		note(pim.ErrTransfer, set.Push(pim.ToDPU, "m", 0, 16, pim.KeepBuffers), set.Push(pim.FromDPU, "m", 0, 8))
 		h.Must(set.Push(pim.FromDPU, "m", 0, 8)) // the buffers are forgotten, so every DPU is skipped
 		h.Must(set.DPU(0).Launch(pim.Async))
-		note(pim.ErrMRAMBusy, set.DPU(63).CopyTo("m", 0, zeros(8)))
 		note(pim.ErrAlreadyRunning, set.Launch(), set.Load(busy(0)))
 		h.Must(set.DPU(64).CopyTo("m", 0, zeros(8)))
 		h.Must(set.Sync())
@@ -138,7 +137,7 @@ func TestTheLibrarysRules(t *testing.T) {
 		h.Must(set.Launch(pim.Async))
 		note(pim.ErrFault, set.Sync())
 	})
-	require.Len(t, errs, 15)
+	require.Len(t, errs, 14)
 	for status, all := range errs {
 		for i, err := range all {
 			assert.ErrorIs(t, err, status, i)

@@ -11,10 +11,10 @@ func (s Set) Load(program *Program) error {
 	if err := s.enter(); err != nil {
 		return err
 	}
-	h := s.owner.host
+	h := s.host
 	im, err := program.link(h.server.config)
 	if err == nil {
-		err = s.idle(ErrAlreadyRunning)
+		err = s.idle()
 	}
 	if err != nil {
 		return err
@@ -40,17 +40,17 @@ func (s Set) Launch(flags ...Flag) error {
 			return err
 		}
 	}
-	if err := s.idle(ErrAlreadyRunning); err != nil && !async {
+	if err := s.idle(); err != nil && !async {
 		return err
 	}
-	h, parts := s.owner.host, s.parts()
+	h, parts := s.host, s.parts()
 	for _, p := range parts {
-		p.rank.launches++
+		h.laneOf(p.rank).launches++
 	}
 	return h.submit(call{
 		parts: parts, overhead: h.server.config.host.launch, perRank: h.server.config.host.launchRank, async: async, account: &h.times.Kernel,
 		work: func(p part, done func(error)) { h.server.launch(p.dpus, done) },
-		over: func(p part) { p.rank.launches-- },
+		over: func(p part) { h.laneOf(p.rank).launches-- },
 	})
 }
 
@@ -59,7 +59,7 @@ func (s Set) Sync() error {
 	if err := s.enter(); err != nil {
 		return err
 	}
-	return s.owner.host.drain(s.parts())
+	return s.host.drain(s.parts())
 }
 
 // Free waits for the set that [Host.Alloc] returned, and releases its ranks.
@@ -69,7 +69,7 @@ func (s Set) Free() error {
 	} else if s.Len() != s.owner.size {
 		return ErrInvalidSet.because("only a whole allocation can be freed, and this is %d of its %d DPUs", s.Len(), s.owner.size)
 	}
-	h, parts, err := s.owner.host, s.parts(), s.Sync()
+	h, parts, err := s.host, s.parts(), s.Sync()
 	for _, d := range s.dpus {
 		d.mram, d.wram, d.prepared = mram{}, nil, Buffer{}
 	}

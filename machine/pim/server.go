@@ -29,12 +29,7 @@ type rank struct {
 	number    int
 	channel   *turns
 	allocated bool
-	queue     turns
-	awaited   bool
-	// launches counts those that are running or queued.
-	launches int
-	// failure is the first that the host has not been told of. The rank skips its work until then.
-	failure error
+	lane
 }
 
 func newServer(ctx context.Context, engine *sim.Engine, c *Config) *server {
@@ -109,6 +104,7 @@ func (s *server) executeStarting() {
 	}
 	cores.Each(s.ctx, len(all), func(i int) {
 		failures[i] = all[i].execute(s.ctx, report, logs[i])
+		all[i].faulted = failures[i] != nil
 		ended.Add(1)
 	})
 	if s.ctx.Err() != nil {

@@ -11,11 +11,12 @@ import (
 // A Set is DPUs that calls act on together: an allocation, one of its ranks, or one DPU.
 type Set struct {
 	owner *allocation
-	dpus  []*dpu
+	// host makes the calls. It is the one that allocated, or another of its threads.
+	host *Host
+	dpus []*dpu
 }
 
 type allocation struct {
-	host  *Host
 	size  int
 	freed bool
 }
@@ -24,6 +25,8 @@ type allocation struct {
 type part struct {
 	rank *rank
 	dpus []*dpu
+	// first is where in the set they begin.
+	first int
 }
 
 // Len returns the number of DPUs.
@@ -34,7 +37,7 @@ func (s Set) DPU(i int) Set {
 	if i < 0 || i >= len(s.dpus) {
 		panic(fmt.Sprintf("pim: there is no DPU %d in a set of %d", i, len(s.dpus)))
 	}
-	return Set{s.owner, s.dpus[i : i+1]}
+	return Set{s.owner, s.host, s.dpus[i : i+1]}
 }
 
 // DPUs yields each DPU with its index in the set.
@@ -51,7 +54,7 @@ func (s Set) DPUs() iter.Seq2[int, Set] {
 // Ranks returns a set for each rank.
 func (s Set) Ranks() (ranks []Set) {
 	for _, p := range s.parts() {
-		ranks = append(ranks, Set{s.owner, p.dpus})
+		ranks = append(ranks, Set{s.owner, s.host, p.dpus})
 	}
 	return ranks
 }
@@ -59,7 +62,7 @@ func (s Set) Ranks() (ranks []Set) {
 func (s Set) parts() (parts []part) {
 	for rest := s.dpus; len(rest) > 0; {
 		n := sort.Search(len(rest), func(i int) bool { return rest[i].rank != rest[0].rank })
-		parts, rest = append(parts, part{rest[0].rank, rest[:n]}), rest[n:]
+		parts, rest = append(parts, part{rest[0].rank, rest[:n], len(s.dpus) - len(rest)}), rest[n:]
 	}
 	return parts
 }
@@ -69,15 +72,17 @@ func (s Set) enter() error {
 	if s.owner == nil || s.owner.freed {
 		return ErrInvalidSet.because("the set was never allocated, or has been freed")
 	}
-	s.owner.host.catchUp()
+	s.host.catchUp()
 	return nil
 }
 
+func (s Set) launching(r *rank) bool { return s.host.laneOf(r).launches > 0 }
+
 // idle refuses a call that does not wait its turn while a DPU of the same rank runs.
-func (s Set) idle(status Status) error {
+func (s Set) idle() error {
 	for _, p := range s.parts() {
-		if p.rank.launches > 0 {
-			return status.because("rank %d, which holds DPU %d, is running: call Sync first, or pass pim.Async", p.rank.number, p.dpus[0].index)
+		if s.launching(p.rank) {
+			return ErrAlreadyRunning.because("rank %d, which holds DPU %d, is running: call Sync first, or pass pim.Async", p.rank.number, p.dpus[0].index)
 		}
 	}
 	return nil
@@ -122,20 +127,23 @@ type call struct {
 func (h *Host) submit(c call) error {
 	h.spend(c.perRank.Times(len(c.parts)), c.account)
 	for _, p := range c.parts {
-		p.rank.queue.add(func(next func()) {
+		l := h.laneOf(p.rank)
+		l.queue.add(func(next func()) {
 			began := h.server.engine.Now()
 			done := func(err error) {
-				p.rank.failure = err
+				l.failure = err
 				if c.over != nil {
 					c.over(p)
 				}
 				h.noteCall(p.rank, c.account, began)
-				h.bookWait(p.rank, c.account)
+				if l.waiters > 0 {
+					h.book(c.account)
+				}
 				next()
 			}
 			h.server.engine.After(c.overhead, sim.EventFunc(func() {
-				if p.rank.failure != nil {
-					done(p.rank.failure)
+				if l.failure != nil {
+					done(l.failure)
 				} else {
 					c.work(p, done)
 				}
@@ -152,7 +160,7 @@ func (h *Host) submit(c call) error {
 func (s Set) Log() string {
 	var log []byte
 	for _, d := range s.dpus {
-		if d.rank.launches == 0 {
+		if !s.launching(d.rank) {
 			log = append(log, d.log...)
 		}
 	}
@@ -162,7 +170,7 @@ func (s Set) Log() string {
 // Counters returns the counters of the DPU that was slowest in its latest launch. A running rank has none yet.
 func (s Set) Counters() (slowest Counters) {
 	for _, d := range s.dpus {
-		if d.rank.launches == 0 && d.counters.Cycles > slowest.Cycles {
+		if !s.launching(d.rank) && d.counters.Cycles > slowest.Cycles {
 			slowest = d.counters
 		}
 	}

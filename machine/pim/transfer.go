@@ -25,7 +25,7 @@ func (s Set) Prepare(buffer Buffer) {
 
 // Push moves size bytes between each prepared buffer and the same place of its DPU: an offset
 // in bytes from a symbol. DPUs without a buffer are skipped. The offset and the size are
-// multiples of 8 in MRAM, and of 4 in WRAM.
+// multiples of 8 in MRAM, and of 4 in WRAM. Like any transfer, it waits for a launch on the same rank to end.
 func (s Set) Push(direction Direction, symbol string, offset, size int, flags ...Flag) error {
 	x := transfer{direction: direction, symbol: symbol, offset: offset, size: size, buffers: make([]Buffer, s.Len())}
 	for i, d := range s.dpus {
@@ -54,32 +54,61 @@ type transfer struct {
 	direction    Direction
 	symbol       string
 	offset, size int
+	// place, if not nil, stands for the symbol.
+	place *placedSymbol
 	// buffers has one for each DPU of the set, or with oneBuffer one for all.
 	buffers   []Buffer
 	oneBuffer bool
 }
 
-func (s Set) check(x transfer, async bool) (target placedSymbol, err error) {
-	if err := s.enter(); err != nil {
-		return target, err
+func (s Set) target(x transfer) (placedSymbol, error) {
+	if x.place != nil {
+		return *x.place, s.holds(*x.place)
 	}
 	im, err := s.program()
 	if err != nil {
-		return target, err
+		return placedSymbol{}, err
 	}
 	target, known := im.symbols[x.symbol]
-	unit, misaligned, busy := 4, ErrWRAMAccess, ErrAlreadyRunning
+	if !known {
+		return target, ErrUnknownSymbol.because("%s", im.unknown(x.symbol))
+	}
+	return target, nil
+}
+
+// holds checks that a place which was given by its address lies in the memory of every DPU.
+func (s Set) holds(place placedSymbol) error {
+	for _, d := range s.dpus {
+		size, status := len(d.wram), ErrWRAMAccess
+		if place.inMRAM {
+			size, status = int(d.config.MRAM), ErrMRAMAccess
+		} else if d.image == nil {
+			return ErrNoProgram.because("DPU %d has no program, so its WRAM holds nothing", d.index)
+		}
+		if place.address < 0 || place.size < 0 || place.address > size-place.size {
+			return status.because("%d bytes at address %#x do not lie within the %d of that memory", place.size, place.address, size)
+		}
+	}
+	return nil
+}
+
+func (s Set) check(x transfer) (target placedSymbol, err error) {
+	if err := s.enter(); err != nil {
+		return target, err
+	}
+	if target, err = s.target(x); err != nil {
+		return target, err
+	}
+	unit, misaligned := 4, ErrWRAMAccess
 	if target.inMRAM {
-		unit, misaligned, busy = 8, ErrMRAMAccess, ErrMRAMBusy
+		unit, misaligned = 8, ErrMRAMAccess
 	}
 	switch {
-	case !known:
-		return target, ErrUnknownSymbol.because("%s", im.unknown(x.symbol))
 	case x.direction != ToDPU && x.direction != FromDPU:
 		return target, ErrTransfer.because("the direction must be pim.ToDPU or pim.FromDPU")
 	case x.offset < 0 || x.size < 0 || x.offset > target.size-x.size:
 		return target, ErrSymbolAccess.because("%d bytes at offset %d do not lie within %q, which has %d", x.size, x.offset, x.symbol, target.size)
-	case x.offset%unit != 0 || x.size%unit != 0:
+	case x.offset%unit != 0 || x.place != nil && target.address%unit != 0 || x.size%unit != 0:
 		return target, misaligned.because("%d bytes at offset %d of %q: both must be multiples of %d", x.size, x.offset, x.symbol, unit)
 	}
 	for i, b := range x.buffers {
@@ -89,29 +118,26 @@ func (s Set) check(x transfer, async bool) (target placedSymbol, err error) {
 			return target, ErrTransfer.because("the buffer of DPU %d is generated, so it cannot be written", s.dpus[i].index)
 		}
 	}
-	if async {
-		return target, nil
-	}
-	return target, s.idle(busy)
+	return target, nil
 }
 
 func (s Set) transfer(x transfer, flags []Flag) error {
 	async := slices.Contains(flags, Async)
-	target, err := s.check(x, async)
+	target, err := s.check(x)
 	if err != nil || x.size == 0 {
 		return err
 	}
-	h, serial := s.owner.host, x.oneBuffer && s.Len() == 1
+	h, serial := s.host, x.oneBuffer && s.Len() == 1
 	c := h.transferCall(x.direction, target.inMRAM, serial)
 	c.async = async
-	bufferOf := func(d *dpu) *Buffer {
+	bufferOf := func(p part, i int) *Buffer {
 		if x.oneBuffer {
 			return &x.buffers[0]
 		}
-		return &x.buffers[d.index-s.dpus[0].index]
+		return &x.buffers[p.first+i]
 	}
 	c.parts = slices.DeleteFunc(s.parts(), func(p part) bool {
-		return !slices.ContainsFunc(p.dpus, func(d *dpu) bool { return bufferOf(d).size > 0 })
+		return !x.oneBuffer && !slices.ContainsFunc(x.buffers[p.first:][:len(p.dpus)], func(b Buffer) bool { return b.size > 0 })
 	})
 	c.work = func(p part, done func(error)) {
 		defer h.process.Catch() // a generated buffer is the user's code
@@ -119,8 +145,8 @@ func (s Set) transfer(x transfer, flags []Flag) error {
 			x.buffers[0] = x.buffers[0].snapshot(x.size)
 		}
 		var lines lineCounts
-		for _, d := range p.dpus {
-			if b := bufferOf(d); b.size > 0 {
+		for i, d := range p.dpus {
+			if b := bufferOf(p, i); b.size > 0 {
 				d.move(x.direction, target.inMRAM, target.address+x.offset, x.size, *b)
 				// A broadcast reads its one buffer once for a whole line.
 				if line := &lines[d.line()]; *line == 0 || !x.oneBuffer {

@@ -14,9 +14,10 @@ import (
 
 // A binary is what a program's file says about how it can run. A script is a binary of which nothing is known.
 type binary struct {
-	path            string
-	rebuilt, counts bool
-	globals         sim.Bytes
+	path              string
+	rebuilt, counts   bool
+	usesDPUs, usesMPI bool
+	globals           sim.Bytes
 	// needsOwnProcess says why the ranks of a rebuilt program cannot share a process, or is empty.
 	needsOwnProcess string
 }
@@ -59,10 +60,13 @@ func inspect(name, scenarioFile string) (*binary, *unfitness) {
 		return nil, &unfitness{"names a statically linked program, whose MPI cannot be replaced", rebuild}
 	case uses("mpi_init_f08_") || uses("mpi_init_thread_f08_"):
 		return nil, &unfitness{"names a program with `use mpi_f08`, which hpcsim does not support", "change it to `use mpi` or mpif.h"}
+	case slices.ContainsFunc(libraries, func(name string) bool { return strings.HasPrefix(name, sdk.DPULibrary+".") }):
+		return nil, &unfitness{"names a program for UPMEM's own library, which needs real DPUs", "rebuild it and its kernel with the tools of `hpcsim sdk`"}
 	case defines("MPIR_Process"):
 		return nil, &unfitness{"names a program that has MPICH linked into it statically", rebuild}
 	}
 	b.rebuilt, b.counts = slices.Contains(libraries, sdk.Library), uses("hpcsim_blocks")
+	b.usesDPUs, b.usesMPI = slices.Contains(libraries, sdk.DPULibrary), uses("MPI_Init") || uses("MPI_Init_thread") || uses("mpi_init_")
 	for _, section := range file.Sections {
 		if section.Name == ".data" || section.Name == ".bss" {
 			b.globals += sim.Bytes(section.Size)

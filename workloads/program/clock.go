@@ -8,15 +8,20 @@ import (
 	"hpcsim/sim"
 )
 
-// compute spends what the rank has done since its last call: nanoseconds if it is measured, and otherwise basic blocks.
-func (p *proxy) compute(work int) {
-	unit, start := sim.Nanosecond, p.c.Now()
-	if p.computing == counted {
-		unit = p.blockTime
-	} else if unit.Times(work) < p.measuredFrom {
-		work = 0
+// workTime takes nanoseconds if computing is measured, and otherwise basic blocks.
+func (w *workload) workTime(work int) sim.Time {
+	if w.computing == counted {
+		return w.blockTime.Times(work)
+	} else if sim.Nanosecond.Times(work) < w.measuredFrom {
+		return 0
 	}
-	if p.lastComputed = unit.Times(work); work > 0 {
+	return sim.Nanosecond.Times(work)
+}
+
+// compute spends what the rank has done since its last call.
+func (p *proxy) compute(work int) {
+	start := p.c.Now()
+	if p.lastComputed = p.workTime(work); p.lastComputed > 0 {
 		p.c.Compute(p.lastComputed)
 		p.computed += p.c.Now() - start
 	}

@@ -27,6 +27,7 @@ func (w *workload) startHosts(ctx context.Context, ranks int, place *workplace) 
 	}
 	preloads, environment := built.Preloads(w.binary.rebuilt), append(withoutOurs(os.Environ()), "HPCSIM_LINK=3")
 	environment = append(environment, "GFORTRAN_UNBUFFERED_PRECONNECTED=y") // as on mpirun's pipes, so that a failed run loses no output
+	preloads, environment = w.forDPUs(built, preloads, environment)
 	var sharedPages *os.File
 	if w.shareFrom > 0 {
 		const largestAllocation = 1 << 40

@@ -18,7 +18,8 @@ import (
 // Kind returns the workload that runs a program. Its MPI-IO can use the given strategies beside the built-in ones.
 func Kind(extra ...aggregation.Strategy) workloads.Kind {
 	return workloads.Kind{
-		Name: "program", Summary: "your own MPI program in C, C++ or Fortran, as a binary for MPICH or rebuilt with `hpcsim sdk`",
+		Name: "program", Summary: "your own MPI program in C, C++ or Fortran, or your own UPMEM host and kernel; see `hpcsim sdk`",
+		AlsoOnServers: true,
 		Read: func(keys *settings.Table) workloads.Workload {
 			w := readWorkload(keys)
 			w.io = aggregation.ReadProgramIO(keys.Table("io"), extra...)
@@ -26,9 +27,10 @@ func Kind(extra ...aggregation.Strategy) workloads.Kind {
 		},
 		Columns: []workloads.Column{
 			{Header: "compute", Name: "compute_s"}, {Header: "communication", Name: "communication_s"}, {Header: "I/O", Name: "io_s", Usual: "0"},
+			{Header: "alloc", Name: "alloc_s"}, {Header: "write", Name: "write_s"}, {Header: "kernel", Name: "kernel_s"}, {Header: "read", Name: "read_s"}, {Header: "energy", Name: "energy_J"},
 			{Header: "messages", Name: "messages"}, {Header: "limit", Name: "limit"},
 		},
-		Phases:   []string{"compute_s", "communication_s", "io_s"},
+		Phases:   []string{"compute_s", "communication_s", "io_s", "alloc_s", "load_s", "write_s", "kernel_s", "read_s", "free_s"},
 		WorkKeys: []string{"command"},
 	}
 }
@@ -54,21 +56,26 @@ type workload struct {
 	processes    string
 	shareFrom    sim.Bytes // 0 for never
 
+	dpuCount int // 0 for all
+
 	listedInputs []string
 	io           mpiio.Settings
 
 	// Check sets these.
-	binary *binary
-	inputs []input
-	shares bool // whether all ranks are in one process
+	binary      *binary
+	inputs      []input
+	kernelFiles map[string]string // by the names that the host has for them
+	namesDPUs   bool              // whether the command has {dpus}
+	shares      bool              // whether all ranks are in one process
 }
 
 func readWorkload(keys *settings.Table) *workload {
 	return &workload{
-		command:      settings.List(settings.Text("command", "the program and its arguments, in which {ranks} and {nodes} stand for the job's")).Required().Read(keys),
+		command:      settings.List(settings.Text("command", "the program and its arguments, in which {ranks} and {nodes} stand for the job's, and {dpus} for `dpus`")).Required().Read(keys),
 		computing:    settings.Choice("compute", "how the code between MPI calls is timed: by its CPU time here, by its basic blocks, or not at all", computings...).Default(measured).Read(keys),
 		blockTime:    settings.Duration("block_time", "counted: the time of one basic block; the default is assumed").Default(sim.Nanosecond).AtLeast(1).AtMost(sim.Millisecond).Read(keys),
 		measuredFrom: settings.Duration("measured_from", "measured: less computing than this between two calls counts as none, since it is mostly the cost of measuring; the default is assumed").Default(200 * sim.Nanosecond).Read(keys),
+		dpuCount:     settings.Int("dpus", "how many DPUs a host gets for DPU_ALLOCATE_ALL; by default all that are free").AtLeast(1).Read(keys),
 		listedInputs: settings.List(settings.Path("inputs", "files and folders to copy into each run's folder, besides those that the arguments name")).Read(keys),
 		shareFrom:    settings.Size("share_memory_from", "allocations of this size or more all share the same pages, which makes the program's data meaningless").AtLeast(4 * sim.KiB).Read(keys),
 		stackSize:    settings.Size("stack_size", "of each rank").Default(8 * sim.MiB).AtLeast(64 * sim.KiB).AtMost(64 * sim.GiB).Read(keys),
@@ -91,7 +98,11 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 		return
 	}
 	w.io.Check(keys.Table("io"), p)
-	sizes := strings.NewReplacer("{ranks}", strconv.Itoa(p.Job.Ranks()), "{nodes}", strconv.Itoa(len(p.Job.Nodes())))
+	sizes := strings.NewReplacer("{ranks}", strconv.Itoa(p.Job.Ranks()), "{nodes}", strconv.Itoa(len(p.Job.Nodes())), "{dpus}", strconv.Itoa(w.dpuCount))
+	if w.namesDPUs = strings.Contains(strings.Join(w.command, " "), "{dpus}"); w.namesDPUs && w.dpuCount == 0 {
+		keys.Reject("command", "has {dpus}, and workload.dpus is not set", "set it, as in dpus = 64")
+		return
+	}
 	for i, word := range w.command {
 		w.command[i] = sizes.Replace(word)
 	}
@@ -105,6 +116,7 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 	if w.computing != measured {
 		keys.Unused("unless computing is measured", "measured_from")
 	}
+	w.checkDPUs(keys, p)
 	if w.computing != counted {
 		keys.Unused("unless computing is counted", "block_time")
 	} else if !w.binary.counts {

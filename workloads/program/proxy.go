@@ -23,6 +23,7 @@ type proxy struct {
 
 	computed, lastComputed sim.Time
 	inFiles                sim.Time
+	dpuHost                *dpuHost // nil unless it uses libdpu
 	spinning
 	replying, hasFinished, hasExited bool
 }
@@ -40,6 +41,7 @@ var handlers = map[string]handler{
 	"wait": (*proxy).wait, "cancel": (*proxy).cancel, "forget": (*proxy).forget, "collective": (*proxy).collective,
 	"dup": (*proxy).dup, "split": (*proxy).split, "from_group": (*proxy).fromGroup, "members": (*proxy).members, "graph": (*proxy).graph, "dims": (*proxy).dims,
 	"file_open": inIO((*proxy).openFile), "file_close": inIO((*proxy).closeFile), "file_access": inIO((*proxy).accessFile), "file_sync": inIO((*proxy).syncFile), "note": (*proxy).note,
+	"attach": (*proxy).attachDPUs, "request": (*proxy).request, "thread_request": (*proxy).threadRequest, "advance": (*proxy).advance,
 	"file_resize": (*proxy).resizeFile, "file_pointer": (*proxy).moveFilePointer, "file_set_hints": inIO((*proxy).setFileHints), "file_get_hints": (*proxy).getFileHints,
 }
 
@@ -140,13 +142,19 @@ func (p *proxy) mustAnswer() (*reader, bool) {
 var repeatableOrigin = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (p *proxy) initialise(*reader) {
+	p.usedMPI, p.comms, p.operations = true, []*mpi.Comm{worldID: p.c, selfID: nil}, map[int]*operation{}
+	out := p.reply()
+	out.ints(p.c.Rank(), p.c.Size(), p.c.NodeOf(p.c.Rank()))
+	p.writeClocks(out)
+}
+
+func (p *proxy) writeClocks(out *writer) {
 	const monotonicOrigin = 1000 * time.Second
 	origin := repeatableOrigin
 	if p.computing == measured {
 		origin = p.began
 	}
-	p.usedMPI, p.comms, p.operations = true, []*mpi.Comm{worldID: p.c, selfID: nil}, map[int]*operation{}
-	p.reply().ints(p.c.Rank(), p.c.Size(), p.c.NodeOf(p.c.Rank()), slices.Index(computings, p.computing), int(origin.UnixNano()), int(monotonicOrigin))
+	out.ints(slices.Index(computings, p.computing), int(origin.UnixNano()), int(monotonicOrigin))
 }
 
 // finalising is the wait of a rank for all others to reach MPI_Finalize, which takes no time. Until then they may need it for an answer.
@@ -183,6 +191,7 @@ func (p *proxy) exit(in *reader) {
 }
 
 func (p *proxy) endWith(err error) {
+	p.dpuHost.close()
 	switch p.hasExited = true; {
 	case err != nil && (!p.hasFinished || p.shares && p.host.ended != nil):
 		p.c.Abort(err)

@@ -21,6 +21,7 @@ type run struct {
 	hosts   *hosts
 	proxies []proxy
 	files   *files
+	dpus    *dpuRun
 	began   time.Time
 
 	finishing []*sim.Process // wait in MPI_Finalize
@@ -39,7 +40,7 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	}
 	defer place.close()
 	r := &run{workload: w, world: p.NewWorld(), proxies: make([]proxy, p.Job.Ranks()), began: time.Now()}
-	r.files = newFiles(w.io.Start(p))
+	r.files, r.dpus = newFiles(w.io.Start(p)), newDPURun(ctx, p, r.world.Network().Engine(), place)
 	if r.hosts, err = w.startHosts(ctx, p.Job.Ranks(), place); err != nil {
 		return nil, err
 	}
@@ -87,6 +88,7 @@ func (r *run) result() *workloads.Result {
 		result.NameLimit("compute", "compute")
 	}
 	r.describeFiles(result)
+	r.describeDPUs(result)
 	workloads.SetDetail(result, "compute", r.computing)
 	note := func(format string, args ...any) { result.Notes = append(result.Notes, fmt.Sprintf(format, args...)) }
 	switch r.computing {
@@ -100,10 +102,10 @@ func (r *run) result() *workloads.Result {
 	if r.shareFrom > 0 {
 		note("allocations of %v or more shared the same pages, so the program's data and answers are not meaningful", r.shareFrom)
 	}
-	if !r.usedMPI {
+	if !r.usedMPI && result.Metrics["dpus"] == 0 && !r.binary.usesDPUs {
 		note("the program never called MPI_Init in hpcsim's library, so nothing was simulated; it may use another MPI")
 	}
-	if r.binary.rebuilt && !r.shares && r.processes == "auto" {
+	if r.binary.rebuilt && !r.shares && r.processes == "auto" && !r.binary.usesDPUs {
 		note("each rank had a process of its own, since %s", r.binary.needsOwnProcess)
 	}
 	return result

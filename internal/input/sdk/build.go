@@ -176,7 +176,7 @@ func buildIn(ctx context.Context, work string) error {
 			return err
 		}
 	}
-	return nil
+	return buildDPULibrary(work, run)
 }
 
 func writeFile(path, text string, mode os.FileMode) error {

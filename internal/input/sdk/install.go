@@ -52,6 +52,7 @@ func Install(ctx context.Context, folder, hpcsim string) error {
 	for _, name := range []string{"bin/mpirun", "bin/mpiexec"} {
 		files[name] = strings.ReplaceAll(source("wrappers/mpirun.sh"), "@HPCSIM@", quoted(hpcsim))
 	}
+	addDPUHostFiles(files, folder)
 	for name, content := range files {
 		mode := os.FileMode(0o644)
 		if strings.HasPrefix(name, "bin/") {

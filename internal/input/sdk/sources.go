@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-//go:embed fortran linked mpi mpich wrappers
+//go:embed fortran libdpu linked mpi mpich wrappers
 var sources embed.FS
 
 func source(name string) string {

@@ -20,12 +20,12 @@ static const long SECOND = 1000000000;
 /* The clock of CPU time needs a system call, so a shorter stretch than this is taken from the wall clock. */
 static const long SHORT_STRETCH = 20000;
 
-static long wall_start, cpu_sample, reading_cost;
-static _Thread_local bool is_virtual;
-static long realtime_origin, monotonic_origin;
+static PER_THREAD long wall_start, cpu_sample;
+PER_THREAD bool is_virtual;
+static long reading_cost, realtime_origin, monotonic_origin;
 
-static long real_clock(clockid_t id) {
-    struct timespec t;
+long real_clock(clockid_t id) {
+    struct timespec t = {0};
     ORIGINAL(clock_gettime)(id, &t);
     return t.tv_sec * SECOND + t.tv_nsec;
 }
@@ -43,7 +43,7 @@ void start_clock(void) {
 
 void stop_clock(void) {
     hpcsim_program_runs = false;
-    if (!me->initialised || me->finalised || computing == COMPUTING_NONE)
+    if (!(me->initialised || drives_devices) || me->finalised || computing == COMPUTING_NONE)
         return;
     if (computing == COMPUTING_COUNTED) {
         me->pending += hpcsim_blocks;
@@ -73,10 +73,12 @@ void use_virtual_time(void) {
     sample_cpu_clock();
 }
 
-static bool follows_virtual_time(void) { return is_virtual && !me->frame; }
+static bool follows_virtual_time(void) { return drives_devices ? link_holds == 0 : is_virtual && !me->frame; }
 
 /* Returns picoseconds since the job began, after sleeping for some nanoseconds. */
 static long virtual_time(enum call call, long sleep) {
+    if (drives_devices)
+        return device_time(call == CALL_sleep, sleep);
     if (me->initialised && !me->frame) {
         stop_clock();
         begin_call(call);
@@ -143,7 +145,7 @@ EXPORTED int getrusage(__rusage_who_t who, struct rusage *usage) {
 
 EXPORTED int clock_nanosleep(clockid_t id, int flags, const struct timespec *t, struct timespec *left) {
     long origin;
-    if (!origin_of(id, &origin) || !me->initialised)
+    if (!origin_of(id, &origin) || !(me->initialised || drives_devices))
         return ORIGINAL(clock_nanosleep)(id, flags, t, left);
     if (t->tv_sec < 0 || t->tv_nsec < 0 || t->tv_nsec >= SECOND)
         return EINVAL;

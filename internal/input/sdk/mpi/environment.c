@@ -9,6 +9,13 @@
 int world_size;
 static pthread_t main_thread;
 
+void take_over_process(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case a script has started it */
+    fflush(stdout);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    watch_for_crashes();
+}
+
 API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     (void)argc, (void)argv;
     ENTER_ANY_TIME;
@@ -16,12 +23,8 @@ API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
         end_run("this program was built for the simulator; run it as `hpcsim exec -n RANKS -- PROGRAM`, or with the SDK's mpirun");
     if (me->initialised)
         end_run("it called MPI_Init twice");
-    if (!sharing_process) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case a script has started it */
-        fflush(stdout);
-        setvbuf(stdout, NULL, _IOLBF, 0);
-        watch_for_crashes();
-    }
+    if (!sharing_process)
+        take_over_process();
     begin_call(CALL_init);
     await_reply();
     me->number = take(), world_size = take(), me->node = take(), computing = take();

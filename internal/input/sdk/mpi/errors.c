@@ -6,6 +6,8 @@
 #include "runtime.h"
 
 bool enter_frame(struct frame *frame, const char *function, bool needs_init) {
+    if (drives_devices)
+        hold_link(), frame->link_holds = link_holds;
     if (!(frame->outermost = !me->frame))
         return false;
     stop_clock();
@@ -20,6 +22,10 @@ void leave_frame(struct frame *frame) {
     if (frame->outermost) {
         me->frame = NULL;
         start_clock();
+    }
+    if (drives_devices) {
+        link_holds = frame->link_holds; /* an error skips the inner frames */
+        release_link();
     }
 }
 

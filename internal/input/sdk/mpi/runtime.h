@@ -14,6 +14,7 @@
 
 #define API
 #define EXPORTED __attribute__((visibility("default")))
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 #define LENGTH(array) ((long)(sizeof(array) / sizeof *(array)))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -64,6 +65,18 @@ void start_clock(void);
 void stop_clock(void);
 void sample_cpu_clock(void);
 void use_virtual_time(void);
+long real_clock(int id);
+extern PER_THREAD bool is_virtual;
+void take_over_process(void);
+
+/* ---- A program that drives devices, from any of its threads: devices.c */
+
+extern bool drives_devices;
+extern PER_THREAD int link_holds;
+
+void hold_link(void);
+void release_link(void);
+long device_time(bool sleeps, long nanoseconds);
 
 /* ---- Talking to the simulator: link.c, mailbox.c */
 
@@ -105,7 +118,7 @@ struct frame {
     const char *function;
     struct object *subject; /* whose error handler applies */
     bool outermost;
-    int error;
+    int error, link_holds;
     sigjmp_buf on_error;
 };
 

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package program
+
+import "errors"
+
+func reachProcess(int, bool, int, []byte) error { return errors.ErrUnsupported }
