@@ -37,6 +37,7 @@ type hardware struct {
 	restartable bool // something will go down during the run
 	partitioned bool // there are several networks
 	shared      bool // several jobs run
+	bystanders  []*Bystander
 }
 
 // NewNetwork returns an idle network. Tolerance is that of [flow.New], for the [FlowModel]; the seed is for routing.

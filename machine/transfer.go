@@ -50,6 +50,9 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 			request.Done = n.observe(&t, request)
 		}
 	}
+	if n.bystanders != nil {
+		request.Done = n.watched(&t, request.Done)
+	}
 	n.beside = append(n.beside[:0], t.Through...)
 	n.beside = n.useBuffer(n.useBuffer(n.beside, t.Source, t.From, false), t.Destination, t.To, true)
 	if request.IsLocal() {
@@ -79,7 +82,7 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 	case t.From == t.To:
 		n.engine.After(n.delay(&t).Add(n.LocalPacketTime(t.Size)), done)
 	case n.messenger != nil:
-		n.messenger.Send(n.requestFor(&t, done))
+		n.messenger.Send(n.requestFor(&t, n.watched(&t, done)))
 	default:
 		n.Start(t, done)
 	}

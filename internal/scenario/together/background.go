@@ -17,9 +17,11 @@ const backgroundName = "background"
 func Background() workloads.Kind {
 	return workloads.Kind{Name: backgroundName, Read: func(keys *settings.Table) workloads.Workload {
 		return background{
-			size:   settings.Size("size", "bytes in each transfer, which goes to a node of the job drawn at random").Default(16 * sim.MiB).AtLeast(sim.KiB).Read(keys),
-			window: settings.Int("window", "transfers that each node keeps under way").Default(1).AtLeast(1).AtMost(64).Read(keys),
-			pause:  settings.Duration("pause", "time that passes after each transfer").Default(0).Read(keys),
+			size:           settings.Size("size", "bytes in each transfer, which goes to a node of the job drawn at random").Default(16 * sim.MiB).AtLeast(sim.KiB).Read(keys),
+			window:         settings.Int("window", "transfers that each node keeps under way").Default(1).AtLeast(1).AtMost(64).Read(keys),
+			pause:          settings.Duration("pause", "time that passes after each transfer").Default(0).Read(keys),
+			fastForward:    settings.Bool("fast_forward", "in a long run, skip and merge the transfers that other jobs would hardly notice; an approximation").Default(true).Read(keys),
+			exactTransfers: settings.Int("exact_transfers", "transfers that are simulated one by one before `fast_forward` begins; fewer under the packet model").Default(20_000).AtLeast(0).AtMost(1e9).Read(keys),
 		}
 	}}
 }
@@ -28,19 +30,29 @@ type background struct {
 	size   sim.Bytes
 	window int
 	pause  sim.Time
+
+	fastForward    bool
+	exactTransfers int
 }
 
 func (b background) Check(keys *settings.Table, p *platform.Platform) {
-	limited := p.Spec.InjectionBandwidth.Min(p.Spec.TransferBandwidth).Min(p.Spec.DuplexBandwidth) != sim.Unlimited
-	for _, link := range machine.AllLinks(p.Topology) {
-		limited = limited || link.Bandwidth != sim.Unlimited
-		break
+	if !b.fastForward {
+		keys.Unused("without `fast_forward`", "exact_transfers")
 	}
 	if len(p.Job.Nodes()) < 2 {
 		keys.Reject("kind", "needs two nodes, and the job has one", "raise this job's nodes")
-	} else if !limited {
+	} else if usualRate(p) == sim.Unlimited {
 		keys.Reject("kind", "has nothing to load: the network has no limit", "give machine.link_bandwidth")
 	}
+}
+
+// usualRate is that of a transfer on the idle machine, if its links are alike.
+func usualRate(p *platform.Platform) sim.Rate {
+	rate := p.Spec.InjectionBandwidth.Min(p.Spec.TransferBandwidth).Min(p.Spec.DuplexBandwidth)
+	for _, link := range machine.AllLinks(p.Topology) {
+		return rate.Min(link.Bandwidth)
+	}
+	return rate
 }
 
 func (b background) Memory(p *platform.Platform) sim.Bytes {
@@ -57,33 +69,40 @@ func (b background) PacketHops(p *platform.Platform) (hops float64) {
 	return hops
 }
 
-func (b background) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
+func (b background) start(p *platform.Platform) *load {
 	network, nodes := p.NewNetwork(), p.Job.Nodes()
-	engine := network.Engine()
-	var end sim.Time
-	var bytes float64
-	for i, from := range nodes {
-		random := sim.NewStream(p.Seed, backgroundName, i)
-		var send sim.EventFunc
-		send = func() {
-			if engine.Running() == 0 {
-				return
-			}
-			began, to := engine.Now(), nodes[(i+1+random.IntN(len(nodes)-1))%len(nodes)]
-			network.Start(machine.Transfer{From: from, To: to, Size: b.size}, sim.EventFunc(func() {
-				// One that met no limit must still let the clock move.
-				end, bytes = engine.Now(), bytes+float64(b.size)
-				engine.At(max(end.Add(b.pause), began+sim.Microsecond), send)
-			}))
-		}
-		for range b.window {
-			engine.At(0, send)
+	l := &load{background: b, engine: network.Engine(), network: network, nodes: nodes, random: sim.NewStream(p.Seed, "background warm-up", 0)}
+	l.others = otherTraffic{load: l, rate: usualRate(p)}
+	l.others.brief = l.others.rate.TimeFor(b.size).Times(b.window) / 2
+	l.bystander = network.NewBystander(l.others.watch)
+	l.scales, l.senders = l.bystander.Scales(b.size), make([]sender, len(nodes)*b.window)
+	if l.exactLeft = b.exactTransfers; p.Spec.Model == machine.PacketModel {
+		const packetsForOne = 16 // which cost about as much as a transfer does elsewhere
+		l.exactLeft = int(float64(l.exactLeft) / max(1, float64(b.size)/float64(packetsForOne*p.Spec.PacketSize)))
+	}
+	l.exactLeft = max(l.exactLeft, 2*len(l.senders)) // to learn how long a transfer takes
+	for place := range nodes {
+		random := sim.NewStream(p.Seed, backgroundName, place)
+		for i := range b.window {
+			s := &l.senders[place*b.window+i]
+			*s = sender{load: l, place: place, random: random}
+			s.pauseUntil(0)
 		}
 	}
-	if err := engine.Run(ctx); err != nil {
+	return l
+}
+
+func (b background) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
+	l := b.start(p)
+	if err := l.engine.Run(ctx); err != nil {
 		return nil, err
+	} else if l.resting {
+		l.endRest()
 	}
-	result := workloads.NewResult(end, "")
-	result.SetBandwidth(bytes)
+	result := workloads.NewResult(l.end, "")
+	result.SetBandwidth(l.total())
+	if result.Metrics["simulated_transfers"] = l.cycles; l.stretched || l.rested > 0 {
+		result.Notes = append(result.Notes, "was fast-forwarded, which is an approximation; fast_forward = false in its workload simulates every transfer")
+	}
 	return result, nil
 }

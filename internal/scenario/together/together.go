@@ -212,6 +212,11 @@ func (mix jobMix) describe(alone, shared []*workloads.Result) *workloads.Result 
 				result.Notes = append(result.Notes, j.name+" ends before half of this one's time, and so can slow only its beginning")
 			}
 		}
+		if j.kind == backgroundName {
+			for _, note := range shared[i].Notes {
+				result.Notes = append(result.Notes, j.name+" "+note)
+			}
+		}
 		others = append(others, other)
 	}
 	workloads.SetDetail(result, "other_jobs", others)
