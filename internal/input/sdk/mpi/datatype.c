@@ -56,8 +56,10 @@ void lay_out(struct type *t) {
             continue;
         MPI_Aint span = (r->length - 1) * extent_of(inner);
         MPI_Aint first = r->displacement + MIN(span, 0) + MIN(reach, 0), last = r->displacement + MAX(span, 0) + MAX(reach, 0);
-        widen(&lower, first + inner->lower, inner->fixed_lower, -1);
-        widen(&upper, last + inner->upper, inner->fixed_upper, 1);
+        if (inner->object.handle != MPI_UB) /* as in MPICH, a marker moves only its own bound */
+            widen(&lower, first + inner->lower, inner->fixed_lower, -1);
+        if (inner->object.handle != MPI_LB)
+            widen(&upper, last + inner->upper, inner->fixed_upper, 1);
         if (inner->size == 0)
             continue;
         bool follows = t->size == 0 || r->displacement + inner->true_lower == next;
