@@ -91,6 +91,12 @@ func TestACallFromBeyondMPI31EndsTheRunByName(t *testing.T) {
 	assert.ErrorContains(t, err, "MPI_Type_contiguous_c with a number as large as 4294967297")
 }
 
+func TestABinaryThatLooksForAFunctionFindsOnlyThoseThatWork(t *testing.T) {
+	printed, _, err := simulate(t, t.Context(), compile(t, "mpicc.mpich", "later.c", "")+" look")
+	require.NoError(t, err)
+	assert.Contains(t, printed, "MPI_Isendrecv 0, MPI_Send_c 1")
+}
+
 func TestLargeCountFormsGiveWhatMPICHsDo(t *testing.T) {
 	binary := compile(t, "mpicc.mpich", "later.c", "")
 	real, err := exec.CommandContext(t.Context(), "mpiexec.mpich", "-n", "5", binary).Output()

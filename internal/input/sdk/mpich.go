@@ -19,7 +19,7 @@ func laterFunctions(code string) (names []string) {
 // so that a build system never finds a function that is there just to let a binary load.
 func mpichExtras() (code, aliases string) {
 	var text, script strings.Builder
-	text.WriteString("#include \"mpich/later.c\"\n" + largeCountForms())
+	text.WriteString("#include \"mpich/later.c\"\n#include \"mpich/absent.c\"\n" + largeCountForms())
 	defined := map[string]bool{}
 	for _, f := range functions() {
 		defined[f.name] = true
@@ -36,7 +36,7 @@ func mpichExtras() (code, aliases string) {
 		for name := range strings.FieldsSeq(names) {
 			name, hasLargeForm := strings.CutSuffix(prefix+name, "*")
 			stub := "absent_" + name
-			fmt.Fprintf(&text, "EXPORTED void %s(void) { hpcsim_lacks(%q); }\n", stub, name)
+			fmt.Fprintf(&text, "ABSENT void %s(void) { hpcsim_lacks(%q); }\n", stub, name)
 			if !defined[name] {
 				fmt.Fprintf(&script, "%[1]s = %[2]s; P%[1]s = %[2]s; %[3]s = %[2]s;\n", name, stub, fortranSymbol(name))
 			}

@@ -1,7 +1,10 @@
-/* Functions of MPI 4, which only a binary for MPICH has. An argument makes rank 2 call one that hpcsim refuses. */
+/* Functions of MPI 4, which only a binary for MPICH has. An argument makes rank 2 call or look for one that hpcsim lacks. */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
+
+#pragma weak MPI_Isendrecv
+#pragma weak MPI_Send_c
 
 static void add(void *earlier, void *later, MPI_Count *count, MPI_Datatype *type) {
     (void)type;
@@ -22,6 +25,8 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (argc > 1 && rank == 2 && strcmp(argv[1], "session") == 0)
         MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+    else if (argc > 1 && rank == 2 && strcmp(argv[1], "look") == 0)
+        printf("MPI_Isendrecv %d, MPI_Send_c %d\n", MPI_Isendrecv != NULL, MPI_Send_c != NULL);
     else if (argc > 1 && rank == 2)
         MPI_Type_contiguous_c((1L << 32) + 1, MPI_CHAR, &type);
 

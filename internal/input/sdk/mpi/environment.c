@@ -9,6 +9,9 @@
 int world_size;
 static pthread_t main_thread;
 
+/* Only a binary for MPICH has this. */
+EXPORTED void hpcsim_hide_absent(void) __attribute__((weak));
+
 void take_over_process(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case a script has started it */
     fflush(stdout);
@@ -23,6 +26,8 @@ API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
         end_run("this program was built for the simulator; run it as `hpcsim exec -n RANKS -- PROGRAM`, or with the SDK's mpirun");
     if (me->initialised)
         end_run("it called MPI_Init twice");
+    if (hpcsim_hide_absent)
+        hpcsim_hide_absent(); /* from what was loaded since the start, such as a module of Python */
     if (!sharing_process)
         take_over_process();
     begin_call(CALL_init);
