@@ -111,7 +111,7 @@ func (p program) rootCommand(source fs.FS) *cobra.Command {
 	}
 	group("Scenarios", listCommand(p), initCommand(), keysCommand(p), checkCommand(p), runCommand(p), schemaCommand(p))
 	group("Studies", explainCommand(p), tuneCommand(p), reportCommand(p), slurmCommand(p), mergeCommand(p))
-	group("Your own programs", sdkCommand(), execCommand(p))
+	group("Your own programs", sdkCommand(), dpuClangCommand(), execCommand(p))
 	group("Machines", topoCommand(), validateCommand(p), calibrateCommand(p))
 	group("Classes and your own code", labCommand(p.forStrangers()), labRunCommand(p.forStrangers()), lessonCommand(p.forStrangers()), newCommand(source))
 	p.addCompletions(root)

@@ -86,7 +86,12 @@ func (t *Tasklet) transfer(verb string, address int, buffer []byte, setup float6
 	case offset%dmaAlignment != 0:
 		t.fail(badDMA, "a %s at MRAM address %#x with WRAM address %#x, which is not a multiple of 8", verb, address, offset)
 	}
-	costs := &d.config.dma
+	t.awaitDMA(size, setup)
+}
+
+// awaitDMA issues a transfer, and lets its time pass.
+func (t *Tasklet) awaitDMA(size int, setup float64) {
+	costs := &t.pipe.dpu.config.dma
 	ticks := func(setup, perByte float64) int64 {
 		return int64(math.Round((setup + float64(perByte*float64(size))) * ticksPerCycle))
 	}

@@ -1,6 +1,10 @@
 package pim
 
-import "context"
+import (
+	"context"
+
+	"hpcsim/machine/pim/internal/dpucode"
+)
 
 // A dpu is one allocated processor with its memories.
 type dpu struct {
@@ -15,7 +19,11 @@ type dpu struct {
 	prepared     Buffer
 	log          []byte
 	counters     Counters
-	faulted      bool
+	counter      perfCounter
+	// profiled asks for a profile of each launch of a compiled kernel.
+	profiled bool
+	profile  *kernelProfile
+	faulted  bool
 }
 
 func (d *dpu) line() int { return d.place / dpusPerLine }
@@ -30,7 +38,11 @@ type Counters struct {
 }
 
 func (d *dpu) load(im *image) {
-	d.image, d.heapTop = im, im.globals
+	d.image, d.heapTop = im, im.heapStart
+	if im.compiled != nil {
+		im.compiled.load(d)
+		return
+	}
 	d.wram = alignedBytes((int(d.config.WRAM) - im.stacks) / dmaAlignment * dmaAlignment)
 }
 
@@ -42,8 +54,18 @@ func (d *dpu) execute(ctx context.Context, report func(events int), log *tasklet
 	for i := range p.tasklets {
 		p.tasklets[i] = Tasklet{id: i, pipe: p, costs: &d.config.costs}
 	}
+	if c := d.image.compiled; c != nil {
+		p.compiled = c.launch(d)
+		if d.profiled {
+			p.profile = &launchProfile{places: map[dpucode.Place]*placeProfile{}}
+		}
+	}
 	d.log = nil
 	err := p.run()
 	d.counters = Counters{Cycles: p.cycles(), Instructions: p.instructions, DMACycles: p.engine.busy / ticksPerCycle}
+	d.counter.offset = d.counter.value(p)
+	if p.profile != nil && err == nil {
+		d.profile = p.summary()
+	}
 	return err
 }

@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"hpcsim/internal/base/panics"
+	"hpcsim/machine/pim/internal/dpucode"
 )
 
 // The causes of a fault.
 const (
 	heapFull       = "the WRAM heap is full"
-	divisionByZero = "division by zero"
+	divisionByZero = dpucode.DivisionByZero
 	logFull        = "the log is full"
 	badDMA         = "bad DMA"
-	badAccess      = "bad load or store"
+	badAccess      = dpucode.BadAccess
 	badCharge      = "bad charge"
 	badSymbol      = "bad symbol"
 	badSync        = "bad synchronisation"
@@ -33,7 +34,7 @@ func (t *Tasklet) fail(cause, format string, args ...any) {
 
 func (t *Tasklet) report(cause, detail string) {
 	if p := t.pipe; p.err == nil {
-		p.err = ErrFault.because("DPU %d, tasklet %d, at %s: %s: %s", p.dpu.index, t.id, kernelPlace(), cause, detail)
+		p.err = ErrFault.because("DPU %d, tasklet %d, at %s: %s: %s", p.dpu.index, t.id, t.kernelPlace(), cause, detail)
 	}
 }
 
@@ -54,7 +55,10 @@ func (t *Tasklet) catch() {
 
 // kernelPlace returns the file and line of the innermost caller that is a kernel's own code. It
 // stands for the program counter.
-func kernelPlace() string {
+func (t *Tasklet) kernelPlace() string {
+	if t.thread != nil {
+		return t.pipe.dpu.image.compiled.code.Line(t.thread.Place()).String()
+	}
 	return cmp.Or(panics.LineOutside("runtime.", "iter.", "hpcsim/machine/pim."), "the end of the kernel")
 }
 

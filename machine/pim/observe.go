@@ -84,7 +84,9 @@ func (o *observer) hasTimeline(d *dpu) bool {
 	return d.rank == o.firstToRun.rank && d.place == o.firstToRun.place
 }
 
+// logFor prepares a DPU for a launch, and returns its log if it has a timeline.
 func (o *observer) logFor(d *dpu, now sim.Time) *taskletLog {
+	d.profiled = o != nil
 	if o == nil || !o.drawn || !o.hasTimeline(d) {
 		return nil
 	}
@@ -105,6 +107,9 @@ func (p *pipeline) note(t *Tasklet, name, kind string) {
 	if p.log != nil {
 		p.log.change(t.id, p.cycles(), name, kind)
 	}
+	if p.profile != nil {
+		p.profile.change(t, kind)
+	}
 }
 
 func (l *taskletLog) change(id int, cycle int64, name, kind string) {
@@ -119,6 +124,7 @@ func (l *taskletLog) change(id int, cycle int64, name, kind string) {
 // noteLaunch continues a path by the slowest DPU: the cycles in which it issued, those in which
 // only its DMA engine can have worked, and the rest.
 func (o *observer) noteLaunch(one start, slowest Counters, f sim.Frequency) {
+	o.noteProfiles(one.dpus)
 	for _, d := range one.dpus {
 		if o.drawn {
 			o.DPUs[d.rank.number*DPUsPerRank+d.place] += int64(f.TimeFor(d.counters.Cycles))

@@ -39,7 +39,10 @@ type pipeline struct {
 	events       int
 	instructions int64
 	objects      syncObjects
-	err          error
+	// compiled is nil for a kernel in Go, and profile also unless the run is recorded.
+	compiled *compiledLaunch
+	profile  *launchProfile
+	err      error
 }
 
 // schedule lets a runnable tasklet go on after some progress.

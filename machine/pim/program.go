@@ -24,6 +24,9 @@ type Program struct {
 	// CodeSize is the bytes that the compiled kernel would take in IRAM, 6 an instruction.
 	// It sets the time of loading. Zero stands for 3 KiB.
 	CodeSize sim.Bytes
+
+	// compiled is nil unless the program is from [ReadProgram].
+	compiled *compiledProgram
 }
 
 // A Symbol is a global variable of a program. It starts as zeros in WRAM, and keeps its value between launches.
@@ -41,6 +44,9 @@ func InMRAM[T Element](name string, n int) Symbol { return Symbol{name, true, si
 
 // StaticWRAM returns the bytes of WRAM that the runtime and the program's symbols take.
 func (p *Program) StaticWRAM() int {
+	if p.compiled != nil {
+		return p.compiled.wramEnd
+	}
 	size := runtimeWRAM
 	for _, s := range p.Symbols {
 		if !s.inMRAM {
@@ -50,7 +56,7 @@ func (p *Program) StaticWRAM() int {
 	return size
 }
 
-// An image is a program laid out in the memories of a DPU. The stacks are at the top of the WRAM, and hold nothing.
+// An image is a program laid out in the memories of a DPU. The stacks of a kernel in Go are at the top of the WRAM, and hold nothing.
 type image struct {
 	program         *Program
 	kernel          func(*Tasklet)
@@ -58,6 +64,8 @@ type image struct {
 	codeSize        sim.Bytes
 	symbols         map[string]placedSymbol
 	globals, stacks int
+	heapStart       int
+	compiled        *compiledImage
 }
 
 type placedSymbol struct {
@@ -71,6 +79,8 @@ func (p *Program) link(c *Config) (*image, error) {
 		return nil, ErrInvalidProgram.because("a program needs a Kernel, and 1 to %d Tasklets", MaxTasklets)
 	case p.Tasklets > MaxTasklets:
 		return nil, ErrTooManyTasklets.because("the program has %d tasklets, and a DPU %d", p.Tasklets, MaxTasklets)
+	case p.compiled != nil:
+		return p.compiled.link(p, c)
 	}
 	im := &image{program: p, kernel: p.Kernel, tasklets: p.Tasklets, codeSize: p.CodeSize, symbols: map[string]placedSymbol{}, globals: runtimeWRAM, stacks: p.Tasklets * int(c.StackSize)}
 	if im.codeSize == 0 {
@@ -88,6 +98,7 @@ func (p *Program) link(c *Config) (*image, error) {
 		im.symbols[s.name] = placedSymbol{s, *used, s.count * s.elementSize}
 		*used += roundUp(s.count*s.elementSize, dmaAlignment)
 	}
+	im.heapStart = im.globals
 	im.symbols[MRAMHeap] = placedSymbol{Symbol{name: MRAMHeap, inMRAM: true}, mramUsed, int(c.MRAM) - mramUsed}
 	switch {
 	case im.codeSize > c.IRAM:

@@ -5,12 +5,14 @@ import (
 
 	"hpcsim/internal/base/coroutine"
 	"hpcsim/internal/record"
+	"hpcsim/machine/pim/internal/dpucode"
 )
 
 // A Tasklet is one hardware thread of a DPU, as its kernel sees it.
 type Tasklet struct {
 	// owed is instructions whose Go code has run, and whose time has not passed yet.
 	owed  int
+	paid  int64
 	id    int
 	costs *arithmeticCosts
 	pipe  *pipeline
@@ -24,6 +26,8 @@ type Tasklet struct {
 	waiting fmt.Stringer
 	place   string
 	shake   handshake
+	// thread is nil unless the kernel is compiled.
+	thread *dpucode.Thread
 }
 
 // ID returns the tasklet's number, from 0.
@@ -53,11 +57,15 @@ func (t *Tasklet) payLarge(instructions int) {
 
 // pay lets the time of the owed instructions pass.
 func (t *Tasklet) pay() {
+	t.paid += int64(t.owed)
 	t.pipe.instructions += int64(t.owed)
 	t.pipe.schedule(t, int64(t.owed)*ticksPerCycle)
 	t.owed = 0
 	t.giveWay()
 }
+
+// charged returns all the instructions of the tasklet so far.
+func (t *Tasklet) charged() int64 { return t.paid + int64(t.owed) }
 
 // spend is Charge for the steps of a primitive, which must then act at its own time.
 func (t *Tasklet) spend(instructions int) {
@@ -80,7 +88,7 @@ func (t *Tasklet) giveWay() {
 		panic(unwinding{})
 	}
 	if p.chosen = p.advance(); p.chosen != t && !t.coroutine.Suspend() {
-		t.place = kernelPlace()
+		t.place = t.kernelPlace()
 		panic(unwinding{})
 	}
 }
@@ -91,9 +99,10 @@ func (t *Tasklet) Cycles() int64 {
 	return t.pipe.now / ticksPerCycle
 }
 
+const logSize = 1 << 20
+
 // Printf adds to the DPU's log, which [Set.Log] returns. It costs no time.
 func (t *Tasklet) Printf(format string, args ...any) {
-	const logSize = 1 << 20
 	t.pay()
 	d := t.pipe.dpu
 	d.log = fmt.Appendf(d.log, format, args...)

@@ -25,26 +25,32 @@ func (d *dpu) wramAddress(buffer []byte) (address int, inside bool) {
 // Alloc takes n elements from the WRAM heap. They hold whatever was there before.
 // The heap keeps growing from launch to launch until [Tasklet.ResetHeap].
 func Alloc[T Element](t *Tasklet, n int) []T {
+	start := t.allocate(n, sizeOf[T](), dmaAlignment)
+	return valuesOf[T](t.pipe.dpu.wram[start : start+n*sizeOf[T]()])
+}
+
+// allocate returns the address of n elements of some size.
+func (t *Tasklet) allocate(n, size, alignment int) (start int) {
 	const beforeLock, underLock, afterLock = 3, 10, 2
 	d, lock := t.pipe.dpu, &t.pipe.objects.heap
 	t.Charge(beforeLock)
 	lock.Lock(t)
-	start := d.heapTop
-	if free := len(d.wram) - start; n < 0 || n > free/sizeOf[T]() {
+	start = roundUp(d.heapTop, alignment)
+	if free := len(d.wram) - start; n < 0 || n > free/size {
 		t.fail(heapFull, "%d × %d B do not fit at WRAM address %#x, where %d B are free: of %d B, the globals take %d, the stacks %d × %d, and the heap %d so far",
-			n, sizeOf[T](), start, free, int(d.config.WRAM), d.image.globals, t.Count(), int(d.config.StackSize), start-d.image.globals)
+			n, size, start, max(free, 0), int(d.config.WRAM), d.image.globals, t.Count(), d.image.stacks/t.Count(), start-d.image.heapStart)
 	}
-	d.heapTop += roundUp(n*sizeOf[T](), dmaAlignment)
+	d.heapTop = start + roundUp(n*size, dmaAlignment)
 	t.Charge(underLock - 1)
 	lock.Unlock(t)
 	t.Charge(afterLock)
-	return valuesOf[T](d.wram[start : start+n*sizeOf[T]()])
+	return start
 }
 
 // ResetHeap frees the whole WRAM heap. One tasklet calls it, before a barrier that the others wait at.
 func (t *Tasklet) ResetHeap() {
 	t.spend(6)
-	t.pipe.dpu.heapTop = t.pipe.dpu.image.globals
+	t.pipe.dpu.heapTop = t.pipe.dpu.image.heapStart
 }
 
 // Global returns a variable that the program declares with [InWRAM].

@@ -5,10 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"hpcsim/internal/input/sdk/kernel"
 )
 
 // A wrapper stands for a compiler.
@@ -53,6 +56,9 @@ func Install(ctx context.Context, folder, hpcsim string) error {
 		files[name] = strings.ReplaceAll(source("wrappers/mpirun.sh"), "@HPCSIM@", quoted(hpcsim))
 	}
 	addDPUHostFiles(files, folder)
+	maps.Copy(files, kernel.Files())
+	files["bin/dpu-upmem-dpurte-clang"] = strings.NewReplacer("@HPCSIM@", quoted(hpcsim), "@COMMAND@", kernel.Command, "@SDK@", quoted(folder)).Replace(source("wrappers/dpu-clang.sh"))
+	files["bin/dpu-clang"] = files["bin/dpu-upmem-dpurte-clang"]
 	for name, content := range files {
 		mode := os.FileMode(0o644)
 		if strings.HasPrefix(name, "bin/") {
