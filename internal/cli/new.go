@@ -68,7 +68,8 @@ func runNew(command *cobra.Command, source fs.FS, kind scaffold.Kind, dir string
 	case err != nil:
 		return badArgument(dir, "the module cannot be written: "+err.Error(), "name a folder that you can write to, on a disk with room")
 	}
-	next := "  go test ./...\n  go run . run scenario.toml\n"
+	// Without -trimpath, Go's cache knows the copy of the simulator by its folder, and so compiles each one.
+	next := "  go test -trimpath ./...\n  go run -trimpath . run scenario.toml\n"
 	if dir = filepath.Clean(dir); dir != "." {
 		next = "  cd " + asTyped(dir) + "\n" + next
 	}

@@ -71,7 +71,7 @@ func TestNewPrintsTheNextCommands(t *testing.T) {
 		status, output := runNew(t, "workload", c[0])
 		require.Zero(t, status, output)
 		_, next, _ := strings.Cut(output, "Next:\n\n")
-		assert.Equal(t, c[1]+"  go test ./...\n  go run . run scenario.toml\n", next)
+		assert.Equal(t, c[1]+"  go test -trimpath ./...\n  go run -trimpath . run scenario.toml\n", next)
 		assert.FileExists(t, filepath.Join(c[0], "workload.go"))
 	}
 }
