@@ -25,6 +25,7 @@ type call struct {
 	loss       float32   // see blockingLoss
 	plan       schedule.Plan
 	empty      *emptyBlocks // nil unless it is a v form
+	dense      *denseCall   // nil unless it runs by node
 	waiting    []*runner    // for the algorithm to be known, or for the hardware
 
 	entered, left int

@@ -42,6 +42,12 @@ func (c *Comm) choose(joined *call, n need) {
 		}
 		choice := chooser.Choose(n.of(collective, c.Size(), c.group.nodeLayout), schedule.Algorithm(c.preferred))
 		joined.algorithm, joined.plan = Algorithm(choice.Algorithm), choice.Plan
+		if density := choice.Density; density != nil && w.config.DenseByNode {
+			joined.dense = &denseCall{Density: density, call: joined, blockSize: n.size}
+			if n.uneven {
+				joined.dense.blockSize = sizeUnknown
+			}
+		}
 		if n.uneven {
 			joined.empty = emptyBlocksOf(collective, choice.Method)
 		}
@@ -83,5 +89,5 @@ func (n need) of(collective Collective, ranks int, layout func() *schedule.NodeL
 }
 
 func (c *Config) chooser() library.Chooser {
-	return library.Chooser{Library: c.Library.orTextbook(), NodeAwareBelow: int64(c.NodeAwareBelow), DirectAlltoall: c.DirectAlltoall, MaxMessages: c.MaxCallMessages}
+	return library.Chooser{Library: c.Library.orTextbook(), NodeAwareBelow: int64(c.NodeAwareBelow), DirectAlltoall: c.DirectAlltoall, MaxMessages: c.MaxCallMessages, ByNode: c.DenseByNode}
 }

@@ -31,6 +31,8 @@ type Config struct {
 	Library Library
 	// MaxCallMessages, unless it is zero, is the most that the library's choice may send in one call.
 	MaxCallMessages float64
+	// DenseByNode approximates the collectives whose messages number about the square of the ranks by transfers between nodes.
+	DenseByNode bool
 
 	HardwareCollectives bool
 	CombineLatency      sim.Time

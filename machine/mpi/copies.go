@@ -54,10 +54,14 @@ func (m *message) findInCache(b buffers) {
 	m.hits, m.extra = float32(hits), float32((1-hits)*traffic-1)
 }
 
+func (m *message) copyTime() sim.Time {
+	c, size, hits := &m.world.config.copies, float64(m.content.size), float64(m.hits)
+	return c.cachedBandwidth.TimeForFraction(size * hits).Add(c.bandwidth.TimeForFraction(size * (1 - hits)))
+}
+
 // copyFrom returns when the receiver has made its copy, if it can begin at some time. It makes one at a time.
 func (m *message) copyFrom(earliest sim.Time) sim.Time {
-	w, size, hits := m.world, float64(m.content.size), float64(m.hits)
-	takes := w.config.copies.cachedBandwidth.TimeForFraction(size * hits).Add(w.config.copies.bandwidth.TimeForFraction(size * (1 - hits)))
+	w, takes := m.world, m.copyTime()
 	if takes == 0 {
 		return earliest
 	} else if w.copyingUntil == nil {

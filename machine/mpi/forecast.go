@@ -19,6 +19,8 @@ type Forecast struct {
 	Size       sim.Bytes
 	// Messages is roughly how many the call sends, and AtOnce how many of them may be on their way together.
 	Messages, AtOnce float64
+	// Dense says that it can run by node, under [Config.DenseByNode].
+	Dense bool
 	// Stages are the leaders' collective in a [NodeAware] one, or the two halves of a [ReduceBcast].
 	Stages []Forecast
 }
@@ -37,7 +39,7 @@ func (c *Config) Forecaster(job *machine.Job) func(Collective, Algorithm, sim.By
 }
 
 func forecastOf(c library.Choice) Forecast {
-	f := Forecast{Collective(c.Call.Collective), Algorithm(c.Algorithm), string(c.Variant), c.Call.Ranks, sim.Bytes(c.Call.Size), c.Plan.Messages, c.AtOnce(c.Call), nil}
+	f := Forecast{Collective(c.Call.Collective), Algorithm(c.Algorithm), string(c.Variant), c.Call.Ranks, sim.Bytes(c.Call.Size), c.Plan.Messages, c.AtOnce(c.Call), c.Density != nil, nil}
 	for _, stage := range c.Stages {
 		next := forecastOf(stage)
 		f.Stages, f.AtOnce = append(f.Stages, next), max(f.AtOnce, next.AtOnce)

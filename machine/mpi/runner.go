@@ -80,6 +80,10 @@ func (u *runner) advance() {
 		u.spendIfAny(record.Latency, u.rank.world.config.steps.entryTime(&c.signature))
 	}
 	for int(u.phase) < len(c.plan.Phases) {
+		if c.dense != nil && int(u.phase) == c.dense.FirstPhase {
+			c.dense.enter(u)
+			return
+		}
 		u.pending++ // so that what completes at once does not call back in
 		u.startSteps(at, c.plan.Phases[u.phase])
 		if u.pending--; u.pending > 0 {

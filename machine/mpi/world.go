@@ -31,6 +31,7 @@ type World struct {
 	matching      matching
 	wildcardLog   wildcardLog
 	communicators []*communicator
+	cohorts       map[cohortKey]*cohort // that have not begun
 	elapsed       sim.Time
 	unfenced      []int // puts and gets, by rank; nil until there is a window
 	windows       []*sharedWindow

@@ -27,6 +27,7 @@ func (p *Platform) readModel(keys, machineKeys *settings.Table) {
 	p.Tolerance = settings.Number("tolerance", "of the flow model's solver; 0 is exact, and 0.01 lets rates be off by about 1%").Default(0).AtLeast(0).AtMost(0.5).Read(keys)
 	spec.MaxPacketHops = settings.Number("max_packet_hops", "most work that the packet model takes on: packets times the routers that each crosses").Default(usualPacketHops).AtLeast(1).Read(keys)
 	p.MPI.MaxCallMessages = settings.Number("max_call_messages", "most messages in one collective call, above which the textbook's algorithm replaces the library's if it sends fewer").Default(usualCallMessages).AtLeast(1).Read(keys)
+	p.MPI.DenseByNode = settings.Choice("collectives", "by-node approximates alltoalls and rings by one transfer for each pair of nodes, which is far faster to simulate", "by-rank", "by-node").Default("by-rank").Read(keys) == "by-node"
 	if machineKeys.Given("packet_size") && !machineKeys.Given("router_buffer") && spec.RouterBuffer > 0 {
 		spec.RouterBuffer = max(spec.RouterBuffer, fewestPacketsInBuffer*spec.PacketSize)
 	}

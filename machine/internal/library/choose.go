@@ -75,6 +75,8 @@ type Chooser struct {
 	DirectAlltoall bool
 	// MaxMessages, unless it is zero, is the most that an automatic choice sends if the textbook's sends fewer.
 	MaxMessages float64
+	// ByNode exempts dense choices from that, since their messages are not simulated one by one.
+	ByNode bool
 }
 
 // A Choice is how a call runs.
@@ -82,6 +84,8 @@ type Choice struct {
 	schedule.Method
 	Call schedule.Call
 	Plan schedule.Plan
+	// Density is nil unless the call can run by node. Of the v forms, only an alltoallv can.
+	Density *schedule.Density
 	// Stages are the choices within a node-aware algorithm, or a reduce and broadcast.
 	Stages []Choice
 	// Spared is the library's own choice, if that had too many messages.
@@ -91,7 +95,7 @@ type Choice struct {
 // Choose follows the rules. Forced is "", or an algorithm that the collective offers.
 func (ch Chooser) Choose(c Call, forced schedule.Algorithm) Choice {
 	choice := ch.follow(c, forced)
-	if forced == "" && ch.MaxMessages > 0 && choice.Plan.Messages > ch.MaxMessages {
+	if forced == "" && ch.MaxMessages > 0 && choice.Plan.Messages > ch.MaxMessages && (!ch.ByNode || choice.Density == nil) {
 		ch.Library = Textbook()
 		if cheaper := ch.follow(c, ""); cheaper.Plan.Messages < choice.Plan.Messages {
 			cheaper.Spared = new(choice)
@@ -124,7 +128,9 @@ func (ch Chooser) follow(c Call, forced schedule.Algorithm) Choice {
 		bcast := ch.follow(c, "")
 		choice.Plan, choice.Stages = reduce.Plan.ThenBcast(bcast.Plan), []Choice{reduce, bcast}
 	default:
-		choice.Plan = method.Plan(c.Call)
+		if choice.Plan = method.Plan(c.Call); !c.Uneven || c.Collective == schedule.Alltoall {
+			choice.Density = method.Density(c.Call)
+		}
 	}
 	return choice
 }

@@ -133,3 +133,9 @@ func (s Step) renamed(rank func(int) int) Step {
 	}
 	return s
 }
+
+// RanksOn returns the ranks of a node, in order.
+func (l *NodeLayout) RanksOn(node int) []int32 { return l.ranks[node] }
+
+// NodeOf returns the number that a rank's node has here.
+func (l *NodeLayout) NodeOf(rank int) int { return int(l.node[rank]) }
