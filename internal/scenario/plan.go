@@ -16,7 +16,7 @@ import (
 // A Plan is a scenario whose every point has been checked.
 type Plan struct {
 	*Scenario
-	// Notes name the keys that have no effect on any point.
+	// Notes name the keys that have no effect on any point, and warn of a run that will take very long.
 	Notes []string
 
 	kinds    []workloads.Kind
@@ -51,6 +51,7 @@ func (s *Scenario) check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 	if problems != nil && s.isLong() {
 		return plan, problems
 	}
+	var most together.Messages
 	for i := 0; i < s.Len() && len(problems) < enoughProblems; i++ {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -61,6 +62,9 @@ func (s *Scenario) check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 			need, hops := point.memory(), together.PacketHopsOf(point.Workload, point.Platform)
 			if point.rejectIfMoreHops(hops); point.keys.OK() {
 				point.rejectIfLarger(need, memoryLimit)
+			}
+			if m := together.MessagesOf(point.Workload, point.Platform); m.All > most.All {
+				most = m
 			}
 			plan.points = append(plan.points, checkedPoint{need, hops, point.Platform.Job.Ranks(), hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
 			err = point.keys.Err()
@@ -73,7 +77,7 @@ func (s *Scenario) check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 			}
 		}
 	}
-	plan.Notes = append(plan.Notes, s.notes...)
+	plan.Notes = slices.Concat(plan.Notes, s.notes, cautionOfMessages(most))
 	return plan, problems.Err()
 }
 

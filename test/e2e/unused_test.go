@@ -79,3 +79,14 @@ func TestBuiltInScenariosAndLessonsHaveNoKeyWithoutEffect(t *testing.T) {
 		assert.Empty(t, messages, name)
 	}
 }
+
+func TestARunOfBillionsOfMessagesSaysSoBeforeItStarts(t *testing.T) {
+	t.Parallel()
+	const theta, caution = "testdata/empty.toml machine.preset=theta job.ranks_per_node=64 job.nodes=2,1024 ", `4.29 billion messages, and a core simulates about a million a second; model.collectives = "by-node" approximates`
+	for _, alltoall := range []string{"workload.kind=collective workload.op=alltoall workload.size=64KiB", "workload.kind=skeleton workload.phase.1.kind=alltoall workload.phase.1.size=64KiB"} {
+		_, messages := checked(t, theta+alltoall)
+		assert.Contains(t, messages, caution)
+		_, messages = checked(t, theta+alltoall+" model.collectives=by-node")
+		assert.NotContains(t, messages, "billion")
+	}
+}

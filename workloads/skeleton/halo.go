@@ -52,6 +52,10 @@ func (h *halo) memory(p *platform.Platform, _ int) sim.Bytes {
 
 func (h *halo) PacketHops(p *platform.Platform) float64 { return grid.PacketHops(p, h.facesOf) }
 
+func (h *halo) Messages(p *platform.Platform) (all, dense float64) {
+	return float64(p.Job.Ranks() * len(h.facesOf(p.Job.Ranks()/2))), 0
+}
+
 func (h *halo) start(int) performance {
 	run := func(c *mpi.Comm, call int) { grid.Exchange(c, h.facesOf(c.Rank()), call) }
 	return performance{run, func(r *phaseReport) { r.Grid, r.Faces = h.grid, h.faces }}

@@ -44,6 +44,8 @@ type activity interface {
 type sender interface {
 	// PacketHops estimates those of one call.
 	PacketHops(p *platform.Platform) float64
+	// Messages counts those of one call, and how many of them could move by node.
+	Messages(p *platform.Platform) (all, dense float64)
 }
 
 // A performance is an activity on one world.

@@ -119,6 +119,16 @@ func (s *skeleton) Memory(p *platform.Platform) sim.Bytes {
 	return sim.Bytes(min(total, most))
 }
 
+func (s *skeleton) Messages(p *platform.Platform) (all, dense float64) {
+	for _, ph := range s.phases {
+		if activity, ok := ph.activity.(sender); ok {
+			each, denseEach := activity.Messages(p)
+			all, dense = all+each*float64(ph.calls), dense+denseEach*float64(ph.calls)
+		}
+	}
+	return all, dense
+}
+
 func (s *skeleton) PacketHops(p *platform.Platform) (hops float64) {
 	for _, ph := range s.phases {
 		if activity, ok := ph.activity.(sender); ok {

@@ -43,6 +43,11 @@ func (w *collective) Check(keys *settings.Table, p *platform.Platform) {
 	w.Operation.Check(keys, p)
 }
 
+func (w *collective) Messages(p *platform.Platform) (all, dense float64) {
+	all, dense = w.Operation.Messages(p)
+	return all * float64(w.iterations), dense * float64(w.iterations)
+}
+
 func (w *collective) PacketHops(p *platform.Platform) float64 {
 	return float64(w.iterations) * w.Operation.PacketHops(p)
 }

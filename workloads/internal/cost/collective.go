@@ -105,3 +105,14 @@ func (c *Collectives) hopsOf(f mpi.Forecast) (total float64) {
 	}
 	return total
 }
+
+// MessagesOf returns how many messages of a call are simulated one by one, and how many of those could move by node.
+func MessagesOf(p *platform.Platform, f mpi.Forecast) (all, dense float64) {
+	switch {
+	case !f.Dense:
+		return f.Messages, 0
+	case p.MPI.DenseByNode:
+		return 0, 0
+	}
+	return f.Messages, f.Messages
+}

@@ -78,6 +78,10 @@ func (o Operation) Memory(p *platform.Platform) sim.Bytes {
 	const nearby, waitingMessage = 0.25, 300
 	ranks := float64(p.Job.Ranks())
 	forecast := p.MPI.Forecaster(p.Job)(o.Op, o.Algorithm, o.Size)
+	if forecast.Dense && p.MPI.DenseByNode {
+		const usualPartners = 4
+		forecast.AtOnce = min(forecast.AtOnce, usualPartners*float64(len(p.Job.Nodes())))
+	}
 	flows, reach, perRank := ranks, nearby, sim.Bytes(0)
 	if forecast.AtOnce > ranks && o.Algorithm != mpi.Hardware {
 		perRank = sim.Bytes(waitingMessage * forecast.AtOnce / ranks)
@@ -92,6 +96,14 @@ func (o Operation) Memory(p *platform.Platform) sim.Bytes {
 		atOnce.Size = max(o.Size, p.Spec.PacketSize+1) // blocks travel together
 	}
 	return workloads.MemoryOfJob(p, perRank) + atOnce.MemoryOfMessages(p) + 4*max(o.RealBytes-DefaultRealBytes, 0)
+}
+
+// Messages estimates those of one call that are simulated one by one, and how many of them could move by node.
+func (o Operation) Messages(p *platform.Platform) (all, dense float64) {
+	if o.Algorithm == mpi.Hardware || o.Algorithm == mpi.Auto && p.MPI.HardwareCollectives && slices.Contains(o.Op.Algorithms(), mpi.Hardware) {
+		return 0, 0
+	}
+	return cost.MessagesOf(p, p.MPI.Forecaster(p.Job)(o.Op, o.Algorithm, o.Size))
 }
 
 // PacketHops estimates those of one call.
