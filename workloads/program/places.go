@@ -4,8 +4,14 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"debug/elf"
+	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+
+	"hpcsim/sim"
 )
 
 // placeOf reads a rank's callers, and returns the source line of the innermost that has one, or "".
@@ -56,17 +62,67 @@ func (p *proxy) whereabouts() string {
 	return ""
 }
 
-// placesOfDeadlock gives the lines at which the first ranks wait.
-func (r *run) placesOfDeadlock() string {
-	const most = 8
+var rankInError = regexp.MustCompile(`\brank (\d+)`)
+
+// explained adds what only the program can say to an error of the simulation.
+func (r *run) explained(err error) error {
+	switch {
+	case errors.As(err, new(*sim.DeadlockError)):
+		return fmt.Errorf("%w%s\n  nothing has happened since virtual time %v%s", err, r.earlyExits(), r.latest(), r.placesOfRanksIn(err))
+	case strings.Contains(err.Error(), "ranks disagree") && r.finished < len(r.proxies):
+		return fmt.Errorf("%w%s", err, r.placesOfRanksIn(err))
+	}
+	return err
+}
+
+// stopped says how far the program had come when a limit ended it.
+func (r *run) stopped(cause error) error {
+	return fmt.Errorf("%w\n  the program had reached virtual time %v", cause, r.latest())
+}
+
+func (r *run) latest() sim.Time {
+	latest := r.world.Network().Engine().Now()
+	for i := range r.proxies {
+		if c := r.proxies[i].c; c != nil {
+			latest = max(latest, c.Now())
+		}
+	}
+	return latest
+}
+
+// earlyExits is for a deadlock, in which no rank can have left MPI_Finalize.
+func (r *run) earlyExits() string {
+	var exited []int
+	for i := range r.proxies {
+		if r.proxies[i].hasExited {
+			exited = append(exited, i)
+		}
+	}
+	switch len(exited) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("\n  rank %d has exited without calling MPI_Finalize", exited[0])
+	}
+	return fmt.Sprintf("\n  rank %d and %d more have exited without calling MPI_Finalize", exited[0], len(exited)-1)
+}
+
+// placesOfRanksIn gives the lines at which the ranks wait that an error names.
+func (r *run) placesOfRanksIn(err error) string {
+	var ranks []int
+	for _, match := range rankInError.FindAllStringSubmatch(err.Error(), -1) {
+		if rank, _ := strconv.Atoi(match[1]); rank < len(r.proxies) && r.proxies[rank].comms != nil && !r.proxies[rank].hasExited && !slices.Contains(ranks, rank) {
+			ranks = append(ranks, rank)
+		}
+	}
 	var text strings.Builder
-	asked := 0
-	for i := 0; i < len(r.proxies) && asked < most; i++ {
-		if p := &r.proxies[i]; !p.hasFinished {
-			asked++
-			if place := p.place(); place != "" {
-				fmt.Fprintf(&text, "\n  --> %s: rank %d waits here", place, i)
-			}
+	const mostRepeating = 8 // with more ranks than this, a line is given for only its first
+	told := map[string]bool{}
+	slices.Sort(ranks)
+	for _, rank := range ranks {
+		if place := r.proxies[rank].place(); place != "" && (!told[place] || len(ranks) <= mostRepeating) {
+			fmt.Fprintf(&text, "\n  --> %s: rank %d waits here", place, rank)
+			told[place] = true
 		}
 	}
 	if text.Len() == 0 {

@@ -2,7 +2,6 @@ package program
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -64,14 +63,12 @@ func (r *run) simulate(ctx context.Context) error {
 	})
 	switch {
 	case ctx.Err() != nil && err != nil:
-		return context.Cause(ctx)
-	case errors.As(err, new(*sim.DeadlockError)):
-		return fmt.Errorf("%w%s", err, r.placesOfDeadlock())
+		return r.stopped(context.Cause(ctx))
 	case err != nil && r.finished == len(r.proxies) && r.world.Finish() != nil && err.Error() == r.world.Finish().Error():
 		// Real libraries let a program end with a message unreceived, and real programs do.
 		r.world.Network().Omit(err.Error())
 	case err != nil:
-		return err
+		return r.explained(err)
 	}
 	return r.lateFailure
 }

@@ -128,6 +128,11 @@ int main(int argc, char **argv) {
     CASE("print") if (rank == 0) puts(argv[2]);
     CASE("unreceived") if (rank == 0) MPI_Send(two, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
     CASE("deadlock") MPI_Recv(two, 1, MPI_INT, (rank + 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CASE("disagree") if (rank != 3) MPI_Bcast(two, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    CASE("disagree") MPI_Barrier(MPI_COMM_WORLD);
+    CASE("straggle") if (rank == size - 2) sleep(1), MPI_Recv(two, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CASE("leave") if (rank == 3) exit(0);
+    if (strcmp(argv[1], "straggle") == 0 || strcmp(argv[1], "leave") == 0) MPI_Barrier(MPI_COMM_WORLD);
     CASE("truncate") MPI_Sendrecv(two, 2, MPI_INT, rank, 0, two, rank == 3 ? 1 : 2, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     if (rank == 3) {
         CASE("crash") sleep(1), *(volatile int *)(long)(8 + flag) = 1;
