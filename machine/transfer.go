@@ -40,18 +40,22 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		n.refuse(&t)
 		return
 	}
-	request := n.requestFor(&t, done)
+	n.start(&t, done)
+}
+
+func (n *Network) start(t *Transfer, done sim.Event) {
+	request := n.requestFor(t, done)
 	if n.restartable || n.engine.Recorder() != nil {
 		request.Report = &transport.Report{Bottleneck: transport.NoLink}
 		if n.restartable {
-			request.Done = &restartable{Transfer: t, network: n, report: request.Report, done: done}
+			request.Done = &restartable{Transfer: *t, network: n, report: request.Report, done: done}
 		}
 		if n.engine.Recorder() != nil {
-			request.Done = n.observe(&t, request)
+			request.Done = n.observe(t, request)
 		}
 	}
 	if n.bystanders != nil {
-		request.Done = n.watched(&t, request.Done)
+		request.Done = n.watched(t, request.Done)
 	}
 	n.beside = append(n.beside[:0], t.Through...)
 	n.beside = n.useBuffer(n.useBuffer(n.beside, t.Source, t.From, false), t.Destination, t.To, true)
@@ -60,7 +64,7 @@ func (n *Network) Start(t Transfer, done sim.Event) {
 		n.beside = append(n.beside, flow.Use{Link: n.memory + flow.Link(t.From), Share: copyShare(t.Source, t.Destination) * max(1-t.Cached, leastShare)})
 		request.Delay = request.Delay.Add(n.spec.MemoryLatency)
 	} else if n.rails != transport.NoLink && t.Size > n.spec.PacketSize {
-		n.beside = n.useRail(n.beside, &t)
+		n.beside = n.useRail(n.beside, t)
 	}
 	if t.Intake > 0 {
 		n.beside = append(n.beside, flow.Use{Link: n.intakeOf(t.To), Share: t.Intake})
@@ -78,13 +82,13 @@ func (n *Network) Send(t Transfer, done sim.Event) {
 	case t.From == t.To && t.Cached >= 1 && t.Source == (Buffer{}) && t.Destination == (Buffer{}) && len(t.Through) == 0:
 		n.engine.After(t.Delay.Add(n.spec.MemoryLatency), done)
 	case t.Size > n.spec.PacketSize || len(t.Through) > 0:
-		n.Start(t, done)
+		n.start(&t, done)
 	case t.From == t.To:
 		n.engine.After(n.delay(&t).Add(n.LocalPacketTime(t.Size)), done)
 	case n.messenger != nil:
 		n.messenger.Send(n.requestFor(&t, n.watched(&t, done)))
 	default:
-		n.Start(t, done)
+		n.start(&t, done)
 	}
 }
 

@@ -50,7 +50,7 @@ func (t *Torus) routeOrder() []int {
 	return order
 }
 
-func (d dimension) distance(a, b int) int {
+func (d *dimension) distance(a, b int) int {
 	straight := max(a-b, b-a)
 	if d.wraps {
 		return min(straight, d.side-straight)
@@ -61,7 +61,8 @@ func (d dimension) distance(a, b int) int {
 // Hops returns the distance between two nodes.
 func (t *Torus) Hops(from, to int) int {
 	hops := 0
-	for _, dim := range t.dims {
+	for d := range t.dims {
+		dim := &t.dims[d]
 		hops += dim.distance(dim.coordinate(from), dim.coordinate(to))
 	}
 	return hops
@@ -81,7 +82,7 @@ func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ [
 			place = 0
 		}
 		d := t.order[place]
-		dim := t.dims[d]
+		dim := &t.dims[d]
 		here, there := dim.coordinate(from), dim.coordinate(to)
 		if here == there {
 			continue
@@ -91,7 +92,11 @@ func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ [
 		if byParity && contrary {
 			direction = up + down - direction
 		}
-		path, from = t.walk(path, from, d, direction, there)
+		for here != there {
+			path = append(path, t.linkID(from, d, direction))
+			next := dim.next(here, direction)
+			from, here = from+(next-here)*dim.stride, next
+		}
 	}
 	return path, hadTie
 }
@@ -110,7 +115,7 @@ func (t *Torus) Paths(paths []machine.Path, from, to, _ int, _ *rand.Rand) []mac
 		return hadTie
 	}
 	for start, d := range t.order {
-		if dim := t.dims[d]; dim.coordinate(from) != dim.coordinate(to) && add(start, false) {
+		if dim := &t.dims[d]; dim.coordinate(from) != dim.coordinate(to) && add(start, false) {
 			add(start, true)
 		}
 	}
@@ -118,7 +123,7 @@ func (t *Torus) Paths(paths []machine.Path, from, to, _ int, _ *rand.Rand) []mac
 }
 
 // wayRound returns the direction in which the node that holds a packet sends it, and whether its parity broke a tie.
-func (t *Torus) wayRound(holder int, dim dimension, here, there int) (direction int, byParity bool) {
+func (t *Torus) wayRound(holder int, dim *dimension, here, there int) (direction int, byParity bool) {
 	direction, tied := dim.direction(here, there)
 	if tied && t.routing != DimensionOrder {
 		return t.parity(holder), true
@@ -127,7 +132,7 @@ func (t *Torus) wayRound(holder int, dim dimension, here, there int) (direction 
 }
 
 // direction returns the shorter way, or up and true if both are as long.
-func (d dimension) direction(here, there int) (direction int, tied bool) {
+func (d *dimension) direction(here, there int) (direction int, tied bool) {
 	upwards := there - here
 	if upwards < 0 {
 		if !d.wraps {
@@ -143,24 +148,19 @@ func (d dimension) direction(here, there int) (direction int, tied bool) {
 
 func (t *Torus) parity(node int) int {
 	sum := 0
-	for _, dim := range t.dims {
-		sum += dim.coordinate(node)
+	for d := range t.dims {
+		sum += t.dims[d].coordinate(node)
 	}
 	return sum % 2
 }
 
-// walk goes along dimension d to a coordinate, and returns the longer path and the node reached.
-func (t *Torus) walk(path []flow.Link, node, d, direction, there int) ([]flow.Link, int) {
-	dim := t.dims[d]
-	for here := dim.coordinate(node); here != there; {
-		path = append(path, t.linkID(node, d, direction))
-		next := here + 1 - 2*direction
-		if next < 0 {
-			next = dim.side - 1
-		} else if next == dim.side {
-			next = 0
-		}
-		node, here = node+(next-here)*dim.stride, next
+// next returns the coordinate one step on, round the ring if need be.
+func (d *dimension) next(here, direction int) int {
+	next := here + 1 - 2*direction
+	if next < 0 {
+		return d.side - 1
+	} else if next == d.side {
+		return 0
 	}
-	return path, node
+	return next
 }

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -52,7 +53,22 @@ type Torus struct {
 type dimension struct {
 	side, stride int
 	wraps        bool
+	// These divide by the stride, and by that of the dimension before.
+	perStride, perRing divisor
 }
+
+// A divisor divides numbers below 2³¹ by multiplying, which every route does many times.
+type divisor struct {
+	factor uint64
+	shift  uint8
+}
+
+func newDivisor(by int) divisor {
+	shift := uint8(31 + bits.Len(uint(by-1)))
+	return divisor{1<<shift/uint64(by) + 1, shift}
+}
+
+func (d divisor) of(number int) int { return int(uint64(number) * d.factor >> (d.shift & 63)) }
 
 const maxDims = len(machine.DimensionLetters)
 
@@ -74,7 +90,7 @@ func New(c Config) (*Torus, error) {
 		} else if side > machine.MaxNodes/t.nodes {
 			return nil, fmt.Errorf("it has more than the limit of %d nodes", machine.MaxNodes)
 		}
-		t.dims[d] = dimension{side: side, stride: t.nodes, wraps: c.Wrap == nil || c.Wrap[d]}
+		t.dims[d] = dimension{side: side, stride: t.nodes, wraps: c.Wrap == nil || c.Wrap[d], perStride: newDivisor(t.nodes), perRing: newDivisor(t.nodes * side)}
 		t.nodes *= side
 	}
 	t.order = t.routeOrder()
@@ -124,10 +140,7 @@ func (t *Torus) Dims() []int {
 	return sides
 }
 
-// coordinate divides in 32 bits, which is faster and enough for MaxNodes.
-func (d dimension) coordinate(node int) int {
-	return int(uint32(node) / uint32(d.stride) % uint32(d.side))
-}
+func (d *dimension) coordinate(node int) int { return d.perStride.of(node) - d.perRing.of(node)*d.side }
 
 // Coordinates appends the coordinates of a node to buffer.
 func (t *Torus) Coordinates(buffer []int, node int) []int {

@@ -13,6 +13,9 @@ type Ledger struct {
 	sums []sim.Bytes // a Fenwick tree of the blocks' sizes, since they become known one by one
 	held []holding   // by rank
 	sets *blockSets  // nil until some rank's blocks have a gap
+	// alike counts the blocks that have the first size to be set. If that is all, their sums are products.
+	alike     int
+	firstSize sim.Bytes
 }
 
 // A holding is exactly the blocks that a rank has. Most algorithms keep them in one run.
@@ -32,6 +35,9 @@ func (l *Ledger) All() Span { return Blocks(0, len(l.sums)-1) }
 
 // SetSize gives a block its size, once.
 func (l *Ledger) SetSize(block int, size sim.Bytes) {
+	if l.alike == 0 || size == l.firstSize {
+		l.alike, l.firstSize = l.alike+1, size
+	}
 	for i := block + 1; i < len(l.sums); i += i & -i {
 		l.sums[i] += size
 	}
@@ -47,7 +53,9 @@ func (l *Ledger) sizeBelow(block int32) (size sim.Bytes) {
 // SizeOf returns the bytes of some blocks.
 func (l *Ledger) SizeOf(s Span) sim.Bytes {
 	total := l.All().Count
-	if end := s.First + s.Count; end > total {
+	if l.alike == int(total) {
+		return l.firstSize * sim.Bytes(s.Count)
+	} else if end := s.First + s.Count; end > total {
 		return l.sizeBelow(total) - l.sizeBelow(s.First) + l.sizeBelow(end-total)
 	}
 	return l.sizeBelow(s.First+s.Count) - l.sizeBelow(s.First)

@@ -2,9 +2,22 @@ package schedule
 
 import "math/bits"
 
-func (p Position) relative() int             { return (p.Rank - p.Root + p.Size) % p.Size }
-func (p Position) absolute(relative int) int { return (relative + p.Root) % p.Size }
-func (p Position) shifted(by int) int        { return ((p.Rank+by)%p.Size + p.Size) % p.Size }
+func (p Position) relative() int             { return p.wrapped(p.Rank - p.Root) }
+func (p Position) absolute(relative int) int { return p.wrapped(relative + p.Root) }
+func (p Position) shifted(by int) int        { return p.wrapped(p.Rank + by) }
+
+// wrapped goes round the ends of the communicator. It seldom needs to divide.
+func (p Position) wrapped(rank int) int {
+	if rank < 0 {
+		rank += p.Size
+	} else if rank >= p.Size {
+		rank -= p.Size
+	}
+	if uint(rank) < uint(p.Size) {
+		return rank
+	}
+	return (rank%p.Size + p.Size) % p.Size
+}
 
 // subtree returns the blocks of the binomial subtree of at most width ranks that starts at a relative rank.
 func (p Position) subtree(relative, width int) Span {
