@@ -11,7 +11,12 @@ import (
 // size-only; both take the same virtual time. Size-only bytes carry consecutive
 // labels instead of values, so a large run can still prove that each of them
 // reached its place. The zero Data is empty.
-type Data struct{ parts []part }
+type Data struct {
+	size sim.Bytes
+	// Most data is one size-only part. That has only its label here, and so needs no allocation.
+	label sim.Bytes
+	parts []part
+}
 
 type part struct {
 	size  sim.Bytes
@@ -36,20 +41,40 @@ func SizeOnly(size, firstLabel sim.Bytes) Data {
 func Join(pieces ...Data) Data {
 	var whole Data
 	for _, piece := range pieces {
-		for _, p := range piece.parts {
+		for p := range piece.eachPart {
 			whole = whole.with(p)
 		}
 	}
 	return whole
 }
 
+func (d Data) eachPart(yield func(part) bool) {
+	if d.parts == nil && d.size > 0 {
+		yield(part{size: d.size, label: d.label})
+	}
+	for _, p := range d.parts {
+		if !yield(p) {
+			return
+		}
+	}
+}
+
 // with appends a part in place, so it is only for Data that is still being built.
 func (d Data) with(p part) Data {
-	if last := len(d.parts) - 1; last >= 0 && d.parts[last].continuesInto(p) {
+	only, last := part{size: d.size, label: d.label}, len(d.parts)-1
+	switch {
+	case p.size <= 0:
+		return d
+	case d.size == 0 && p.real == nil:
+		d.label = p.label
+	case last >= 0 && d.parts[last].continuesInto(p):
 		d.parts[last].size += p.size
-	} else if p.size > 0 {
+	case last >= 0 || d.size == 0:
 		d.parts = append(d.parts, p)
+	case !only.continuesInto(p):
+		d.parts, d.label = []part{only, p}, 0
 	}
+	d.size += p.size
 	return d
 }
 
@@ -72,12 +97,7 @@ func (p part) slice(from, to sim.Bytes) part {
 }
 
 // Size returns the number of bytes.
-func (d Data) Size() (size sim.Bytes) {
-	for _, p := range d.parts {
-		size += p.size
-	}
-	return size
-}
+func (d Data) Size() sim.Bytes { return d.size }
 
 // WireSize lets Data travel as a message.
 func (d Data) WireSize() sim.Bytes { return d.Size() }
@@ -90,7 +110,7 @@ func (d Data) Slice(from, to sim.Bytes) Data {
 		panic("storage: the slice lies outside the data")
 	}
 	var slice Data
-	for _, p := range d.parts {
+	for p := range d.eachPart {
 		if from < p.size && to > 0 {
 			slice = slice.with(p.slice(max(from, 0), min(to, p.size)))
 		}
@@ -112,7 +132,7 @@ func (d Data) Bytes() []byte {
 
 // Equal reports whether both have the same values where they are real, and the same labels where they are not.
 func (d Data) Equal(other Data) bool {
-	mine, theirs := slices.Clone(d.parts), slices.Clone(other.parts)
+	mine, theirs := slices.Collect(d.eachPart), slices.Collect(other.eachPart)
 	advance := func(parts []part, n sim.Bytes) []part {
 		if parts[0].size == n {
 			return parts[1:]

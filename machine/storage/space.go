@@ -16,7 +16,7 @@ type Space struct {
 
 // Write puts data at an offset, over whatever is there.
 func (s *Space) Write(offset sim.Bytes, data Data) {
-	for _, p := range data.parts {
+	for p := range data.eachPart {
 		s.write(offset, p)
 		offset += p.size
 	}

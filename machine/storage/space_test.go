@@ -11,7 +11,7 @@ import (
 
 // cells spells Data out, a number for each byte: its value, 1000 plus its label, or -1.
 func cells(d Data) (all []sim.Bytes) {
-	for _, p := range d.parts {
+	for p := range d.eachPart {
 		for i := range p.size {
 			switch {
 			case p.real != nil:
