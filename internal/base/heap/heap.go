@@ -5,7 +5,7 @@ package heap
 type Item interface{ MovedTo(slot int) }
 
 // An Entry is an item with the key that orders it.
-type Entry[T Item] struct {
+type Entry[T any] struct {
 	Key  float64
 	Item T
 }
@@ -31,20 +31,47 @@ func (h *Heap[T]) Remove(slot int) T {
 
 // Replace overwrites the entry at a slot, and restores the order.
 func (h Heap[T]) Replace(slot int, key float64, item T) {
-	for parent := (slot - 1) / 2; slot > 0 && key < h[parent].Key; slot, parent = parent, (parent-1)/2 {
+	settled := sift(h, slot, Entry[T]{key, item})
+	top, moved := min(slot, settled), max(slot, settled)
+	for ; moved > top; moved = (moved - 1) / 2 {
+		h[moved].Item.MovedTo(moved)
+	}
+	h[top].Item.MovedTo(top)
+}
+
+// A Plain heap keeps the order that a Heap would, but never touches its items. Only the lowest can be taken out.
+type Plain[T any] []Entry[T]
+
+// Push adds an item.
+func (h *Plain[T]) Push(key float64, item T) {
+	*h = append(*h, Entry[T]{})
+	sift(*h, len(*h)-1, Entry[T]{key, item})
+}
+
+// Pop takes out the entry with the lowest key, and returns its item.
+func (h *Plain[T]) Pop() T {
+	end := len(*h) - 1
+	removed, last := (*h)[0].Item, (*h)[end]
+	if *h = (*h)[:end]; end > 0 {
+		sift(*h, 0, last)
+	}
+	return removed
+}
+
+// sift moves an entry from a slot, either up or down, and returns where it settles.
+func sift[T any](h []Entry[T], slot int, e Entry[T]) int {
+	for parent := (slot - 1) / 2; slot > 0 && e.Key < h[parent].Key; slot, parent = parent, (parent-1)/2 {
 		h[slot] = h[parent]
-		h[slot].Item.MovedTo(slot)
 	}
 	for child := 2*slot + 1; child < len(h); slot, child = child, 2*child+1 {
 		if child+1 < len(h) && h[child+1].Key < h[child].Key {
 			child++
 		}
-		if h[child].Key >= key {
+		if h[child].Key >= e.Key {
 			break
 		}
 		h[slot] = h[child]
-		h[slot].Item.MovedTo(slot)
 	}
-	h[slot] = Entry[T]{key, item}
-	item.MovedTo(slot)
+	h[slot] = e
+	return slot
 }

@@ -16,7 +16,7 @@ func (p *Pool[T]) Get() (item *T) {
 	if last := len(p.free) - 1; last >= 0 {
 		item, p.free = p.free[last], p.free[:last]
 		if last > 0 {
-			prefetch.Object(p.free[last-1])
+			prefetch.Whole(p.free[last-1])
 		}
 		return item
 	}

@@ -4,3 +4,6 @@ package prefetch
 func address(at uintptr)
 
 func line(at uintptr)
+
+// span prefetches every line of some bytes.
+func span(at, size uintptr)

@@ -5,3 +5,5 @@ package prefetch
 func address(uintptr) {}
 
 func line(uintptr) {}
+
+func span(_, _ uintptr) {}

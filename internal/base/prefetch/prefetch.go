@@ -9,6 +9,16 @@ func lines(p unsafe.Pointer) { address(uintptr(p)) }
 // Object starts to load the first two cache lines of what p points to.
 func Object[T any](p *T) { lines(unsafe.Pointer(p)) }
 
+// Whole starts to load all of what p points to.
+func Whole[T any](p *T) { span(uintptr(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
+
+// Elements starts to load all of a slice.
+func Elements[T any](s []T) {
+	if len(s) > 0 {
+		span(uintptr(unsafe.Pointer(&s[0])), uintptr(len(s))*unsafe.Sizeof(s[0]))
+	}
+}
+
 // Line starts to load the cache line that p points into.
 func Line[T any](p *T) { line(uintptr(unsafe.Pointer(p))) }
 
@@ -32,10 +42,8 @@ func Here() Stack {
 
 // Frames starts to load the stack frames around s.
 func (s Stack) Frames() {
-	const pair, below, above = 128, 1, 5
-	for at := s - below*pair; at < s+above*pair; at += pair {
-		address(uintptr(at))
-	}
+	const below, above = 128, 640
+	span(uintptr(s)-below, below+above)
 }
 
 // A Warmer can prefetch what it refers to. Warm must change nothing.

@@ -86,8 +86,10 @@ func (l *loading) giveToLinks(bytes float64) {
 		first := len(l.links)
 		for _, id := range leg.links {
 			if r := n.model.resource(n.Base + id); r.isLimited() {
-				l.links = append(l.links, use{resource: r, share: leg.share * bytes / l.size, kind: link, startsPath: len(l.links) == first})
-				l.noteQueue(&l.links[len(l.links)-1])
+				l.links = appendUse(l.links, r, leg.share*bytes/l.size, link)
+				u := &l.links[len(l.links)-1]
+				u.startsPath = len(l.links)-1 == first
+				l.noteQueue(u)
 			}
 		}
 	}

@@ -72,12 +72,16 @@ func (m *model) AddLinks(count int, capacity func(i int) sim.Rate) flow.Link {
 }
 
 func (m *model) resource(id flow.Link) *resource {
-	number := uint32(id) / pageSize
-	if m.pages[number] == nil {
-		m.pages[number] = new(page)
-		m.fillPage(id - id%pageSize)
+	if page := m.pages[uint32(id)/pageSize]; page != nil {
+		return &page.resources[uint32(id)%pageSize]
 	}
-	return &m.pages[number].resources[uint32(id)%pageSize]
+	return m.firstOfPage(id)
+}
+
+func (m *model) firstOfPage(id flow.Link) *resource {
+	m.pages[id/pageSize] = new(page)
+	m.fillPage(id - id%pageSize)
+	return m.resource(id)
 }
 
 // warm prefetches a resource that is in use.

@@ -50,10 +50,10 @@ type sharing struct {
 	transfers int
 	resource  *resource
 	// waiters are the transfers that this resource is likely to finish last. Only for them does it fire events.
-	waiters heap.Heap[*transfer]
+	waiters waiters
 
-	ends  heap.Heap[end] // by the value of served at which they end
-	wake  sim.Time       // when its one valid event fires
+	ends  heap.Plain[end] // by the value of served at which they end
+	wake  sim.Time        // when its one valid event fires
 	model *model
 
 	firstEnd [1]heap.Entry[end] // spares most an allocation
@@ -64,8 +64,6 @@ type end struct {
 	weight    float64
 	transfers int
 }
-
-func (end) MovedTo(int) {}
 
 // add gives the resource some bytes of a long transfer, and returns the value of served at which they end.
 func (m *model) add(r *resource, bytes float64, w float64) (mark float64) {
@@ -115,7 +113,7 @@ func (m *model) catchUp(r *resource) *sharing {
 		}
 		elapsed, s.served = elapsed-needed, max(s.served, s.nextEnd)
 		for len(s.ends) > 0 && s.ends[0].Key == s.nextEnd {
-			ended := s.ends.Remove(0)
+			ended := s.ends.Pop()
 			r.weight, s.transfers = r.weight-ended.weight, s.transfers-ended.transfers
 		}
 		if len(s.ends) > 0 {
@@ -136,8 +134,8 @@ func (s *sharing) takeBack(mark float64, w float64, left float64) {
 
 // settle passes on the waiters that have been served, and returns nil if that leaves the resource without long transfers.
 func (s *sharing) settle() *sharing {
-	for len(s.waiters) > 0 && (s.transfers == 0 || s.waiters[0].Key <= s.served) {
-		t := s.waiters.Remove(0)
+	for w := &s.waiters; len(w.entries) > 0 && (s.transfers == 0 || w.entries[0].Key <= s.served); {
+		t := w.pop()
 		t.awaited = nil
 		t.checkAt(s.model.engine.Now())
 	}
@@ -152,7 +150,7 @@ func (s *sharing) settle() *sharing {
 
 // arm makes the sharing wake no later than its next end. New work only delays that, and an early event arms it again.
 func (s *sharing) arm() {
-	if at := s.since.Add(max(roundUp(s.untilNextEnd()), 1)); len(s.waiters) > 0 && (at < s.wake || at == sim.Never) {
+	if at := s.since.Add(max(roundUp(s.untilNextEnd()), 1)); len(s.waiters.entries) > 0 && (at < s.wake || at == sim.Never) {
 		s.wake = at
 		s.model.engine.At(at, s)
 	}

@@ -26,16 +26,19 @@ type transfer struct {
 	// paidHops are those of the latency before it began, and hops those that it owes in all.
 	paidHops, hops int32
 	reroutings     int32
+
+	// room holds the uses, and then the links if they fit, so that all lies together in memory.
+	room [9]use
 }
 
 func (t *transfer) MovedTo(slot int) { t.slot = slot }
 
 func (n *network) startTransfer(request *transport.Transfer) {
 	t := n.transfers.Get()
-	*t = transfer{
-		network: n, uses: t.uses[:0], links: t.links[:0], wake: sim.Never, done: request.Done, report: request.Report,
-		size: float64(request.Size), from: int32(request.From.Node), to: int32(request.To.Node),
-	}
+	// Field by field, since most of the room need not be touched.
+	t.network, t.uses, t.wake, t.awaited, t.done, t.report = n, t.room[:0], sim.Never, nil, request.Done, request.Report
+	t.size, t.cap, t.from, t.to = float64(request.Size), sim.Unlimited, int32(request.From.Node), int32(request.To.Node)
+	t.paidHops, t.hops, t.reroutings = 0, 0, 0
 	for _, u := range request.Beside {
 		t.use(beside, u.Link, u.Share)
 	}
@@ -50,7 +53,16 @@ func (n *network) startTransfer(request *transport.Transfer) {
 	if !request.To.AtRouter && !request.IsLocal() {
 		t.useInterface(ejection, n.Ejection, n.In(request.To), held)
 	}
+	if t.links = t.links[:0]; !t.linksOutgrewRoom() {
+		t.links = t.uses[len(t.uses):]
+	}
 	n.Engine.After(request.Delay.Add(n.HopLatency.Times(int(t.paidHops))), (*beginning)(t))
+}
+
+// linksOutgrewRoom reports whether the links have an array of their own, which a recycled transfer keeps.
+func (t *transfer) linksOutgrewRoom() bool {
+	all := t.links[:cap(t.links)]
+	return len(all) > 0 && &all[len(all)-1] != &t.room[len(t.room)-1]
 }
 
 func (t *transfer) useInterface(k kind, first flow.Link, port int, share float64) {
@@ -61,7 +73,7 @@ func (t *transfer) useInterface(k kind, first flow.Link, port int, share float64
 
 func (t *transfer) use(k kind, id flow.Link, share float64) {
 	if r := t.network.model.resource(id); r.isLimited() {
-		t.uses = append(t.uses, use{resource: r, share: share, kind: k})
+		t.uses = appendUse(t.uses, r, share, k)
 		r.expected += share
 	}
 }
@@ -69,7 +81,7 @@ func (t *transfer) use(k kind, id flow.Link, share float64) {
 // beginning is a transfer as the event at the end of its latency.
 type beginning transfer
 
-func (b *beginning) Warm() { prefetch.Target(&b.uses) }
+func (b *beginning) Warm() { prefetch.Whole(b) }
 
 func (b *beginning) WarmDeeper(depth int) bool { return (*transfer)(b).WarmDeeper(depth) }
 
@@ -91,8 +103,8 @@ func (t *transfer) checkAt(at sim.Time) {
 }
 
 func (t *transfer) Warm() {
-	prefetch.Target(&t.uses)
-	prefetch.Target(&t.links)
+	prefetch.Elements(t.uses)
+	prefetch.Elements(t.links)
 	prefetch.Behind(&t.done)
 }
 
@@ -107,6 +119,7 @@ func (t *transfer) Fire() {
 	if t.wake != m.engine.Now() {
 		return
 	}
+	prefetch.Behind(&t.done)
 	t.stopWaiting()
 	last, _ := m.slowest(t.uses)
 	if last == nil {
@@ -123,13 +136,13 @@ func (t *transfer) Fire() {
 		t.report.Bottleneck = last.id
 	}
 	t.awaited = last.sharing
-	t.awaited.waiters.Push(last.mark, t)
+	t.awaited.waiters.push(last.mark, t)
 	t.awaited.arm()
 }
 
 func (t *transfer) stopWaiting() {
 	if t.awaited != nil {
-		t.awaited.waiters.Remove(t.slot)
+		t.awaited.waiters.remove(t)
 	}
 	t.awaited, t.wake = nil, sim.Never
 }

@@ -13,6 +13,14 @@ type use struct {
 	startsPath, served bool
 }
 
+// appendUse fills in the use where it lies. Copying one that has just been built stalls the processor.
+func appendUse(uses []use, r *resource, share float64, k kind) []use {
+	uses = append(uses, use{})
+	u := &uses[len(uses)-1]
+	u.resource, u.share, u.kind = r, share, k
+	return uses
+}
+
 // left returns the bytes that the resource has yet to serve.
 func (u *use) left(m *model) float64 {
 	if u.served {
