@@ -33,7 +33,7 @@ type waitGroup struct {
 func (e *Engine) deadlock() error {
 	var blocked []*Process
 	for _, p := range e.processes {
-		if p.waiting != nil {
+		if p.blocked {
 			blocked = append(blocked, p)
 		}
 	}

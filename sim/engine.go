@@ -33,6 +33,7 @@ type Engine struct {
 	kinds      []string // of the processes
 	ended      int      // processes
 	current    *Process // whose code is running; nil in an event
+	lender     lender
 	fired      int64
 	ctx        context.Context
 	recorder   *record.Recorder
@@ -172,5 +173,6 @@ func (e *Engine) unwind() {
 		e.current = p
 		p.coroutine.Stop()
 	}
+	e.lender.close()
 	e.processes, e.current, e.underWay = nil, nil, false
 }

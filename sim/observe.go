@@ -51,7 +51,7 @@ func (p *Process) Thread() *record.Thread {
 }
 
 func (p *Process) thread() *record.Thread {
-	return p.engine.recorder.Thread(p.kind(), p.kindIndex, p.id)
+	return p.engine.recorder.Thread(p.kind(), int32(p.kindIndex), p.id)
 }
 
 // An activity is a [Wait] that has a name and a kind of its own on a timeline.

@@ -14,14 +14,17 @@ import (
 // A Process is a blocking function that runs against the virtual clock.
 // Sleep, Block and Abort may be called only by that function.
 type Process struct {
-	clock         Time
-	engine        *Engine
-	waiting       Wait
-	begin         Event
-	coroutine     coroutine.Coroutine
-	stack         prefetch.Stack
-	body          func(*Process)
-	kindIndex, id int32
+	clock     Time
+	engine    *Engine
+	id        int32
+	kindIndex int16
+	blocked   bool // and not woken yet
+	mode      mode
+	body      func(*Process)
+	waiting   Wait // what it last blocked for
+	begin     Event
+	coroutine coroutine.Coroutine // of a stackless process, only while it has borrowed one
+	stack     prefetch.Stack
 }
 
 // A Wait says what a blocked process waits for. It is asked only after a deadlock.
@@ -43,7 +46,7 @@ func (e *Engine) SpawnIn(p *Process, kind string, id int, body func(*Process)) *
 	if !slices.Contains(e.kinds, kind) {
 		e.kinds = append(e.kinds, kind)
 	}
-	*p = Process{engine: e, body: body, kindIndex: int32(slices.Index(e.kinds, kind)), id: int32(id)}
+	*p = Process{engine: e, body: body, kindIndex: int16(slices.Index(e.kinds, kind)), id: int32(id)}
 	e.processes = append(e.processes, p)
 	e.At(e.Now(), (*resumption)(p))
 	return p
@@ -96,20 +99,25 @@ func (p *Process) Block(wait Wait, begin Event) {
 	if p.engine.current != p {
 		p.refuseToBlock()
 	}
-	p.waiting, p.begin, p.clock = wait, begin, p.Now()
-	if p.engine.recorder != nil {
-		p.thread().Block(int64(p.clock))
-	}
+	p.begin = begin
+	p.beginWait(wait)
 	p.suspend()
 	if p.engine.recorder != nil {
 		p.noteUnblocked(wait)
 	}
 }
 
+func (p *Process) beginWait(wait Wait) {
+	p.waiting, p.blocked, p.clock = wait, wait != nil, p.Now()
+	if p.engine.recorder != nil {
+		p.thread().Block(int64(p.clock))
+	}
+}
+
 // Wake resumes a blocked process at the present instant. It does nothing to one that is not blocked.
 func (p *Process) Wake() {
-	if p.waiting != nil {
-		p.waiting = nil
+	if p.blocked {
+		p.blocked = false
 		if p.engine.queue.isShort() { // the queue warms only the events that are further back
 			(*resumption)(p).Warm()
 		}
@@ -166,6 +174,9 @@ func (p *Process) suspend() {
 //
 //go:noinline
 func (p *Process) refuseToBlock() {
+	if p.mode == stepping {
+		panic(fmt.Sprintf("%v has no stack to wait on; make this call within WithStack", p))
+	}
 	panic(fmt.Sprintf("only %v itself can make it wait, and not another process or a callback such as an operator", p))
 }
 
@@ -178,26 +189,44 @@ func (p *Process) run() {
 type resumption Process
 
 func (r *resumption) Warm() {
-	r.coroutine.Warm()
-	r.stack.Frames()
+	if r.mode == parked {
+		prefetch.Through(r.waiting)
+	} else {
+		r.coroutine.Warm()
+		r.stack.Frames()
+	}
 }
 
 func (r *resumption) Fire() {
 	p := (*Process)(r)
+	if p.mode != onOwnStack {
+		p.step()
+		return
+	}
 	if !p.coroutine.Started() {
 		p.coroutine.Start(p.run)
 	}
+	if !p.resume() {
+		p.end()
+	}
+}
+
+// resume runs the coroutine until it suspends itself, or returns false when it has returned.
+func (p *Process) resume() (alive bool) {
 	p.engine.current = p
-	alive := p.coroutine.Resume()
+	alive = p.coroutine.Resume()
 	p.engine.current = nil
-	if !alive {
-		p.body = nil
-		p.engine.ended++
-		if p.engine.recorder != nil {
-			p.thread().End()
-		}
-	} else if begin := p.begin; begin != nil {
+	if begin := p.begin; alive && begin != nil {
 		p.begin = nil
 		begin.Fire()
+	}
+	return alive
+}
+
+func (p *Process) end() {
+	p.body = nil
+	p.engine.ended++
+	if p.engine.recorder != nil {
+		p.thread().End()
 	}
 }

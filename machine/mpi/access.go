@@ -64,12 +64,11 @@ func (w *Window) issue(departure sim.Event) {
 }
 
 func (a *access) Warm() {
-	prefetch.Line(a.exposure)
+	prefetch.Object(a.exposure)
 	prefetch.Line(a.shared)
 	if a.stage == travelling {
 		prefetch.Line(a.window)
 		prefetch.Line(a.origin)
-		prefetch.Target(&a.data)
 	}
 }
 
@@ -81,9 +80,9 @@ func (a *access) Fire() {
 	a.stage = arrived
 	a.shared.transfer.Stop(a.world.engine.Now())
 	if a.isGet {
-		a.data = a.exposure.memory.Read(a.offset, a.size)
+		a.data = a.exposure.memory.settled().Read(a.offset, a.size)
 	} else {
-		a.exposure.memory.Write(a.offset, a.data)
+		a.exposure.memory.put(a.offset, a.data)
 		a.data = storage.Data{}
 		a.world.sparePuts.Put(a)
 	}

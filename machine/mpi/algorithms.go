@@ -78,8 +78,10 @@ func (c *Comm) Using(algorithm Algorithm) *Comm {
 	}
 	if algorithm == c.preferred {
 		return c
+	} else if c.using == nil || c.using.preferred != algorithm {
+		c.using = &Comm{c.member, algorithm}
 	}
-	return &Comm{c.member, algorithm}
+	return c.using
 }
 
 func (c *Comm) automatic() *Comm { return c.Using(Auto) }

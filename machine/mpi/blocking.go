@@ -4,27 +4,35 @@ import "hpcsim/internal/base/prefetch"
 
 // joining is how a rank enters its next collectives.
 type joining struct {
-	join    func() *call
-	repeats int
+	join joiner
 	// A short cut for repeated barriers and fences: once join has set itself to nil, the remaining
 	// calls alternate between these two signatures, and need not touch the rank's stack.
 	barriers [2]*signature
+	// into points to where a rank without a stack wants the result, or is nil.
+	into any
 }
+
+// A joiner enters a rank in its next collective.
+type joiner interface{ joinNext() *call }
+
+type joinFunc func() *call
+
+func (f joinFunc) joinNext() *call { return f() }
 
 // perform blocks the caller through the collective that join enters, and returns
 // its payload. Join too runs on the engine's stack, which lets most ranks keep
 // the smallest stack that Go has.
-func (c *Comm) perform(join func() *call) payload { return c.repeat(1, join) }
+func (c *Comm) perform(join func() *call) payload { return c.repeat(1, joinFunc(join)) }
 
 // repeat performs several collectives without resuming the caller between them. Each is started and
 // waited for as by [Comm.start], but its runner lies in the rank and wakes it without a request in between.
-func (c *Comm) repeat(times int, join func() *call) payload {
+func (c *Comm) repeat(times int, join joiner) payload {
 	r := c.self
 	r.checkNoOpenSet()
 	r.blocking.rank, r.blocking.index, r.join, r.repeats = r, int32(c.index), join, times
 	r.process.Block(r, (*blockingStart)(r))
 	data := r.blocking.call.payload
-	r.blocking.call = nil
+	r.blocking.call, r.join = nil, nil
 	return data
 }
 
@@ -33,18 +41,31 @@ type blockingStart rank
 
 func (s *blockingStart) Warm() {
 	prefetch.Object(&s.joining)
-	prefetch.Target(&s.join)
 }
 
-// Fire starts the steps too, unless a fence has puts and gets to finish first.
+func (s *blockingStart) WarmDeeper(int) bool {
+	prefetch.Behind(&s.join)
+	return false
+}
+
 func (s *blockingStart) Fire() {
-	r, u := (*rank)(s), &s.blocking
+	r := (*rank)(s)
 	defer r.process.Catch()
+	r.beginNext()
+}
+
+func (r *rank) beginNext() {
 	if r.join != nil {
-		u.call = r.join()
+		r.begin(r.join.joinNext())
 	} else {
-		u.call = r.rejoin()
+		r.begin(r.rejoin())
 	}
+}
+
+// begin starts the steps of the call that a blocked rank has joined, unless a fence has puts and gets to finish first.
+func (r *rank) begin(joined *call) {
+	u := &r.blocking
+	u.call = joined
 	if u.call.isNonblocking() {
 		u.call.disagreeOnBlocking(r)
 	}
@@ -64,10 +85,15 @@ func (r *rank) rejoin() *call {
 		joined.checkAgainst(r, s)
 		joined.agreed = s
 	}
-	if joined.payload == nil {
-		joined.payload, joined.algorithm, joined.inHardware, joined.plan = last.payload, last.algorithm, last.inHardware, last.plan
-	}
+	joined.runLike(last)
 	return joined
+}
+
+// runLike gives a barrier the algorithm of the one before, unless a rank has already decided.
+func (c *call) runLike(last *call) {
+	if c.payload == nil {
+		c.payload, c.algorithm, c.inHardware, c.plan = last.payload, last.algorithm, last.inHardware, last.plan
+	}
 }
 
 func (r *rank) finishBlocking() {
@@ -75,6 +101,5 @@ func (r *rank) finishBlocking() {
 		r.world.engine.After(0, (*blockingStart)(r))
 		return
 	}
-	r.join = nil
 	r.process.Wake()
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"hpcsim/internal/base/ranges"
-	"hpcsim/internal/record"
 	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
@@ -26,13 +25,11 @@ type call struct {
 	plan       schedule.Plan
 	empty      *emptyBlocks // nil unless it is a v form
 	dense      *denseCall   // nil unless it runs by node
-	waiting    []*runner    // for the algorithm to be known, or for the hardware
+	waiting    []*runner    // for the algorithm to be known
 
 	entered, left int
-	size          sim.Bytes // for the hardware, as are the next two
-	lastReady     sim.Time
-	lastPath      *record.Path
-	absentText    string
+	inNetwork
+	absentText string
 }
 
 // A signature is what all the ranks of a call must agree on.
@@ -102,14 +99,18 @@ func (c *Comm) join(s *signature) *call {
 
 // nextCall enters a rank in its next collective, which has the given signature if it is the first there.
 func (g *communicator) nextCall(r *rank, index int, s *signature) *call {
-	number := int(g.calls[index])
+	joined := g.callNumbered(int(g.calls[index]), r, s)
 	g.calls[index]++
+	joined.entered++
+	return joined
+}
+
+// callNumbered returns a call that is open, or opens the next for a rank.
+func (g *communicator) callNumbered(number int, r *rank, s *signature) *call {
 	if number == g.firstOpen+len(g.open) {
 		g.open = append(g.open, &call{group: g, number: number, signature: *s, firstRank: r.id, context: g.context(blockingSteps)})
 	}
-	joined := g.open[number-g.firstOpen]
-	joined.entered++
-	return joined
+	return g.open[number-g.firstOpen]
 }
 
 func (c *call) checkAgainst(r *rank, s *signature) {
@@ -127,8 +128,8 @@ func (c *call) disagreeOnBlocking(r *rank) {
 	r.abort("ranks disagree on %v: of ranks %d and %d, only one called %v as a blocking call", c, c.firstRank, r.id, c.signature)
 }
 
-func (c *call) leave() {
-	c.left++
+func (c *call) leave(ranks int) {
+	c.left += ranks
 	for g := c.group; len(g.open) > 0 && g.open[0].left == g.size; g.firstOpen++ {
 		g.open[0], g.open = nil, g.open[1:]
 	}

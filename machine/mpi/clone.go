@@ -4,8 +4,7 @@ import "reflect"
 
 // clone copies the slices and maps in a value.
 func clone[T any](value T) T {
-	var zero T
-	if _, isSizer := any(zero).(Sizer); isSizer || !mayHoldReferences(reflect.TypeFor[T]().Kind()) {
+	if isOwnSizer[T]() || !mayHoldReferences(reflect.TypeFor[T]().Kind()) {
 		return value
 	}
 	return cloneReferences(value)

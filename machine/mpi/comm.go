@@ -17,7 +17,24 @@ type member struct {
 	self   *rank
 	group  *communicator
 	index  int
-	shares int // calls of Shared so far
+	shares int   // calls of Shared so far
+	using  *Comm // the last result of Using, which spares most calls an allocation
+}
+
+// A handle is a Comm and its member in one cache line.
+type handle struct {
+	Comm
+	own member
+}
+
+func (h *handle) open(self *rank, group *communicator, index int) *Comm {
+	h.member, h.own = &h.own, member{self: self, group: group, index: index}
+	return &h.Comm
+}
+
+// on returns the caller's handle on another communicator.
+func (c *Comm) on(group *communicator, index int) *Comm {
+	return new(handle).open(c.self, group, index)
 }
 
 // Rank returns the caller's rank in the communicator.

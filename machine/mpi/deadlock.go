@@ -4,7 +4,9 @@ import "fmt"
 
 // Describe says what the rank waits for, in a deadlock.
 func (r *rank) Describe() (class, detail string) {
-	if c := r.blocking.call; r.blocking.active {
+	if r.blocking.active {
+		g := r.blocking.call.group // an idle rank may have gone on from that call
+		c := g.open[int(g.calls[r.blocking.index])-1-g.firstOpen]
 		class = fmt.Sprintf("in %s (%v) for %s", c.signature.name, c, c.absent())
 		return class, class
 	}

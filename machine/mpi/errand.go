@@ -60,7 +60,7 @@ func (e *errand) release() {
 // touch is the moment at which the access reads or changes the target's memory.
 func (e *errand) touch() {
 	defer e.origin.process.Catch()
-	switch memory := &e.exposure.memory; {
+	switch memory := e.exposure.memory.settled(); {
 	case e.effect != nil:
 		e.effect()
 	case e.atomic || e.isGet:

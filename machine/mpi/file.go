@@ -31,7 +31,7 @@ func (f *File) askMetadataServer(operation func(storage.Client, sim.Event)) {
 	}
 	r := new(Request)
 	f.begin(&r.request, 0, 0, func() { operation(f.client, sim.EventFunc(r.request.complete)) })
-	r.Wait()
+	WaitAll(r)
 }
 
 // From returns a handle whose data lies in a given kind of buffer, such as a slower memory tier.

@@ -50,13 +50,27 @@ func (c *Config) OffersHardware(topology machine.Topology, job *machine.Job) boo
 	return spanningTree(*c, topology, job.Ranks(), job.NodeOf).exists
 }
 
+// inNetwork is the state of a call that the hardware runs.
+type inNetwork struct {
+	size      sim.Bytes
+	entrants  []entrant // in the order in which they came
+	lastReady sim.Time
+	lastPath  *record.Path
+	idleState
+}
+
+// An entrant is a runner that waits for the hardware.
+type entrant struct {
+	runner *runner
+	index  int32 // in the communicator
+	idle   int32 // the barriers after this call through which it will be carried
+}
+
 // enterHardware holds the runner until all have entered and the result is back.
 func (c *call) enterHardware(u *runner) {
 	w := c.group.world
-	if c.waiting == nil {
-		c.waiting = make([]*runner, 0, c.group.size)
-	}
-	c.waiting = append(c.waiting, u)
+	c.makeRoom()
+	c.entrants = append(c.entrants, entrant{u, u.index, c.takeRepeats(u)})
 	if w.config.Processor != nil && c.algorithm == Hardware {
 		u.spend(record.Latency, 0) // a rank that is interrupted enters late
 	}
@@ -68,9 +82,26 @@ func (c *call) enterHardware(u *runner) {
 			c.lastPath = recorder.For(int64(now), record.Latency)
 		}
 	}
-	if len(c.waiting) < c.group.size {
+	c.runOnceFull()
+}
+
+func (c *call) makeRoom() {
+	if c.entrants != nil {
 		return
 	}
+	w, size := c.group.world, c.group.size
+	if spare := w.spareEntrants[size]; len(spare) > 0 {
+		c.entrants, w.spareEntrants[size] = spare[len(spare)-1], spare[:len(spare)-1]
+	} else {
+		c.entrants = make([]entrant, 0, size)
+	}
+}
+
+func (c *call) runOnceFull() {
+	if len(c.entrants) < c.group.size {
+		return
+	}
+	w := c.group.world
 	streamed, end := c.lastReady, c.lastReady
 	if tree, spec := c.group.hardware, w.network.Spec(); c.group.size > 1 && c.algorithm == Hardware {
 		w.network.RequireConnected(c.group.size, c.group.nodeOf)
@@ -79,23 +110,40 @@ func (c *call) enterHardware(u *runner) {
 		oneWay := spec.MemoryLatency.Times(tree.memoryLevels).Add(spec.HopLatency.Add(w.config.CombineLatency).Times(tree.depth))
 		end = streamed.Add(w.config.SendOverhead).Add(oneWay.Times(2)).Add(w.config.ReceiveOverhead)
 	}
-	if recorder != nil {
+	if recorder := w.engine.Recorder(); recorder != nil {
 		recorder.Follow(recorder.Limited(c.lastPath, int64(streamed), record.Bandwidth, "collective hardware"))
 	}
-	w.engine.At(end, sim.EventFunc(func() {
-		defer u.rank.process.Catch()
-		c.leaveHardware()
-	}))
+	w.engine.At(end, (*hardwareEnd)(c))
 }
 
-func (c *call) leaveHardware() {
+// A hardwareEnd is the event at which the result of a call is back.
+type hardwareEnd call
+
+func (h *hardwareEnd) Fire() {
+	c := (*call)(h)
+	defer c.entrants[len(c.entrants)-1].runner.rank.process.Catch()
 	c.payload.finishInHardware()
-	for i, u := range c.waiting {
-		if later, soon := i+12, i+6; later < len(c.waiting) {
-			prefetch.Object(c.waiting[later])
-			prefetch.Line(&c.waiting[soon].rank.joining)
+	c.readers++
+	for rest := c.entrants; len(rest) > 0; {
+		if rest[0].idle > 0 {
+			rest = c.carryOn(rest)
+			continue
 		}
-		u.finish()
+		if later := 10; later < len(rest) && rest[later].idle == 0 {
+			prefetch.Object(rest[later].runner)
+		}
+		rest[0].runner.call = c
+		rest[0].runner.finish()
+		rest = rest[1:]
+	}
+	c.doneReading()
+}
+
+// doneReading lets another call use the list of entrants, once nothing needs it.
+func (c *call) doneReading() {
+	if c.readers--; c.readers == 0 {
+		w, size := c.group.world, c.group.size
+		w.spareEntrants[size], c.entrants = append(w.spareEntrants[size], c.entrants[:0]), nil
 	}
 }
 

@@ -16,6 +16,7 @@ type rank struct {
 	// A step's message that comes before its step waits in early, and any more of them in the mailbox.
 	earlyInMailbox int32
 	early          *message
+	repeats        int // of the blocking collective, this one included
 	process        sim.Process
 	joining
 

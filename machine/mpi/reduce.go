@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"hpcsim/internal/base/pool"
 	"hpcsim/machine/internal/schedule"
 )
 
@@ -29,13 +30,13 @@ func ReduceInTurn[T any](c *Comm, root, count int, op Op[T], value func(i int) T
 			take(started-1, data.(*reduction[T]).result(root))
 		}
 	}
-	deliver(c.repeat(count, func() *call {
+	deliver(c.repeat(count, joinFunc(func() *call {
 		if started > 0 {
 			deliver(c.self.blocking.call.payload)
 		}
 		started++
 		return joinReduction(c, OpReduce, "reduce", root, value(started-1), op)
-	}))
+	})))
 }
 
 // Allreduce combines the ranks' values, and returns the result on all of them.
@@ -48,6 +49,8 @@ type reduction[T any] struct {
 	op     Op[T]
 	values []T // by rank
 	parts  *parts[T]
+	// underWay has the values that messages carry, which so need no allocation.
+	underWay pool.Pool[T]
 	// spread is the broadcast of rank 0's result, in a plan that ends with one.
 	spread      *broadcast[T]
 	spreadParts int
@@ -203,7 +206,7 @@ func (p *parts[T]) finish(rank int, block int32, value T) {
 }
 
 func (r *reduction[T]) pack(rank int, a schedule.Action, s schedule.Span) content {
-	var value any
+	var value T
 	switch a {
 	case schedule.PassBlocks, schedule.PassAllBlocks:
 		r.parts.publish(rank)
@@ -219,11 +222,22 @@ func (r *reduction[T]) pack(rank int, a schedule.Action, s schedule.Span) conten
 	default:
 		value = r.values[rank]
 	}
-	return content{value: value, size: sizeOf(value), span: s}
+	carried := r.underWay.Get()
+	*carried = value
+	return content{value: carried, size: sizeAt(carried), span: s}
+}
+
+// take returns the value of a message, if it has one. It may be asked only once.
+func (r *reduction[T]) take(received content) (value T) {
+	if carried, ok := received.value.(*T); ok {
+		value, *carried = *carried, value
+		r.underWay.Put(carried)
+	}
+	return value
 }
 
 func (r *reduction[T]) unpack(rank int, a schedule.Action, from int, received content) {
-	theirs, _ := received.value.(T)
+	theirs := r.take(received)
 	inOrder := func(mine T) T {
 		if from < rank {
 			return r.op.combine(theirs, mine)
@@ -254,5 +268,7 @@ func (r *reduction[T]) finishInHardware() {
 	for _, value := range r.values[1:] {
 		total = r.op.combine(total, value)
 	}
-	r.values = slices.Repeat([]T{total}, len(r.values))
+	for rank := range r.values {
+		r.values[rank] = total
+	}
 }

@@ -108,7 +108,7 @@ func (u *runner) finishOne() {
 
 func (u *runner) finish() {
 	u.active, u.wantsInMailbox = false, false
-	u.call.leave()
+	u.call.leave(1)
 	if u.inBackground {
 		u.rank.world.background.finish(u)
 	} else {

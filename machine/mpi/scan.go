@@ -32,8 +32,8 @@ func joinExscan[T any](c *Comm, value T, op Op[T]) *call {
 }
 
 func (e *exclusiveScan[T]) unpack(rank int, a schedule.Action, from int, received content) {
+	theirs := *received.value.(*T)
 	e.reduction.unpack(rank, a, from, received)
-	theirs, _ := received.value.(T)
 	if nearer := e.before[rank]; nearer != nil {
 		theirs = e.op.combine(theirs, *nearer)
 	}

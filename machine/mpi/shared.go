@@ -13,16 +13,14 @@ type sharedValue struct {
 func Shared[T any](c *Comm, compute func() T) T {
 	g, sequence := c.group, c.shares
 	c.shares++
-	entry := g.shared[sequence]
-	if entry == nil {
-		entry = &sharedValue{value: compute()}
-		if g.shared == nil {
-			g.shared = map[int]*sharedValue{}
-		}
-		g.shared[sequence] = entry
+	if sequence == g.firstShared+len(g.shared) {
+		fresh := new(sharedValue)
+		g.shared = append(g.shared, fresh)
+		fresh.value = compute()
 	}
+	entry := g.shared[sequence-g.firstShared]
 	if entry.takers++; entry.takers == g.size {
-		delete(g.shared, sequence)
+		g.shared[0], g.shared, g.firstShared = nil, g.shared[1:], g.firstShared+1
 	}
 	value, ok := entry.value.(T)
 	if !ok && entry.value != nil {

@@ -45,7 +45,7 @@ func (c *Comm) Split(colour, key int) *Comm {
 	})
 	c.agreeOnContext(Auto)
 	if mine := memberships[c.index]; mine.group != nil {
-		return &Comm{member: &member{self: c.self, group: mine.group, index: mine.index}}
+		return c.on(mine.group, mine.index)
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func (c *Comm) Dup() *Comm {
 func (c *Comm) Idup() (*Comm, *Request) {
 	copied := Shared(c, func() *communicator { return c.copyOfFirst(c.Size(), c.group.topology) })
 	agreeing := c.start(func() *call { return c.Using(Binomial).joinAgreement() })
-	return &Comm{member: &member{self: c.self, group: copied, index: c.index}}, &agreeing.Request
+	return c.on(copied, c.index), &agreeing.Request
 }
 
 // copyOfFirst makes a communicator in which the first ranks keep their numbers.
@@ -78,6 +78,9 @@ func (c *Comm) copyOfFirst(size int, t topology) *communicator {
 		ranks = ranks[:size]
 	}
 	copied := c.self.world.newCommunicator(size, ranks)
+	if ranks == nil {
+		copied.first = c.group.first
+	}
 	if copied.topology = t; size == c.Size() {
 		copied.hardware, copied.layout = c.group.hardwareTree(), c.group.layout
 	}
@@ -90,17 +93,23 @@ func (c *Comm) enterCopy(copied *communicator) *Comm {
 	if c.index >= copied.size {
 		return nil
 	}
-	return &Comm{member: &member{self: c.self, group: copied, index: c.index}}
+	return c.on(copied, c.index)
 }
 
 // agreeOnContext is the allreduce by which MPI libraries pick a free context number.
 func (c *Comm) agreeOnContext(algorithm Algorithm) {
-	c.perform(func() *call { return c.Using(algorithm).joinAgreement() })
+	if c.park(nil) {
+		c.self.begin(c.Using(algorithm).joinAgreement())
+	} else {
+		c.perform(func() *call { return c.Using(algorithm).joinAgreement() })
+	}
 }
 
 func (c *Comm) joinAgreement() *call {
-	return joinReduction(c, OpAllreduce, "communicator creation", 0, int32(c.group.id), Max[int32]())
+	return joinReduction(c, OpAllreduce, "communicator creation", 0, int32(c.group.id), highestContext)
 }
+
+var highestContext = Max[int32]()
 
 // A formation is a communicator that some members of its group have yet to join.
 type formation struct {
@@ -127,7 +136,7 @@ func (c *Comm) FromGroup(group *Group) *Comm {
 	if forming.joined++; forming.joined == group.Size() {
 		delete(parent.forming, group.identity)
 	}
-	child := &Comm{member: &member{self: c.self, group: forming.group, index: index}}
+	child := c.on(forming.group, index)
 	child.agreeOnContext(Binomial) // the network has no tree for it yet
 	return child
 }

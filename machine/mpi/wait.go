@@ -18,6 +18,21 @@ func (r *rank) wait() {
 		r.checkNoOpenSet()
 		r.process.Block(r, nil)
 	}
+	r.endWait()
+}
+
+// waitOrPark is wait for a call that may end a step.
+func (r *rank) waitOrPark() {
+	if r.pending > 0 {
+		if r.checkNoOpenSet(); r.process.Park(r) {
+			return
+		}
+		r.process.Block(r, nil)
+	}
+	r.endWait()
+}
+
+func (r *rank) endWait() {
 	for req := r.awaiting; req != nil; req = req.next {
 		req.awaited = false
 	}
@@ -35,7 +50,7 @@ func WaitAll[O Operation](operations ...O) {
 		req.retire()
 		self.await(req)
 	}
-	self.wait()
+	self.waitOrPark()
 }
 
 // WaitAny blocks until one of the operations is complete, and returns the index of the first that is.

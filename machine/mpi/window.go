@@ -19,8 +19,9 @@ type Window struct {
 	comm    *Comm
 	shared  *sharedWindow
 	epoch   *epoch
-	active  int // puts and gets under way
-	started int // since the last fence
+	inTurn  *Window // with which it was last fenced
+	active  int     // puts and gets under way
+	started int     // since the last fence
 	opened  bool
 	fencing bool
 }
@@ -35,7 +36,7 @@ type sharedWindow struct {
 
 type exposure struct {
 	size           sim.Bytes
-	memory         storage.Space
+	memory         windowMemory
 	regions        []region
 	combiningUntil sim.Time // for the accumulates so far
 }
@@ -102,12 +103,12 @@ func (w *Window) Place(offset sim.Bytes, buffer machine.Buffer) {
 
 // Load returns bytes of the caller's own window.
 func (w *Window) Load(offset, size sim.Bytes) storage.Data {
-	return w.exposureOf(w.comm.index, offset, size).memory.Read(offset, size)
+	return w.exposureOf(w.comm.index, offset, size).memory.settled().Read(offset, size)
 }
 
 // Store sets bytes of the caller's own window.
 func (w *Window) Store(offset sim.Bytes, data storage.Data) {
-	w.exposureOf(w.comm.index, offset, data.Size()).memory.Write(offset, data)
+	w.exposureOf(w.comm.index, offset, data.Size()).memory.settled().Write(offset, data)
 }
 
 // Put starts to copy data into a rank's window. It costs the send overhead, and the target does no work.
@@ -133,48 +134,6 @@ func (f *Fetch) Data() storage.Data {
 		f.access.origin.abort("the data of a get is used before the fence, flush or unlock that completes it")
 	}
 	return f.access.data
-}
-
-// Fence completes the caller's puts and gets, and then waits for every rank to have done the same.
-func (w *Window) Fence() { FenceInTurn(1, w) }
-
-// FenceInTurn makes count fences, on each of the windows in turn. The windows
-// must be of one communicator. It equals a loop of fences, but runs several
-// times faster, since the caller is not resumed in between.
-func FenceInTurn(count int, windows ...*Window) {
-	if count <= 0 {
-		return
-	}
-	if len(windows) == 0 {
-		panic("mpi: FenceInTurn needs a window")
-	}
-	c, done := windows[0].comm, 0
-	c.repeat(count, func() *call {
-		w := windows[done%len(windows)]
-		done++
-		if w.comm.member != c.member {
-			c.self.abort("windows that are fenced in turn must be of one communicator")
-		}
-		if w.isLocking() {
-			c.self.abort("a fence comes while the rank holds a lock on the window; unlock it first")
-		}
-		w.checkNotStarted("a fence")
-		// Only this window's accesses hold the fence up, and none can start until it is over.
-		w.opened, w.fencing, c.self.blocking.pending = true, w.active > 0, int32(w.active)
-		if w.started > 0 {
-			c.self.world.unfenced[c.self.id] -= w.started
-			w.started = 0
-		}
-		joined := w.comm.joinBarrier("fence", w.shared.name)
-		// Once each of one or two windows has been fenced, what remains is only barriers.
-		if r := c.self; len(windows) <= len(r.barriers) {
-			r.barriers[done-1] = &joined.signature
-			if done == len(windows) {
-				r.join, r.barriers[1] = nil, &joined.signature
-			}
-		}
-		return joined
-	})
 }
 
 // TransferTime returns how long a put or get of any rank has been under way on the window.

@@ -20,13 +20,42 @@ type Sized[T any] struct {
 // WireSize returns s.Size.
 func (s Sized[T]) WireSize() sim.Bytes { return s.Size }
 
-func sizeOf(value any) sim.Bytes {
-	var size sim.Bytes
-	if sizer, ok := value.(Sizer); ok {
-		size = sizer.WireSize()
-	} else if value != nil {
-		size = measure(reflect.ValueOf(value))
+func sizeOf[T any](value T) sim.Bytes {
+	if !isOwnSizer[T]() {
+		switch kind := reflect.TypeFor[T]().Kind(); {
+		case kind == reflect.Int || kind == reflect.Uint:
+			return 8
+		case kind >= reflect.Bool && kind <= reflect.Complex128:
+			return sim.Bytes(unsafe.Sizeof(value))
+		}
 	}
+	return sizeOfBoxed(value)
+}
+
+// sizeAt is sizeOf for a value on the heap, which it need not copy there to ask it.
+func sizeAt[T any](value *T) sim.Bytes {
+	if sizer, ok := any(value).(Sizer); ok && isOwnSizer[T]() {
+		return checkedSize(sizer.WireSize())
+	}
+	return sizeOf(*value)
+}
+
+func isOwnSizer[T any]() bool {
+	var zero T
+	_, ok := any(zero).(Sizer)
+	return ok
+}
+
+func sizeOfBoxed(value any) sim.Bytes {
+	if sizer, ok := value.(Sizer); ok {
+		return checkedSize(sizer.WireSize())
+	} else if value == nil {
+		return 0
+	}
+	return checkedSize(measure(reflect.ValueOf(value)))
+}
+
+func checkedSize(size sim.Bytes) sim.Bytes {
 	if size < 0 {
 		panic(fmt.Sprintf("mpi: a value cannot have a wire size of %d bytes", size))
 	}

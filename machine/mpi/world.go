@@ -23,6 +23,7 @@ type World struct {
 	guestName string // empty for the scenario's own job
 
 	ranks         []rank
+	handles       []handle            // on the world, by rank
 	interfaces    []machine.Interface // by rank; nil if a node has one
 	vias          map[*message]Via    // of those that name any and have not left, since a message has no room
 	copyingUntil  []sim.Time          // by rank; nil until a copy takes time
@@ -42,13 +43,14 @@ type World struct {
 	spareRequests pool.Pool[request]
 	sparePuts     pool.Pool[access]
 	mailboxes     pool.Pool[mailbox]
+	spareEntrants map[int][][]entrant // by the size of a communicator
 }
 
 // NewWorld prepares a job. Most users get one from a platform.
 func NewWorld(config Config, network *machine.Network, job *machine.Job, files *storage.System, seed int64) *World {
 	return &World{
 		config: config, engine: network.Engine(), network: network, job: job, storage: files, seed: seed,
-		algorithms: map[Collective]Algorithm{},
+		algorithms: map[Collective]Algorithm{}, spareEntrants: map[int][][]entrant{},
 	}
 }
 
@@ -61,7 +63,12 @@ func (w *World) SetGuest(name string) { w.guestName = name }
 func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 	if err := w.Start(body); err != nil {
 		return err
-	} else if err := w.engine.Run(ctx); err != nil {
+	}
+	return w.runToEnd(ctx)
+}
+
+func (w *World) runToEnd(ctx context.Context) error {
+	if err := w.engine.Run(ctx); err != nil {
 		return err
 	}
 	return w.Finish()
@@ -69,28 +76,33 @@ func (w *World) Run(ctx context.Context, body func(c *Comm)) error {
 
 // Start starts body on every rank at the engine's present time, and leaves it to the caller to run the
 // engine. Several worlds on one network may be started, also at different times.
-func (w *World) Start(body func(c *Comm)) error {
+func (w *World) Start(body func(c *Comm)) error { return w.start(body, false) }
+
+func (w *World) start(body func(c *Comm), stackless bool) error {
 	if w.ranks != nil {
 		return errors.New("this world has run already; start another")
 	}
 	w.ranks = make([]rank, w.job.Ranks())
 	w.ready.world, w.interfaces = w, w.job.Interfaces(w.network.Spec())
 	everyone := w.newCommunicator(len(w.ranks), nil)
-	members, comms := make([]member, len(w.ranks)), make([]Comm, len(w.ranks))
+	w.handles = make([]handle, len(w.ranks))
 	run := func(p *sim.Process) {
 		if w.guestName != "" {
 			p.Thread().Guest()
 		}
-		body(&comms[p.ID()])
-		w.elapsed = max(w.elapsed, p.Now())
+		if body(&w.handles[p.ID()].Comm); !p.Waits() {
+			w.elapsed = max(w.elapsed, p.Now())
+		}
 	}
 	kind := strings.TrimSpace(w.guestName + " rank")
 	for id := range w.ranks {
 		r := &w.ranks[id]
 		*r = rank{world: w, id: int32(id), node: int32(w.job.NodeOf(id))}
-		members[id] = member{self: r, group: everyone, index: id}
-		comms[id].member = &members[id]
-		w.engine.SpawnIn(&r.process, kind, id, run)
+		if w.handles[id].open(r, everyone, id); stackless {
+			w.engine.SpawnStackless(&r.process, kind, id, run)
+		} else {
+			w.engine.SpawnIn(&r.process, kind, id, run)
+		}
 	}
 	return nil
 }
