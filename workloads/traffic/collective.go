@@ -8,7 +8,9 @@ import (
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/cost"
 	"hpcsim/workloads/internal/operation"
+	"hpcsim/workloads/internal/script"
 )
 
 // Collective returns the workload that times one MPI collective.
@@ -48,26 +50,51 @@ func (w *collective) Messages(p *platform.Platform) (all, dense float64) {
 	return all * float64(w.iterations), dense * float64(w.iterations)
 }
 
+func (w *collective) Memory(p *platform.Platform) sim.Bytes {
+	if w.NeedsStack() {
+		return w.Operation.Memory(p)
+	}
+	return w.Operation.Memory(p) - cost.Stack*sim.Bytes(p.Job.Ranks())
+}
+
 func (w *collective) PacketHops(p *platform.Platform) float64 {
 	return float64(w.iterations) * w.Operation.PacketHops(p)
 }
 
+// A timedRank is the state of one rank, which has no stack.
+type timedRank struct {
+	*mpi.Comm
+	entered sim.Time
+	calls   int32
+	at      script.Place
+}
+
 func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
-	run, check := w.Trial(p.Job.Ranks())
-	world := p.NewWorld()
+	trial, check := w.Trial(p.Job.Ranks())
 	var inCalls float64 // of all ranks, which may be too much for a sim.Time
-	err := world.Run(ctx, func(c *mpi.Comm) {
-		c = c.Using(w.Algorithm)
-		for iteration := range w.iterations {
-			if iteration > 0 {
-				c.Align()
+	timing := script.While(func(r *timedRank) bool { return int(r.calls) < w.iterations }, script.Do(
+		func(r *timedRank) {
+			if r.calls > 0 {
+				r.Align()
 			}
-			entered := c.Now()
-			if !run(c) {
-				c.Abort(w.WrongAnswer())
+		},
+		func(r *timedRank) {
+			r.entered = r.Now()
+			trial.Call(r.Using(w.Algorithm))
+		},
+		func(r *timedRank) {
+			if !trial.WasRight(r.Comm) {
+				r.Abort(w.WrongAnswer())
 			}
-			inCalls += float64(c.Now() - entered)
-		}
+			inCalls += float64(r.Now() - r.entered)
+			r.calls++
+		},
+	))
+	world, ranks := p.NewWorld(), make([]timedRank, p.Job.Ranks())
+	err := world.RunSteps(ctx, func(c *mpi.Comm) bool {
+		r := &ranks[c.Rank()]
+		r.Comm = c
+		return timing.Step(r, &r.at)
 	})
 	if err == nil && w.Op == mpi.OpBarrier {
 		check, err = "in a second run, no rank left before a late one had entered", w.checkBarrier(ctx, p)
@@ -90,12 +117,19 @@ func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.
 // checkBarrier is a run of its own, because the timed ranks all enter at once and so prove nothing.
 func (w *collective) checkBarrier(ctx context.Context, p *platform.Platform) error {
 	const late = 3600 * sim.Second
-	return p.NewWorld().Run(ctx, func(c *mpi.Comm) {
-		if c.Rank() == c.Size()-1 {
-			c.Process().Sleep(late)
-		}
-		if c.Using(w.Algorithm).Barrier(); c.Now() < late {
-			c.Abort(workloads.WrongAnswer("it left the barrier before the last rank had entered"))
-		}
-	})
+	checking := script.Do(
+		func(c *mpi.Comm) {
+			if c.Rank() == c.Size()-1 {
+				c.WithStack(func() { c.Process().Sleep(late) })
+			}
+		},
+		func(c *mpi.Comm) { c.Using(w.Algorithm).Barrier() },
+		func(c *mpi.Comm) {
+			if c.Now() < late {
+				c.Abort(workloads.WrongAnswer("it left the barrier before the last rank had entered"))
+			}
+		},
+	)
+	places := make([]script.Place, p.Job.Ranks())
+	return p.NewWorld().RunSteps(ctx, func(c *mpi.Comm) bool { return checking.Step(c, &places[c.Rank()]) })
 }

@@ -8,6 +8,9 @@ import (
 	"hpcsim/sim"
 )
 
+// Stack is what a rank saves by having no coroutine, not even one with the smallest stack. It was measured on amd64.
+const Stack = 2750
+
 // Transfers are some that are under way at once.
 type Transfers struct {
 	Count float64

@@ -106,18 +106,23 @@ func (o Operation) Messages(p *platform.Platform) (all, dense float64) {
 	return cost.MessagesOf(p, p.MPI.Forecaster(p.Job)(o.Op, o.Algorithm, o.Size))
 }
 
+// NeedsStack reports whether the call of a [Trial] borrows one.
+func (o Operation) NeedsStack() bool {
+	return o.Op != mpi.OpBarrier && o.Op != mpi.OpBcast && o.Op != mpi.OpReduce && o.Op != mpi.OpAllreduce
+}
+
 // PacketHops estimates those of one call.
 func (o Operation) PacketHops(p *platform.Platform) float64 {
 	return cost.CollectivesOn(p).PacketHops(o.Op, o.Algorithm, o.Size)
 }
 
-// Trial returns a function that makes one call on a rank and reports whether its answer was right, and says how that is checked.
-func (o Operation) Trial(ranks int) (run func(*mpi.Comm) bool, check string) {
+// Trial returns one call of the operation, and says how its answer is checked.
+func (o Operation) Trial(ranks int) (trial Trial, check string) {
 	return o.trial(ranks, o.RealBytes, func(c *mpi.Comm) mpi.Algorithm { return c.World().Algorithm(o.Op) })
 }
 
 // trial moves real data if that is at most realBytes, and says how it checks. It asks ranAs, after a call, which algorithm ran.
-func (o Operation) trial(ranks int, realBytes sim.Bytes, ranAs func(*mpi.Comm) mpi.Algorithm) (run trial, check string) {
+func (o Operation) trial(ranks int, realBytes sim.Bytes, ranAs func(*mpi.Comm) mpi.Algorithm) (trial Trial, check string) {
 	values := float64(ranks)
 	if o.Op == mpi.OpAllgather || o.Op == mpi.OpAlltoall || o.Op == mpi.OpReduceScatter {
 		values *= float64(ranks)
@@ -133,11 +138,11 @@ func (o Operation) trial(ranks int, realBytes sim.Bytes, ranAs func(*mpi.Comm) m
 	if o.Op != mpi.OpAlltoall {
 		return sizedSamples(size).trial(o.Op, ranks), "sizes only: a token from each rank gives the serial answer"
 	}
-	return func(c *mpi.Comm) bool {
+	return withStack(ranks, func(c *mpi.Comm) bool {
 		received, due := mpi.AlltoallSized(c, size), size*sim.Bytes(c.Size()-1)
 		// Bruck's algorithm also brings a rank the blocks that it passes on.
 		return received == due || received > due && ranAs(c) == mpi.Bruck
-	}, "sizes only: every rank received the bytes due to it"
+	}), "sizes only: every rank received the bytes due to it"
 }
 
 // WrongAnswer is the error for a call that failed its check.
@@ -148,7 +153,7 @@ func (o Operation) WrongAnswer() error {
 // Calls are the repeats of an Operation on one world, between which the ranks may do other things.
 type Calls struct {
 	operation Operation
-	run       trial
+	trial     Trial
 	ranAs     mpi.Algorithm
 	// No rank is more than one barrier ahead of another, so two records take turns.
 	barriers [2]struct {
@@ -160,7 +165,7 @@ type Calls struct {
 // Repeat prepares count calls on a world of some ranks.
 func (o Operation) Repeat(ranks, count int) *Calls {
 	calls := &Calls{operation: o}
-	calls.run, _ = o.trial(ranks, o.RealBytes/sim.Bytes(max(count, 1)), calls.noteAlgorithm)
+	calls.trial, _ = o.trial(ranks, o.RealBytes/sim.Bytes(max(count, 1)), calls.noteAlgorithm)
 	return calls
 }
 
@@ -181,7 +186,8 @@ func (s *Calls) Algorithm() mpi.Algorithm { return s.ranAs }
 func (s *Calls) Run(c *mpi.Comm, call int) {
 	record := &s.barriers[call%2]
 	record.entered, record.latest = record.entered+1, max(record.latest, c.Now())
-	right := s.run(c.Using(s.operation.Algorithm))
+	s.trial.Call(c.Using(s.operation.Algorithm))
+	right := s.trial.WasRight(c)
 	if s.operation.Op == mpi.OpBarrier {
 		right = record.entered == (call/2+1)*c.Size() && c.Now() >= record.latest
 	}

@@ -10,8 +10,22 @@ import (
 	"hpcsim/sim"
 )
 
-// A trial runs a collective once on one rank, and reports whether that rank got the right answer.
-type trial func(c *mpi.Comm) bool
+// A Trial runs a collective once on a rank, and finds whether that rank got the right answer.
+type Trial struct {
+	// Call may end a step of a rank without a stack.
+	Call func(c *mpi.Comm)
+	// WasRight is asked once the call is over.
+	WasRight func(c *mpi.Comm) bool
+}
+
+// withStack makes a Trial of a function that blocks.
+func withStack(ranks int, run func(c *mpi.Comm) (right bool)) Trial {
+	right := make([]bool, ranks)
+	return Trial{
+		func(c *mpi.Comm) { c.WithStack(func() { right[c.Rank()] = run(c) }) },
+		func(c *mpi.Comm) bool { return right[c.Rank()] },
+	}
+}
 
 // samples makes the values that ranks contribute, and knows the serial answer.
 type samples[T any] struct {
@@ -58,7 +72,7 @@ func sizedSamples(size sim.Bytes) samples[token] {
 	}
 }
 
-func (s samples[T]) trial(op mpi.Collective, ranks int) trial {
+func (s samples[T]) trial(op mpi.Collective, ranks int) Trial {
 	const root = 0
 	inputs, sums := make([]T, ranks), make([]T, ranks)
 	for rank := range inputs {
@@ -69,14 +83,34 @@ func (s samples[T]) trial(op mpi.Collective, ranks int) trial {
 		}
 	}
 	total := sums[ranks-1]
-	return map[mpi.Collective]trial{
-		mpi.OpBarrier: func(c *mpi.Comm) bool { c.Barrier(); return true }, // checked apart
-		mpi.OpBcast:   func(c *mpi.Comm) bool { return s.equal(mpi.Bcast(c, root, inputs[c.Rank()]), inputs[root]) },
-		mpi.OpReduce: func(c *mpi.Comm) bool {
-			return s.equal(mpi.Reduce(c, root, inputs[c.Rank()], s.op), total) || c.Rank() != root
-		},
-		mpi.OpAllreduce: func(c *mpi.Comm) bool { return s.equal(mpi.Allreduce(c, inputs[c.Rank()], s.op), total) },
-		mpi.OpScan:      func(c *mpi.Comm) bool { return s.equal(mpi.Scan(c, inputs[c.Rank()], s.op), sums[c.Rank()]) },
+	results := make([]T, ranks)
+	// got also forgets the result, so that it cannot pass for that of a later call.
+	got := func(c *mpi.Comm, due T) bool {
+		var result T
+		result, results[c.Rank()] = results[c.Rank()], result
+		return s.equal(result, due)
+	}
+	switch op {
+	case mpi.OpBarrier:
+		return Trial{(*mpi.Comm).Barrier, func(*mpi.Comm) bool { return true }} // checked apart
+	case mpi.OpBcast:
+		return Trial{
+			func(c *mpi.Comm) { results[c.Rank()] = inputs[c.Rank()]; mpi.BcastInto(c, root, &results[c.Rank()]) },
+			func(c *mpi.Comm) bool { return got(c, inputs[root]) },
+		}
+	case mpi.OpReduce:
+		return Trial{
+			func(c *mpi.Comm) { mpi.ReduceInto(c, root, inputs[c.Rank()], s.op, &results[c.Rank()]) },
+			func(c *mpi.Comm) bool { return got(c, total) || c.Rank() != root },
+		}
+	case mpi.OpAllreduce:
+		return Trial{
+			func(c *mpi.Comm) { mpi.AllreduceInto(c, inputs[c.Rank()], s.op, &results[c.Rank()]) },
+			func(c *mpi.Comm) bool { return got(c, total) },
+		}
+	}
+	return withStack(ranks, map[mpi.Collective]func(*mpi.Comm) bool{
+		mpi.OpScan: func(c *mpi.Comm) bool { return s.equal(mpi.Scan(c, inputs[c.Rank()], s.op), sums[c.Rank()]) },
 		mpi.OpGather: func(c *mpi.Comm) bool {
 			return slices.EqualFunc(mpi.Gather(c, root, inputs[c.Rank()]), inputs, s.equal) || c.Rank() != root
 		},
@@ -90,7 +124,7 @@ func (s samples[T]) trial(op mpi.Collective, ranks int) trial {
 			return s.equal(mpi.ReduceScatter(c, inputs[c.Rank()], s.op), s.part(total, c.Rank(), ranks))
 		},
 		mpi.OpAlltoall: s.alltoall,
-	}[op]
+	}[op])
 }
 
 func (s samples[T]) alltoall(c *mpi.Comm) bool {
