@@ -2,12 +2,25 @@ package aggregation
 
 import (
 	"hpcsim/machine"
+	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 )
 
-// bridgeRing is ROMIO's placement on the Blue Gene/Q under GPFSMPIO_BRIDGERINGAGG, as an election. ROMIO gives
-// every bridge as many aggregators, taken from the nodes that it serves in rings from one hop outwards. Here the
-// winner is in the nearest ring of a bridge that has the fewest so far.
+// A ringPlace is where a node comes in ROMIO's order under GPFSMPIO_BRIDGERINGAGG. The bridges take turns,
+// and each takes the nodes that it serves in rings from one hop outwards.
+type ringPlace struct {
+	turn int // the aggregators that its bridge has before it
+	ring int // hops from that bridge
+}
+
+func placeInRings(w *mpi.World, node, bridge, turn int) ringPlace {
+	return ringPlace{turn, w.Network().Topology().Hops(node, bridge)}
+}
+
+// order is lower for the node that is taken earlier.
+func (p ringPlace) order() float64 { return float64(p.turn)*machine.MaxNodes + float64(p.ring) }
+
+// bridgeRing is that order as an election: the winner is in the nearest ring of a bridge that has the fewest aggregators so far.
 type bridgeRing struct{}
 
 func (bridgeRing) Name() string { return "bridge-ring" }
@@ -24,12 +37,12 @@ func (bridgeRing) Elect(e *Election) int {
 		return e.Lowest(0)
 	}
 	counts := Carried(e, func() bridgeCounts { return bridgeCounts{} })
-	turn, ring := counts[bridge], e.Topology().Hops(e.Node(), bridge)
-	if ring == 0 { // ROMIO never takes the bridge itself, so it comes after every turn
+	place := placeInRings(e.Comm.World(), e.Node(), bridge, counts[bridge])
+	if place.ring == 0 { // ROMIO never takes the bridge itself, so it comes after every turn
 		_, partitions := e.Partition()
-		turn += partitions
+		place.turn += partitions
 	}
-	winner := e.Lowest(float64(turn)*machine.MaxNodes + float64(ring))
+	winner := e.Lowest(place.order())
 	if winner == e.Comm.Rank() {
 		counts[bridge]++
 	}

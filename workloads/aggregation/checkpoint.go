@@ -40,7 +40,7 @@ func (k *Checkpoint) Memory(p *platform.Platform, count int) sim.Bytes {
 	const perRank, perFile, perAggregator, most = 16, 2000, 300, 1e17
 	w, ranks := k.workload, p.Job.Ranks()
 	kept := perRank*ranks + perFile*len(w.layout.files) + perAggregator*min(ranks, len(w.layout.files)*w.options.Aggregators)
-	return w.Memory(p) + sim.Bytes(min(float64(kept)*float64(count), most))
+	return w.memoryWithStacks(p) + sim.Bytes(min(float64(kept)*float64(count), most))
 }
 
 // PacketHops estimates the packet model's work for one checkpoint.

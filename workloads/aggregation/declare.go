@@ -9,6 +9,7 @@ import (
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
+	"hpcsim/workloads/internal/script"
 )
 
 // A membership is what a rank knows of a partition in which it has data.
@@ -41,20 +42,49 @@ func Declare(c *mpi.Comm, name string, direction storage.Direction, chunks []Chu
 
 // declare has the aggregators open the file, unless the caller gives a handle of its own.
 func declare(c *mpi.Comm, name string, direction storage.Direction, chunks []Chunk, options Options, own *mpi.File) *File {
-	f := &File{comm: c.Dup(), handle: own, direction: direction, chunks: slices.Clone(chunks)}
-	c.World().Storage().Open(name) // in the order of the calls, which decides the files' OSTs
-	f.adopt(options)
-	f.makePlan()
-	f.holdElections()
-	if f.aggregator != nil && own == nil {
-		f.handle = mpi.OpenFile(f.comm, name)
-	}
-	f.createWindows()
+	f := &File{comm: c, name: name, handle: own, direction: direction, options: &options, chunks: slices.Clone(chunks)}
+	declaring.Run(f)
 	return f
 }
 
+// declaring begins with the caller's own communicator and options in the File.
+var declaring = script.Of(
+	script.Do(
+		func(f *File) { f.comm = f.comm.Dup() },
+		(*File).adopt,
+		// One rank collects the extents and broadcasts the plan, which takes two messages a rank.
+		func(f *File) {
+			mpi.GathervInto(f.comm.Using(mpi.Binomial), 0, extentList(coalesce(f.chunks)), &f.gathered)
+		},
+		(*File).makePlan,
+		func(f *File) { mpi.BcastInto(f.comm.Using(f.comm.TreeAlgorithm()), 0, &f.plan) },
+		func(f *File) { f.pieces, f.memberships = f.plan.cut(f.chunks) },
+	),
+	script.Either(func(f *File) bool { return f.options.SplitElections },
+		script.Do(func(f *File) { f.comm.WithStack(f.holdSplitElections) }),
+		script.While(func(f *File) bool { return f.elections < len(f.memberships) },
+			script.Do(func(f *File) { f.openElection(f.comm.FromGroup(f.plan.members[f.memberships[f.elections].partition])) }),
+			electing,
+		),
+	),
+	script.Do(
+		(*File).awaitRequests,
+		func(f *File) {
+			if f.aggregator != nil && f.handle == nil {
+				f.handle = mpi.OpenFile(f.comm, f.name)
+			}
+		},
+		func(f *File) { f.windows[0] = mpi.NewWindow(f.comm, f.windowSize()) },
+		func(f *File) { f.windows[1] = mpi.NewWindow(f.comm, f.windowSize()) },
+		(*File).placeBuffers,
+		func(f *File) { mpi.FenceInTurn(len(f.windows), f.windows[:]...) },
+	),
+)
+
 // adopt checks the caller's arguments, and shares one copy of the options among the ranks.
-func (f *File) adopt(options Options) {
+func (f *File) adopt() {
+	f.comm.World().Storage().Open(f.name) // in the order of the calls, which decides the files' OSTs
+	options := f.options
 	mine := options.withDefaults()
 	if err := mine.validate(); err != nil {
 		f.comm.Abort(err)
@@ -75,17 +105,16 @@ func (f *File) adopt(options Options) {
 	}
 }
 
-// makePlan collects the extents on one rank and broadcasts the plan, which takes two messages a rank.
 func (f *File) makePlan() {
-	extents := mpi.Gatherv(f.comm.Using(mpi.Binomial), 0, coalesce(f.chunks))
-	if f.comm.Rank() == 0 {
-		var err error
-		if f.plan, err = newPlan(extents, *f.options); err != nil {
-			f.comm.Abort(err)
-		}
+	if f.comm.Rank() != 0 {
+		return
 	}
-	f.plan = mpi.Bcast(f.comm.Using(f.comm.TreeAlgorithm()), 0, f.plan)
-	f.pieces, f.memberships = f.plan.cut(f.chunks)
+	var err error
+	if f.plan, err = newPlan(f.gathered, *f.options); err != nil {
+		f.comm.Abort(err)
+	}
+	f.gathered = nil
+	f.plan.tiers, f.plan.tierError = usableTiers(f.comm.World().Network().Spec().Tiers, f.options.Tier, buffersEach*f.plan.bufferSize)
 }
 
 func (f *File) membershipIn(partition int) (*membership, bool) {
@@ -96,93 +125,12 @@ func (f *File) membershipIn(partition int) (*membership, bool) {
 	return &f.memberships[i], true
 }
 
-func (f *File) holdElections() {
-	if !f.options.SplitElections {
-		for i := range f.memberships {
-			f.elect(&f.memberships[i], f.comm.FromGroup(f.plan.members[f.memberships[i].partition]))
-		}
-	} else {
-		for partition := range f.plan.partitions {
-			if m, isMember := f.membershipIn(partition); isMember {
-				f.elect(m, f.comm.Split(0, 0))
-			} else {
-				f.comm.Split(mpi.Undefined, 0)
-			}
-		}
-	}
-	f.awaitRequests()
-}
+func (f *File) windowSize() sim.Bytes { return sim.Bytes(len(f.duties())) * f.plan.bufferSize }
 
-func (f *File) elect(m *membership, members *mpi.Comm) {
-	e := f.openElection(m, members)
-	winner := f.options.Strategy.Elect(e)
-	if name := f.options.Strategy.Name; winner < 0 || winner >= members.Size() {
-		members.Abort(fmt.Errorf("the strategy %q elected %d; Elect must return a rank of e.Comm, here from 0 to %d", name(), winner, members.Size()-1))
-	} else if first := mpi.Shared(members, func() int { return winner }); winner != first {
-		members.Abort(fmt.Errorf("the strategy %q elected %d on one member and %d on another; all must return the same winner, as e.Lowest does", name(), first, winner))
-	}
-	total := mpi.Reduce(members, winner, m.volume, mpi.Sum[sim.Bytes]())
-	m.aggregator = int(mpi.Bcast(members, winner, int32(f.comm.Rank())))
-	if e.picksTier {
-		mpi.Bcast(members, winner, int32(e.tier))
-	}
-	m.base = sim.Bytes(e.earlier.onRank(members.WorldRank(winner))) * f.plan.bufferSize
-	if winner == members.Rank() {
-		f.becomeAggregator(e, m, total)
-	}
-}
-
-// openElection waits for the earlier winners, which node exclusion needs.
-// The last of them sends them to this partition's first member.
-func (f *File) openElection(m *membership, members *mpi.Comm) *Election {
-	e := &Election{Comm: members, Volume: m.volume, Variant: f.options.Variant, options: f.options, plan: f.plan, file: f.comm, direction: f.direction, partition: m.partition}
-	var err error
-	if e.tiers, err = usableTiers(members.World().Network().Spec().Tiers, f.options.Tier, buffersEach*f.plan.bufferSize); err != nil {
-		members.Abort(err)
-	} else if e.tiers != nil {
-		e.tier = e.tiers[0]
-	}
-	if m.partition == 0 {
-		e.earlier.record = mpi.Shared(members, func() *record { return &record{byNode: map[int][]int{}, byRank: map[int][]int{}} })
-		return e
-	}
-	if members.Rank() == 0 {
-		e.earlier, _ = mpi.Recv[winners](f.comm, mpi.AnySource, m.partition)
-	}
-	e.earlier = mpi.Bcast(members.Using(members.TreeAlgorithm()), 0, e.earlier)
-	return e
-}
-
-func (f *File) becomeAggregator(e *Election, m *membership, total sim.Bytes) {
-	for round := range f.plan.rounds {
-		_, extents := f.plan.block(m.partition, round)
-		for _, extent := range extents {
-			total -= extent.Size
-		}
-	}
-	if total != 0 {
-		f.comm.Abort(fmt.Errorf("the volumes of partition %d differ from its blocks by %d bytes", m.partition, total))
-	}
-	duty := Duty{Partition: m.partition, SharesNode: e.Excluded(e.Node()), base: m.base}
-	if e.tiers != nil {
-		duty.Tier, duty.buffer = f.comm.World().Network().Spec().Tiers[e.tier].Name, machine.InTier(e.tier)
-	}
-	if f.aggregator == nil {
-		f.aggregator = new(aggregatorState)
-	}
-	f.aggregator.duties = append(f.aggregator.duties, duty)
-	if next := m.partition + 1; next < f.plan.partitions {
-		all := e.earlier.with(f.comm.WorldRank(f.comm.Rank()), e.Node())
-		f.aggregator.requests = append(f.aggregator.requests, mpi.Isend(f.comm, f.plan.members[next].Rank(0), next, all))
-	}
-}
-
-func (f *File) createWindows() {
-	for i := range f.windows {
-		f.windows[i] = mpi.NewWindow(f.comm, sim.Bytes(len(f.duties()))*f.plan.bufferSize)
+func (f *File) placeBuffers() {
+	for _, window := range f.windows {
 		for _, duty := range f.duties() {
-			f.windows[i].Place(duty.base, duty.buffer)
+			window.Place(duty.base, duty.buffer)
 		}
 	}
-	mpi.FenceInTurn(len(f.windows), f.windows[:]...)
 }

@@ -10,6 +10,7 @@ import (
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
+	"hpcsim/workloads/internal/script"
 )
 
 // A Strategy places an aggregator.
@@ -36,9 +37,18 @@ type Election struct {
 	direction storage.Direction
 	partition int
 	earlier   winners
-	tiers     []int // that may hold the buffers
-	tier      int   // the caller's choice, should it win
+	tiers     []int  // that may hold the buffers
+	tier      int    // the caller's choice, should it win
+	bidder    bidder // nil unless one is electing
 	picksTier bool
+
+	// The rest is what its collectives deliver.
+	rankInFile, winnersTier int32
+	ranks                   mpi.View[int32]
+	volumes                 mpi.View[sim.Bytes]
+	best                    mpi.Sized[bid]
+	winner                  int
+	volume, total           sim.Bytes // the caller's, whatever a strategy does to Volume, and on the winner that of all
 }
 
 // Node returns the caller's node.
@@ -86,12 +96,20 @@ type Member struct {
 // the same slice, which none may change. To keep the cost linear, do any work
 // on it within [mpi.Shared].
 func (e *Election) Members() []Member {
-	ranks := mpi.Allgather(e.Comm, int32(e.Comm.WorldRank(e.Comm.Rank())))
-	volumes := mpi.Allgather(e.Comm, e.Volume)
+	gatheringMembers.Run(e)
+	return e.gatheredMembers()
+}
+
+var gatheringMembers = script.Do(
+	func(e *Election) { mpi.AllgatherInto(e.Comm, int32(e.Comm.WorldRank(e.Comm.Rank())), &e.ranks) },
+	func(e *Election) { mpi.AllgatherInto(e.Comm, e.Volume, &e.volumes) },
+)
+
+func (e *Election) gatheredMembers() []Member {
 	return mpi.Shared(e.Comm, func() []Member {
-		members := make([]Member, ranks.Len())
+		members := make([]Member, e.ranks.Len())
 		for i := range members {
-			members[i] = Member{e.Comm.World().Job().NodeOf(int(ranks.At(i))), volumes.At(i)}
+			members[i] = Member{e.Comm.World().Job().NodeOf(int(e.ranks.At(i))), e.volumes.At(i)}
 		}
 		return members
 	})
@@ -143,18 +161,46 @@ var lowestBid = mpi.NewOp("minloc", true, func(a, b mpi.Sized[bid]) mpi.Sized[bi
 // Lowest elects the member with the lowest score, by an allreduce. Ties go to
 // the lowest rank, and members on excluded nodes come last.
 func (e *Election) Lowest(score float64) (winner int) {
-	if math.IsNaN(score) {
-		e.Comm.Abort(fmt.Errorf("the strategy %q gave a score that is not a number; look for 0/0", e.options.Strategy.Name()))
-	}
 	return e.lowest(score, doublePair)
 }
 
 func (e *Election) lowest(score float64, wireSize sim.Bytes) int {
+	e.placeBid(score, wireSize)
+	return e.best.Value.member
+}
+
+// placeBid may end a step.
+func (e *Election) placeBid(score float64, wireSize sim.Bytes) {
+	if math.IsNaN(score) {
+		e.Comm.Abort(fmt.Errorf("the strategy %q gave a score that is not a number; look for 0/0", e.options.Strategy.Name()))
+	}
 	mine := bid{e.handicap(e.Comm.Rank()), score, e.Comm.Rank()}
 	if mine.handicap > 0 && e.Variant == Original {
 		mine.score = math.MaxFloat64
 	}
-	return mpi.Allreduce(e.Comm, mpi.Sized[bid]{Value: mine, Size: wireSize}, lowestBid).Value.member
+	mpi.AllreduceInto(e.Comm, mpi.Sized[bid]{Value: mine, Size: wireSize}, lowestBid, &e.best)
+}
+
+// A bidder is a Strategy that needs only a score from each member, and so no stack.
+type bidder interface {
+	needsMembers() bool
+	// score must not block. It may call gatheredMembers if it needs them.
+	score(e *Election) (score float64, wireSize sim.Bytes)
+}
+
+var bidding = script.Of(
+	script.If(func(e *Election) bool { return e.bidder.needsMembers() }, gatheringMembers),
+	script.Do(
+		func(e *Election) { e.placeBid(e.bidder.score(e)) },
+		func(e *Election) { e.winner = e.best.Value.member },
+	),
+)
+
+// byBids is the Elect of a bidder, for a strategy that wraps it.
+func (e *Election) byBids(b bidder) (winner int) {
+	e.bidder = b
+	bidding.Run(e)
+	return e.winner
 }
 
 // winners is the outcome of a file's first count elections. It travels from each

@@ -49,8 +49,11 @@ func inElection(t *testing.T, scenario string, options Options, megabytes []sim.
 	require.NoError(t, err)
 	options = options.withDefaults()
 	require.NoError(t, p.NewWorld().Run(t.Context(), func(c *mpi.Comm) {
-		f := &File{comm: c, options: &options, plan: &plan{}}
-		e := f.openElection(&membership{volume: megabytes[c.Rank()] * sim.MB}, c)
+		f := &File{comm: c, options: &options, plan: &plan{}, memberships: []membership{{volume: megabytes[c.Rank()] * sim.MB}}}
+		f.plan.tiers, _ = usableTiers(p.Spec.Tiers, options.Tier, 0)
+		f.openElection(c)
+		hearingOfWinners.Run(f)
+		e := f.election
 		if members := e.Members(); c.Rank() == 0 {
 			inspect(e, members)
 		}

@@ -74,12 +74,12 @@ func (e *overlapError) Error() string {
 }
 
 // cover joins the chunks of all ranks. None may start before start, or overlap another.
-func cover(chunks [][]Chunk, start sim.Bytes) (coverage, error) {
+func cover[L ~[]Chunk](chunks []L, start sim.Bytes) (coverage, error) {
 	type owned struct {
 		Chunk
 		rank, place int
 	}
-	var all []owned
+	all := make([]owned, 0, len(chunks))
 	for rank, list := range chunks {
 		for place, chunk := range list {
 			if chunk.Size > 0 {

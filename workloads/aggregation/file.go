@@ -8,17 +8,16 @@ import (
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
+	"hpcsim/workloads/internal/script"
 )
 
 // A File is one rank's handle on an aggregated file. Its calls fence with the
 // other ranks', so no other collective may come between Declare and Close.
 type File struct {
-	comm      *mpi.Comm
-	handle    *mpi.File // nil unless the rank has opened the file
-	direction storage.Direction
-	options   *Options
-	plan      *plan
-	windows   [buffersEach]*mpi.Window
+	comm    *mpi.Comm
+	options *Options
+	plan    *plan
+	windows [buffersEach]*mpi.Window
 
 	chunks      []Chunk
 	pieces      []piece
@@ -26,12 +25,23 @@ type File struct {
 	calls       int // of Write or Read so far
 	round       int // the one that is open
 
+	data       storage.Data           // of the Write under way
+	left       sim.Bytes              // of that, and not put yet
 	held       map[int32]storage.Data // the chunks that have been written, and have pieces in later rounds
-	fetched    [][]fetch              // by chunk, when reading
 	aggregator *aggregatorState       // nil unless the rank is an aggregator
 
-	fenceWait sim.Time
+	enteredFence, fenceWait sim.Time
+
+	direction storage.Direction
+	handle    *mpi.File // nil unless the rank has opened the file
+	fetched   [][]fetch // by chunk, when reading
 	closed    bool
+
+	// The rest is needed only while the file is declared.
+	name      string
+	gathered  []extentList
+	election  *Election
+	elections int // that the rank has been through
 }
 
 // An aggregatorState is what only an aggregator has.
@@ -74,30 +84,48 @@ func (f *File) nextChunk(direction storage.Direction) int {
 
 // Write hands over the next declared chunk. It is on storage after Close.
 func (f *File) Write(data storage.Data) {
+	f.beginWrite(data)
+	writing.Run(f)
+}
+
+func (f *File) beginWrite(data storage.Data) {
 	chunk := f.nextChunk(storage.Writing)
-	if declared := f.chunks[chunk].Size; data.Size() != declared {
-		f.comm.Abort(fmt.Errorf("chunk %d was declared with %d bytes and written with %d", chunk, declared, data.Size()))
+	if f.data, f.left = data, data.Size(); f.left != f.chunks[chunk].Size {
+		f.comm.Abort(fmt.Errorf("chunk %d was declared with %d bytes and written with %d", chunk, f.chunks[chunk].Size, f.left))
 	}
-	left := data.Size()
-	// Rounds only move forward, so a piece of a later round waits here for the chunks of earlier ones.
-	for ; len(f.pieces) > 0 && int(f.pieces[0].chunk) <= chunk; f.pieces = f.pieces[1:] {
-		f.advanceTo(int(f.pieces[0].round))
-		p, source := f.plan.place(f.chunks, f.pieces[0]), data
-		if int(p.chunk) == chunk {
-			left -= p.length
-		} else {
-			source = f.held[p.chunk]
-		}
-		m, _ := f.membershipIn(p.partition)
-		f.window(f.round).Put(m.aggregator, m.base+p.inBuffer, source.Slice(p.inChunk, p.inChunk+p.length))
+}
+
+// writing follows beginWrite. Rounds only move forward, so a piece of a later round waits for the chunks of earlier ones.
+var writing = script.Of(
+	script.While(func(f *File) bool { return len(f.pieces) > 0 && int(f.pieces[0].chunk) < f.calls },
+		advancingTo(func(f *File) int { return int(f.pieces[0].round) }),
+		script.Do((*File).putPiece),
+	),
+	script.Do((*File).holdRest),
+	fencingOn,
+)
+
+func (f *File) putPiece() {
+	p, source := f.plan.place(f.chunks, f.pieces[0]), f.data
+	if f.pieces = f.pieces[1:]; int(p.chunk) == f.calls-1 {
+		f.left -= p.length
+	} else {
+		source = f.held[p.chunk]
 	}
-	if left > 0 {
+	m, _ := f.membershipIn(p.partition)
+	f.window(f.round).Put(m.aggregator, m.base+p.inBuffer, source.Slice(p.inChunk, p.inChunk+p.length))
+}
+
+func (f *File) holdRest() {
+	if f.calls == len(f.chunks) {
+		f.held = nil
+	} else if f.left > 0 {
 		if f.held == nil {
 			f.held = map[int32]storage.Data{}
 		}
-		f.held[int32(chunk)] = data
+		f.held[int32(f.calls-1)] = f.data
 	}
-	f.runRoundsAfterLastCall()
+	f.data = storage.Data{}
 }
 
 // A fetch is a get for part of a chunk.
@@ -127,32 +155,47 @@ func (f *File) Read() storage.Data {
 		parts[i] = part.Data()
 	}
 	f.fetched[chunk] = nil
-	f.runRoundsAfterLastCall()
+	fencingOn.Run(f)
 	return storage.Join(parts...)
 }
 
-// runRoundsAfterLastCall keeps a rank that has no more data fencing with the others.
-func (f *File) runRoundsAfterLastCall() {
-	if f.calls == len(f.chunks) {
-		f.held = nil
-		f.advanceTo(f.plan.rounds)
-	}
-}
+// fencingOn keeps a rank that has no more data fencing with the others.
+var fencingOn = script.If(func(f *File) bool { return f.calls == len(f.chunks) }, advancingTo(func(f *File) int { return f.plan.rounds }))
 
 // Close waits until all data is stored. Every rank must call it.
 func (f *File) Close() Report {
+	closing.Run(f)
+	return f.report()
+}
+
+var closing = script.Of(
+	script.Do((*File).markClosed),
+	fencingOn,
+	script.Do(
+		func(f *File) {
+			if f.aggregator != nil {
+				f.comm.WithStack(f.awaitWrites)
+			}
+		},
+		func(f *File) {
+			if f.handle != nil {
+				f.handle.Close()
+			}
+		},
+		func(f *File) { f.comm.Using(f.comm.TreeAlgorithm()).Barrier() },
+	),
+)
+
+func (f *File) markClosed() {
 	if f.closed {
 		f.comm.Abort(fmt.Errorf("a file is closed twice"))
 	} else if f.calls < len(f.chunks) {
 		f.comm.Abort(fmt.Errorf("a file is closed after %d of the %d chunks declared", f.calls, len(f.chunks)))
 	}
 	f.closed = true
-	f.runRoundsAfterLastCall()
-	f.awaitWrites()
-	if f.handle != nil {
-		f.handle.Close()
-	}
-	f.comm.Using(f.comm.TreeAlgorithm()).Barrier()
+}
+
+func (f *File) report() Report {
 	report := Report{Duties: f.duties(), Rounds: f.plan.rounds, FenceWait: f.fenceWait}
 	if f.aggregator != nil {
 		report.StorageWait = f.aggregator.storageWait

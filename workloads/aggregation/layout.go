@@ -15,21 +15,21 @@ type layout struct {
 	files  []fileLayout
 	fileOf []int32 // by world rank
 	total  sim.Bytes
-	// chunks returns what a world rank accesses, in the order of its calls.
-	chunks func(rank int) []Chunk
-	// calls returns how many of those chunks each of its calls holds, which may be none.
-	// If it is nil, or returns nil, each chunk is a call.
-	calls func(rank int) []int
+	// accesses returns the chunks of a world rank in the order of its calls, and how many of them each call
+	// holds, which may be none. If those counts are nil, each chunk is a call.
+	accesses func(rank int) (chunks []Chunk, counts []int)
 	// notes say how the layout differs from the user's file.
 	notes []string
 }
 
-// callsOf cuts a rank's chunks into its calls.
-func (l *layout) callsOf(rank int, chunks []Chunk) iter.Seq[[]Chunk] {
-	var counts []int
-	if l.calls != nil {
-		counts = l.calls(rank)
-	}
+func (l *layout) chunks(rank int) []Chunk {
+	chunks, _ := l.accesses(rank)
+	return chunks
+}
+
+// callsOf returns the chunks of each of a rank's calls.
+func (l *layout) callsOf(rank int) iter.Seq[[]Chunk] {
+	chunks, counts := l.accesses(rank)
 	if counts == nil {
 		return slices.Chunk(chunks, 1)
 	}
@@ -101,7 +101,7 @@ func (p pattern) generate(l *layout, seed int64) {
 		l.total += inFile * unit
 	}
 	rankMajor := p.name == "hacc" && p.layout == "aos"
-	l.chunks = func(rank int) []Chunk {
+	l.accesses = func(rank int) ([]Chunk, []int) {
 		chunks, inFile := make([]Chunk, len(variables)), l.files[l.fileOf[rank]].size/unit
 		var earlier sim.Bytes // bytes a unit in the variables so far
 		for v, size := range variables {
@@ -111,7 +111,7 @@ func (p pattern) generate(l *layout, seed int64) {
 			}
 			chunks[v], earlier = Chunk{p.offset + offset, amounts[rank] * size}, earlier+size
 		}
-		return chunks
+		return chunks, nil
 	}
 	if p.transferSize > 0 {
 		l.cutIntoTransfers(p.transferSize, func(rank int) sim.Bytes { return amounts[rank] * unit })

@@ -21,42 +21,34 @@ type access struct {
 	close func() Report
 }
 
-func (r *run) open(world *mpi.Comm, file int, chunks []Chunk) access {
-	name := r.content.fileName(file)
+// open is for the methods whose ranks have a stack.
+func (r *run) open(world *mpi.Comm, file int) access {
 	if r.method == independent {
-		return r.openIndependent(world, name)
+		return r.openIndependent(world, r.names[file])
 	}
-	var own *mpi.File
-	if !r.deferredOpen {
-		own = mpi.OpenFile(world, name)
-	}
-	c := world
-	if len(r.groups) > 1 {
-		c = world.FromGroup(r.groups[file])
-	}
-	if r.method == mpiIO {
-		return r.openMPIIO(c, file, own)
-	}
-	f := declare(c, name, r.direction, chunks, r.options, own)
-	return access{r.chunkByChunk(world, func(_ Chunk, data storage.Data) { f.Write(data) }, func(Chunk) storage.Data { return f.Read() }), f.Close}
+	own := r.openOnEveryRank(world, file)
+	return r.openMPIIO(r.ranksOf(world, file), file, own)
 }
 
-// chunkByChunk makes the calls of a method that takes one chunk at a time.
-func (r *run) chunkByChunk(c *mpi.Comm, write func(Chunk, storage.Data), read func(Chunk) storage.Data) func([]Chunk) {
-	return func(chunks []Chunk) {
-		for _, chunk := range chunks {
-			if r.direction == storage.Writing {
-				write(chunk, r.content.of(c.Rank(), chunk))
-			} else {
-				r.content.checkRead(c, c.Rank(), chunk, read(chunk))
-			}
-		}
+// openOnEveryRank returns nil if only the aggregators open a file.
+func (r *run) openOnEveryRank(world *mpi.Comm, file int) *mpi.File {
+	if r.deferredOpen {
+		return nil
 	}
+	return mpi.OpenFile(world, r.names[file])
+}
+
+// ranksOf returns the communicator of a file.
+func (r *run) ranksOf(world *mpi.Comm, file int) *mpi.Comm {
+	if len(r.groups) == 1 {
+		return world
+	}
+	return world.FromGroup(r.groups[file])
 }
 
 // openMPIIO pads a rank's calls with empty ones, since all ranks must make as many.
 func (r *run) openMPIIO(c *mpi.Comm, file int, own *mpi.File) access {
-	f, me, left := openCollective(c, r.content.fileName(file), r.driver, own), c.WorldRank(c.Rank()), r.layout.files[file].calls
+	f, me, left := openCollective(c, r.names[file], r.driver, own), c.WorldRank(c.Rank()), r.layout.files[file].calls
 	r.logs[file].collective = f.shared
 	call := func(chunks []Chunk) {
 		var data storage.Space
@@ -83,7 +75,14 @@ func (r *run) openMPIIO(c *mpi.Comm, file int, own *mpi.File) access {
 
 func (r *run) openIndependent(c *mpi.Comm, name string) access {
 	f := mpi.OpenFile(c, name)
-	write := func(chunk Chunk, data storage.Data) { f.WriteAt(chunk.Offset, data) }
-	read := func(chunk Chunk) storage.Data { return f.ReadAt(chunk.Offset, chunk.Size) }
-	return access{r.chunkByChunk(c, write, read), func() Report { f.Close(); return Report{} }}
+	call := func(chunks []Chunk) {
+		for _, chunk := range chunks {
+			if r.direction == storage.Writing {
+				f.WriteAt(chunk.Offset, r.content.of(c.Rank(), chunk))
+			} else {
+				r.content.checkRead(c, c.Rank(), chunk, f.ReadAt(chunk.Offset, chunk.Size))
+			}
+		}
+	}
+	return access{call, func() Report { f.Close(); return Report{} }}
 }

@@ -80,6 +80,6 @@ func (l *layout) adopt(found *darshan.Pattern, p pattern) (idle int) {
 		}
 		l.fileOf[rank], l.files[file].ranks = file, append(l.files[file].ranks, rank)
 	}
-	l.chunks, l.calls = func(rank int) []Chunk { return chunks[rank] }, func(rank int) []int { return calls[rank] }
+	l.accesses = func(rank int) ([]Chunk, []int) { return chunks[rank], calls[rank] }
 	return idle
 }

@@ -58,12 +58,13 @@ func (p pattern) loadTable(f *patternFile, l *layout) error {
 	case t.count == 0:
 		return t.problem(1, "the table holds no accesses", "add a row below its header, such as 0,0,1000")
 	}
+	counts := make([][]int, len(t.rows))
 	if t.numbered {
-		if err := t.groupCalls(l); err != nil {
+		if err := t.groupCalls(l, counts); err != nil {
 			return err
 		}
 	}
-	return t.fill(l, p)
+	return t.fill(l, p, counts)
 }
 
 // findCalls decides whether the table numbers its calls. A column of that or a like name may hold something else, such as a function or a time.
@@ -92,9 +93,9 @@ func mostlyNumbersCalls(text string) bool {
 	return votes >= 0
 }
 
-// groupCalls puts each rank's rows in the order of their calls. A number is the same collective
-// call on all the ranks of a file, so a rank without it makes an empty one.
-func (t *accessTable) groupCalls(l *layout) error {
+// groupCalls puts each rank's rows in the order of their calls, and counts those of each. A number is the same
+// collective call on all the ranks of a file, so a rank without it makes an empty one.
+func (t *accessTable) groupCalls(l *layout, counts [][]int) error {
 	numbers, all := make([][]int, len(l.files)), 0
 	for i := range l.files {
 		file := &l.files[i]
@@ -115,7 +116,6 @@ func (t *accessTable) groupCalls(l *layout) error {
 	if len(l.files) < len(t.rows) && t.count > 1 && t.count == len(slices.Concat(numbers...)) {
 		l.notes = append(l.notes, "no two rows have the same number in the column `call`, so no two ranks' data share a collective call; remove the column if it only counts the rows")
 	}
-	counts := make([][]int, len(t.rows))
 	for rank, rows := range t.rows {
 		inFile := numbers[l.fileOf[rank]]
 		counts[rank] = make([]int, len(inFile))
@@ -124,11 +124,10 @@ func (t *accessTable) groupCalls(l *layout) error {
 			counts[rank][place]++
 		}
 	}
-	l.calls = func(rank int) []int { return counts[rank] }
 	return nil
 }
 
-func (t *accessTable) fill(l *layout, p pattern) error {
+func (t *accessTable) fill(l *layout, p pattern, counts [][]int) error {
 	chunks := make([][]Chunk, len(t.rows))
 	for rank, rows := range t.rows {
 		for _, row := range rows {
@@ -138,7 +137,7 @@ func (t *accessTable) fill(l *layout, p pattern) error {
 			file.calls = max(file.calls, len(rows))
 		}
 	}
-	l.chunks = func(rank int) []Chunk { return chunks[rank] }
+	l.accesses = func(rank int) ([]Chunk, []int) { return chunks[rank], counts[rank] }
 	for i := range l.files {
 		file := &l.files[i]
 		var overlap *overlapError

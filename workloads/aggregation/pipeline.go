@@ -4,6 +4,7 @@ import (
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
+	"hpcsim/workloads/internal/script"
 )
 
 func (f *File) window(round int) *mpi.Window { return f.windows[round%buffersEach] }
@@ -12,9 +13,9 @@ func (f *File) window(round int) *mpi.Window { return f.windows[round%buffersEac
 func (f *File) advanceTo(round int) {
 	for f.round < round {
 		switch {
-		case f.aggregator == nil && !f.options.NoPipelining && (f.round > 0 || f.direction == storage.Writing):
-			f.fenceRounds(round - f.round) // all that these rounds ask of it
-			f.round = round
+		case f.onlyFences():
+			f.fenceUpTo(round)
+			f.leaveFences()
 		case f.direction == storage.Writing:
 			f.closeWriteRound()
 		default:
@@ -23,12 +24,31 @@ func (f *File) advanceTo(round int) {
 	}
 }
 
-func (f *File) fence() { f.fenceRounds(1) }
+// advancingTo is advanceTo as steps. Most ranks only fence, and need no stack for that.
+func advancingTo(round func(*File) int) script.Script[*File] {
+	return script.If(func(f *File) bool { return f.round < round(f) }, script.Either((*File).onlyFences,
+		script.Do(func(f *File) { f.fenceUpTo(round(f)) }, (*File).leaveFences),
+		script.Do(func(f *File) { f.comm.WithStack(func() { f.advanceTo(round(f)) }) }),
+	))
+}
 
-func (f *File) fenceRounds(count int) {
-	start := f.comm.Now()
-	mpi.FenceInTurn(count, f.window(f.round), f.window(f.round+1))
-	f.fenceWait += f.comm.Now() - start
+// onlyFences reports whether a round in which the caller has no data asks nothing of it but one fence.
+func (f *File) onlyFences() bool {
+	return f.aggregator == nil && !f.options.NoPipelining && (f.round > 0 || f.direction == storage.Writing)
+}
+
+func (f *File) fenceUpTo(round int) {
+	from := f.round
+	f.round, f.enteredFence = round, f.comm.Now()
+	mpi.FenceInTurn(round-from, f.window(from), f.window(from+1))
+}
+
+func (f *File) leaveFences() { f.fenceWait += f.comm.Now() - f.enteredFence }
+
+func (f *File) fence() {
+	f.enteredFence = f.comm.Now()
+	f.window(f.round).Fence()
+	f.leaveFences()
 }
 
 func (f *File) awaitRequests() {

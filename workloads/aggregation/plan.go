@@ -129,16 +129,24 @@ type plan struct {
 	cutting
 	members []*mpi.Group // of each partition: the ranks with bytes in it
 	wire    sim.Bytes
+	// tiers may hold the buffers, unless there is an error.
+	tiers     []int
+	tierError error
 }
 
 func (p *plan) WireSize() sim.Bytes { return p.wire }
 
-func newPlan(extents [][]Chunk, o Options) (*plan, error) {
+// An extentList is what a rank declares, as it travels.
+type extentList []Chunk
+
+func (l extentList) WireSize() sim.Bytes { return extentBytes * sim.Bytes(len(l)) }
+
+func newPlan[L ~[]Chunk](extents []L, o Options) (*plan, error) {
 	covered, err := cover(extents, o.Offset)
 	if err != nil {
 		return nil, err
 	}
-	const extentBytes, runBytes = 16, 8 // members travel as runs of consecutive ranks
+	const runBytes = 8 // members travel as runs of consecutive ranks
 	p := &plan{cutting: newCutting(covered, o), wire: extentBytes * sim.Bytes(len(covered))}
 	members := make([][]int, p.partitions)
 	for rank, list := range extents {

@@ -291,7 +291,7 @@ func (f *programFile) throughTAPIOCA(direction storage.Direction, chunks coverag
 			file.Read()
 		}
 	}
-	file.runRoundsAfterLastCall()
+	fencingOn.Run(file)
 	f.handle, file.handle = file.handle, nil // it stays open for the next call
 	for _, duty := range file.Close().Duties {
 		call.aggregators[duty.Partition] = f.comm.WorldRank(f.comm.Rank())

@@ -33,7 +33,7 @@ type collectiveState struct {
 
 type collectiveCall struct {
 	*callPlan
-	gates []gate // by round
+	gates []gate // by round; nil where stripes are dealt, since no exchange begins those rounds
 }
 
 const (
@@ -102,6 +102,9 @@ func (f *collectiveFile) agreeOnCall(chunks []Chunk) *collectiveCall {
 		}
 		plan := f.shared.newCallPlan(extents, len(f.shared.ranks))
 		f.shared.interleaved = f.shared.interleaved || plan.interleaved
+		if f.shared.dealsStripes() {
+			return &collectiveCall{callPlan: plan}
+		}
 		gates := make([]gate, plan.rounds+1)
 		for round, busy := range plan.busyRanks(f.shared.ranks) {
 			gates[round+1].awaited = busy

@@ -106,26 +106,31 @@ func evenlyBehindBridges(c *mpi.Comm, onNode map[int][]int) []int {
 // ringsRoundBridges takes the first rank of the nodes that are nearest to their bridges, equally many for each bridge.
 // A bridge itself is left free, unless it is the only node that uses it.
 func ringsRoundBridges(c *mpi.Comm, onNode map[int][]int, count int) (ranks []int) {
-	type candidate struct{ place, hops, rank int }
+	type candidate struct {
+		ringPlace
+		rank int
+	}
 	var all []candidate
-	nearerFirst := func(a, b candidate) int { return cmp.Or(cmp.Compare(a.hops, b.hops), cmp.Compare(a.rank, b.rank)) }
-	behind := ranksByBridge(c, onNode)
-	for bridge, users := range behind {
-		var ring []candidate
+	nearerFirst := func(a, b candidate) int { return cmp.Or(cmp.Compare(a.ring, b.ring), cmp.Compare(a.rank, b.rank)) }
+	takenFirst := func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.order(), b.order()), cmp.Compare(a.rank, b.rank))
+	}
+	for bridge, users := range ranksByBridge(c, onNode) {
+		var served []candidate
 		for _, rank := range users {
 			if node := c.NodeOf(rank); onNode[node][0] == rank && (node != bridge || len(users) == len(onNode[node])) {
-				ring = append(ring, candidate{hops: c.World().Network().Topology().Hops(node, bridge), rank: rank})
+				served = append(served, candidate{placeInRings(c.World(), node, bridge, 0), rank})
 			}
 		}
-		slices.SortFunc(ring, nearerFirst)
-		for place, next := range ring {
-			if next.place = place; count > 0 || place < aggregatorsPerBridge {
+		slices.SortFunc(served, takenFirst)
+		for turn, next := range served {
+			if next.turn = turn; count > 0 || turn < aggregatorsPerBridge {
 				all = append(all, next)
 			}
 		}
 	}
 	if count > 0 && count < len(all) {
-		slices.SortFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.place, b.place), nearerFirst(a, b)) })
+		slices.SortFunc(all, takenFirst)
 		all = all[:count]
 	}
 	slices.SortFunc(all, nearerFirst)

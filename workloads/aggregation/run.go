@@ -16,6 +16,7 @@ type run struct {
 	content content
 	world   *mpi.World
 	groups  []*mpi.Group // by file
+	names   []string
 	logs    []fileLog
 
 	fenceWait, storageWait float64 // seconds, over all ranks
@@ -40,7 +41,7 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	data := newContent(w.layout, w.method)
 	data.real = data.real && w.layout.total <= w.realBytes
 	r := w.start(p.NewWorld(), data)
-	err := r.world.Run(ctx, r.rank)
+	err := r.runRanks(ctx)
 	if err == nil {
 		err = r.verify()
 	}
@@ -54,7 +55,8 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 func (w *workload) start(world *mpi.World, data content) *run {
 	r := &run{workload: w, content: data, world: world}
 	for i, file := range w.layout.files {
-		world.Storage().Open(data.fileName(i)).MarkNew() // in order, which decides their OSTs
+		r.names = append(r.names, data.fileName(i))
+		world.Storage().Open(r.names[i]).MarkNew() // in order, which decides their OSTs
 		r.groups, r.logs = append(r.groups, mpi.NewGroup(file.ranks)), append(r.logs, fileLog{ready: sim.Never})
 	}
 	if w.direction == storage.Reading {
@@ -71,24 +73,44 @@ func (r *run) verify() error {
 	return r.content.checkWritten(r.world.Storage())
 }
 
-// rank is the application: it opens its file, makes its calls, and closes it.
-func (r *run) rank(c *mpi.Comm) {
-	me, index := c.Rank(), int(r.layout.fileOf[c.Rank()])
-	chunks, log := r.layout.chunks(me), &r.logs[index]
-	file := r.open(c, index, chunks)
-	if r.method == independent {
-		log.ready = 0
-	} else if c.Now() < log.ready { // no rank gets here before all have opened the file
-		log.ready, log.opening = c.Now(), r.world.Storage().Open(r.content.fileName(index)).MetadataTime()
+func (r *run) runRanks(ctx context.Context) error {
+	if r.method != tapioca {
+		return r.world.Run(ctx, r.rank)
 	}
-	for call := range r.layout.callsOf(me, chunks) {
-		file.call(call)
-	}
-	r.note(log, me, file.close())
-	log.end = max(log.end, c.Now())
+	ranks := make([]application, len(r.layout.fileOf))
+	return r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
+		a := &ranks[c.Rank()]
+		a.run, a.world = r, c
+		return usingTAPIOCA.Step(a, &a.at)
+	})
 }
 
-func (r *run) note(log *fileLog, rank int, report Report) {
+// rank is the application: it opens its file, makes its calls, and closes it.
+func (r *run) rank(c *mpi.Comm) {
+	if r.method == tapioca {
+		usingTAPIOCA.Run(&application{run: r, world: c})
+		return
+	}
+	index := int(r.layout.fileOf[c.Rank()])
+	file := r.open(c, index)
+	r.noteOpened(c, index)
+	for call := range r.layout.callsOf(c.Rank()) {
+		file.call(call)
+	}
+	r.noteClosed(c, index, file.close())
+}
+
+func (r *run) noteOpened(c *mpi.Comm, file int) {
+	if log := &r.logs[file]; r.method == independent {
+		log.ready = 0
+	} else if c.Now() < log.ready { // no rank gets here before all have opened the file
+		log.ready, log.opening = c.Now(), r.world.Storage().Open(r.names[file]).MetadataTime()
+	}
+}
+
+func (r *run) noteClosed(c *mpi.Comm, file int, report Report) {
+	log := &r.logs[file]
+	log.end = max(log.end, c.Now())
 	log.fill, log.rounds = report.FillTime, report.Rounds
 	r.fenceWait += report.FenceWait.Seconds()
 	r.storageWait += report.StorageWait.Seconds()
@@ -99,6 +121,6 @@ func (r *run) note(log *fileLog, rank int, report Report) {
 		if log.aggregators == nil {
 			log.aggregators = map[int]aggregator{}
 		}
-		log.aggregators[duty.Partition] = aggregator{duty, rank}
+		log.aggregators[duty.Partition] = aggregator{duty, c.Rank()}
 	}
 }

@@ -208,40 +208,6 @@ func (w *workload) checkEffort(keys *settings.Table) {
 	}
 }
 
-// Memory counts each rank with its chunks and pieces, and the transfers of one round or call.
-func (w *workload) Memory(p *platform.Platform) sim.Bytes {
-	const deeperStack, library, perChunk, perBlock, nearby = 2048, 600, 50, 100, 0.25
-	var chunks, blocks, flows, planned float64
-	for _, file := range w.layout.files {
-		cut, inFile := w.blocksOf(file), float64(max(file.chunks, file.calls*len(file.ranks)))
-		chunks, blocks = chunks+inFile, blocks+float64(cut.blocks)
-		if w.method == tapioca {
-			flows += (inFile + float64(cut.blocks)) / float64(max(cut.rounds, 1))
-		} else {
-			flows += float64(len(file.ranks))
-		}
-		if w.method == mpiIO {
-			planned += w.memoryOfACall(file, inFile, float64(cut.blocks))
-		}
-	}
-	if w.method == independent {
-		blocks = 0
-	}
-	return workloads.MemoryOfJob(p, deeperStack+library) + sim.Bytes(perChunk*chunks+perBlock*blocks+planned) + workloads.MemoryOfFlows(p, flows, nearby)
-}
-
-// memoryOfACall is what a collective call needs for the extents beyond each rank's first. Where stripes are dealt,
-// nothing holds a rank back, so its messages for all windows may wait at once.
-func (w *workload) memoryOfACall(file fileLayout, chunks, windows float64) float64 {
-	const perExtent, perMessage = 60, 300
-	calls, ranks := float64(max(file.calls, 1)), float64(len(file.ranks))
-	extents := max(chunks/calls-ranks, 0)
-	if !w.driver.dealsStripes() {
-		return perExtent * extents
-	}
-	return perExtent*extents + perMessage*min(extents, ranks*windows/calls)
-}
-
 // PacketHops counts the data's way to storage, and before that to an aggregator, each as far as between any two ranks.
 func (w *workload) PacketHops(p *platform.Platform) float64 {
 	legs := 2.0

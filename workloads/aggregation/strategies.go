@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"hpcsim/machine/mpi"
+	"hpcsim/sim"
 )
 
 // Strategies returns TAPIOCA's seven strategies, hpcsim's own `balanced`, and ROMIO's `bridge-ring`.
@@ -14,56 +15,66 @@ func Strategies() []Strategy {
 // shortestPath elects the member nearest to its I/O node.
 type shortestPath struct{}
 
-func (shortestPath) Name() string { return "shortest-path" }
+func (shortestPath) Name() string            { return "shortest-path" }
+func (s shortestPath) Elect(e *Election) int { return e.byBids(s) }
+func (shortestPath) needsMembers() bool      { return false }
 
-func (shortestPath) Elect(e *Election) int {
+func (shortestPath) score(e *Election) (float64, sim.Bytes) {
 	hops, _ := e.IODistance(e.Node())
-	return e.lowest(float64(hops), intPair)
+	return float64(hops), intPair
 }
 
 // longestPath elects the member furthest from its I/O node, as a deliberate bad case.
 type longestPath struct{}
 
-func (longestPath) Name() string { return "longest-path" }
+func (longestPath) Name() string            { return "longest-path" }
+func (s longestPath) Elect(e *Election) int { return e.byBids(s) }
+func (longestPath) needsMembers() bool      { return false }
 
-func (longestPath) Elect(e *Election) int {
+func (longestPath) score(e *Election) (float64, sim.Bytes) {
 	hops, _ := e.IODistance(e.Node())
-	return e.lowest(-float64(hops), intPair)
+	return -float64(hops), intPair
 }
 
 // topologyAware elects the member with the least cost of gathering the data and sending it on.
 type topologyAware struct{}
 
-func (topologyAware) Name() string { return "topology-aware" }
+func (topologyAware) Name() string            { return "topology-aware" }
+func (s topologyAware) Elect(e *Election) int { return e.byBids(s) }
+func (topologyAware) needsMembers() bool      { return true }
 
-func (topologyAware) Elect(e *Election) int {
-	members := e.Members()
+func (topologyAware) score(e *Election) (float64, sim.Bytes) {
+	members := e.gatheredMembers()
 	quotes := mpi.Shared(e.Comm, func() []quote { return newCostModel(e, members, false).quotes(e.Eligible()) })
-	return e.Lowest(quotes[e.Comm.Rank()].cost)
+	return quotes[e.Comm.Rank()].cost, doublePair
 }
 
 // memoryAware is topologyAware with the cheapest memory tier for the buffers.
 type memoryAware struct{}
 
-func (memoryAware) Name() string { return "memory-aware" }
+func (memoryAware) Name() string            { return "memory-aware" }
+func (s memoryAware) Elect(e *Election) int { return e.byBids(s) }
+func (memoryAware) needsMembers() bool      { return true }
 
-func (memoryAware) Elect(e *Election) int {
-	members := e.Members()
+func (memoryAware) score(e *Election) (float64, sim.Bytes) {
+	members := e.gatheredMembers()
 	mine := mpi.Shared(e.Comm, func() []quote { return newCostModel(e, members, true).quotes(e.Eligible()) })[e.Comm.Rank()]
 	if e.picksTier = true; e.tiers != nil {
 		e.tier = e.tiers[mine.tier]
 	}
-	return e.Lowest(mine.cost)
+	return mine.cost, doublePair
 }
 
 // contentionAware elects the member whose slowest sender is least slowed by shared links.
 type contentionAware struct{}
 
-func (contentionAware) Name() string { return "contention-aware" }
+func (contentionAware) Name() string            { return "contention-aware" }
+func (s contentionAware) Elect(e *Election) int { return e.byBids(s) }
+func (contentionAware) needsMembers() bool      { return true }
 
-func (contentionAware) Elect(e *Election) int {
-	members := e.Members()
-	return e.Lowest(mpi.Shared(e.Comm, func() []float64 { return contentionCosts(e, members) })[e.Comm.Rank()])
+func (contentionAware) score(e *Election) (float64, sim.Bytes) {
+	members := e.gatheredMembers()
+	return mpi.Shared(e.Comm, func() []float64 { return contentionCosts(e, members) })[e.Comm.Rank()], doublePair
 }
 
 // uniform elects the first member on a node without an aggregator, so that aggregators fill successive nodes.

@@ -122,11 +122,10 @@ func (p pattern) generateSubarrays(l *layout) {
 	l.total = size * sim.Bytes(p.segments)
 	file := &l.files[0]
 	file.size, file.covered, file.calls, file.chunks = l.total, coverage{{p.offset, l.total}}, p.segments, int(p.rows())*p.segments
-	l.chunks = func(rank int) (chunks []Chunk) {
+	l.accesses = func(rank int) (chunks []Chunk, counts []int) {
 		for segment := range sim.Bytes(p.segments) {
 			chunks = p.appendRows(chunks, rank, p.offset+segment*size)
 		}
-		return chunks
+		return chunks, slices.Repeat([]int{len(chunks) / p.segments}, p.segments)
 	}
-	l.calls = func(rank int) []int { return slices.Repeat([]int{len(p.appendRows(nil, rank, 0))}, p.segments) }
 }

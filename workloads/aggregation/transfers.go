@@ -13,11 +13,12 @@ func (l *layout) cutIntoTransfers(size sim.Bytes, bytesOf func(rank int) sim.Byt
 			file.calls, file.chunks = max(file.calls, calls), file.chunks+calls
 		}
 	}
-	whole := l.chunks
-	cut := func(rank int) (chunks []Chunk, counts []int) {
+	uncut := l.accesses
+	l.accesses = func(rank int) (chunks []Chunk, counts []int) {
+		whole, _ := uncut(rank)
 		counts = []int{}
 		var room sim.Bytes
-		for _, rest := range whole(rank) {
+		for _, rest := range whole {
 			for rest.Size > 0 {
 				if room == 0 {
 					room, counts = size, append(counts, 0)
@@ -29,6 +30,4 @@ func (l *layout) cutIntoTransfers(size sim.Bytes, bytesOf func(rank int) sim.Byt
 		}
 		return chunks, counts
 	}
-	l.chunks = func(rank int) []Chunk { chunks, _ := cut(rank); return chunks }
-	l.calls = func(rank int) []int { _, counts := cut(rank); return counts }
 }
