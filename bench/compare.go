@@ -36,6 +36,7 @@ var (
 
 var comparisons = []comparison{
 	{name: "permutation, 4,096 nodes", shape: nodes4096, pattern: permutation},
+	{name: "permutation, 4,725 nodes", shape: shape{3, 5, 5, 7, 9}, pattern: permutation},
 	{name: "incast, 4,096 nodes", shape: nodes4096, pattern: incast},
 	{name: "permutation, 32,768 nodes", shape: nodes32768, pattern: permutation},
 	{name: "incast, 32,768 nodes", shape: nodes32768, pattern: incast},

@@ -11,7 +11,7 @@ import (
 func (n *Network) SetCapacity(id Link, capacity sim.Rate) {
 	s, now := n.takeOver(id), n.engine.Now()
 	// The bytes already carried are scaled, so that carried / capacity stays the time that the link was busy.
-	pending := s.pending(now)
+	pending := n.pending(s, now)
 	s.carried, s.capacity = (s.carried-pending)*float64(capacity)/s.capacity+pending, float64(capacity)
 	if l := s.inSolver; l != nil {
 		l.capacity = s.capacity
@@ -24,7 +24,7 @@ func (n *Network) SetCapacity(id Link, capacity sim.Rate) {
 // takeOver gives the solver every flow on a link.
 func (n *Network) takeOver(id Link) *linkState {
 	s := n.state(id)
-	if s.until > n.engine.Now() {
+	if n.keepAll(); s.until > n.engine.Now() {
 		n.disband(s.cohort)
 		n.admitArrivals()
 	}
@@ -64,9 +64,7 @@ func (n *Network) evict(f *flow) {
 		n.active.Stop(n.engine.Now())
 	}
 	n.suspectRoute(f)
-	f.parts = f.parts[:0]
-	delete(n.byRoute, f.route)
-	n.flows.Put(f)
+	n.forget(f)
 }
 
 // turnedBack ends a transfer that has come to a link that is cut.

@@ -70,7 +70,7 @@ func (n *Network) claimLinks(c *cohort) bool {
 				if s.cohort != c || s.until != end || s.rate != t.rate {
 					return false
 				}
-			case s.inSolver != nil && len(s.inSolver.crossings) > 0:
+			case s.loner != 0 || s.inSolver != nil && len(s.inSolver.crossings) > 0:
 				return false
 			default:
 				s.cohort, s.rate, s.until = c, t.rate, end

@@ -12,5 +12,7 @@
 // Flows with the same bottleneck have the same rate, so they form a group with
 // one rate and one counter of bytes served. A change of rate touches no flow.
 //
+// A link that only one flow crosses is left out, as long as it cannot be that flow's bottleneck.
+//
 // Flows that start in lockstep on idle links need none of that, until another disturbs them.
 package flow

@@ -33,6 +33,8 @@ type Network struct {
 	round     uint32      // counts the instants at which any has started
 	arrivals  []arrival
 	byRoute   map[uint64]*flow
+	byNumber  []*flow // from 1, also those that are not in use
+	keepsAll  bool    // no link is left out of the solver
 	dirty     repairQueue
 	changed   []*group
 	scheduled bool
@@ -50,6 +52,8 @@ type Network struct {
 	flows      pool.Pool[flow]
 	groups     pool.Pool[group]
 	crossings  pool.Pool[crossing]
+	hopSlab    slab[hop]
+	useSlab    slab[stateUse]
 }
 
 // A transfer is a flow from its Start until the solver takes it over, or until it ends undisturbed.
@@ -95,7 +99,7 @@ func (n *Network) Start(delay sim.Time, size sim.Bytes, uses []Use, done sim.Eve
 		t.uses = t.firstUses[:0]
 	}
 	if cap(t.uses) < len(uses) {
-		t.uses = make([]stateUse, 0, max(len(uses), 2*cap(t.uses)))
+		t.uses = n.useSlab.take(max(len(uses), 2*cap(t.uses)))
 	}
 	for _, use := range uses {
 		if !(use.Share > 0) {

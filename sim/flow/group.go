@@ -187,9 +187,7 @@ func (n *Network) finish(f *flow) {
 		f.dropFirst()
 	} else {
 		f.group.leave(f)
-		f.parts = f.parts[:0]
-		delete(n.byRoute, f.route)
-		n.flows.Put(f)
+		n.forget(f)
 	}
 	for i := range f.hops {
 		h := &f.hops[i]

@@ -15,7 +15,7 @@ func (n *Network) Moved(at sim.Time) iter.Seq2[Link, float64] {
 	return func(yield func(Link, float64) bool) {
 		for number, page := range n.pages {
 			for i := 0; page != nil && i < pageSize; i++ {
-				if s := &page[i]; s.carried > 0 && !yield(Link(number*pageSize+i), s.carried-s.pending(at)) {
+				if s := &page[i]; s.carried > 0 && !yield(Link(number*pageSize+i), s.carried-n.pending(s, at)) {
 					return
 				}
 			}
@@ -23,25 +23,35 @@ func (n *Network) Moved(at sim.Time) iter.Seq2[Link, float64] {
 	}
 }
 
-func (s *linkState) pending(at sim.Time) (bytes float64) {
-	if s.until > at {
+func (n *Network) pending(s *linkState, at sim.Time) (bytes float64) {
+	switch {
+	case s.until > at:
 		return s.starting * s.rate * (s.until - at).Seconds()
-	} else if s.inSolver == nil {
+	case s.loner != 0:
+		return s.rate * n.byNumber[s.loner-1].left(at)
+	case s.inSolver == nil:
 		return 0
 	}
 	for _, c := range s.inSolver.crossings {
-		served := c.group.served + c.group.rate*(at-c.group.since).Seconds()
 		for h := c.first; h != nil; h = h.next {
-			for _, p := range h.flow.parts {
-				bytes += h.share * max(h.flow.origin+p.Key-served, 0)
-			}
+			bytes += h.share * h.flow.left(at)
 		}
+	}
+	return bytes
+}
+
+func (f *flow) left(at sim.Time) (bytes float64) {
+	g := f.group
+	served := g.served + g.rate*(at-g.since).Seconds()
+	for _, p := range f.parts {
+		bytes += max(f.origin+p.Key-served, 0)
 	}
 	return bytes
 }
 
 // OnEnd has a function told of each flow that ends, with a test for its last bottleneck.
 func (n *Network) OnEnd(observer func(done sim.Event, isBottleneck func(Link) bool)) {
+	n.keepAll()
 	n.onEnd = observer
 }
 

@@ -42,7 +42,7 @@ func (n *Network) admitArrivals() {
 	for i, a := range n.arrivals {
 		n.warmArrivals(i)
 		f := a.flow
-		if f.group != nil {
+		if f.arriving--; f.group != nil {
 			f.add(a.part, a.size)
 		} else {
 			f.parts.Push(a.size, a.part)

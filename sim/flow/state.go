@@ -15,6 +15,8 @@ type linkState struct {
 	// starting is the shares of the transfers that started in a round.
 	starting float64
 	round    uint32
+	// loner is the number of the one flow on a link that the solver leaves out, or 0. Rate is then its share.
+	loner int32
 	// The transfers of a cohort hold the link at one rate until one time.
 	cohort *cohort
 	rate   float64
