@@ -35,7 +35,7 @@ func kernel(t *pim.Tasklet) {
 	for first := t.ID() * perBlock; first < perDPU; first += t.Count() * perBlock {
 		pim.Read(t, t.Address("a")+4*first, a)
 		pim.Read(t, t.Address("b")+4*first, b)
-		for i := range t.Range(perBlock) {
+		for i := range t.FixedRange(perBlock) {
 			sum = pim.Add(t, sum, pim.Mul(t, pim.Load(t, a, i), pim.Load(t, b, i)))
 		}
 	}

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"hpcsim/analysis"
 	"hpcsim/internal/base/excerpt"
 	"hpcsim/internal/base/panics"
+	"hpcsim/internal/base/warnings"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study/observe"
@@ -53,6 +55,7 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 	}
 	outcome.Kind, outcome.Machine = point.Kind, describe(point.Platform)
 	outcome.Expectations = Expectations(point.Expectations)
+	ctx, warned := warnings.With(ctx)
 	watched, noteStorage := watchStorage(point.Platform)
 	if observed != nil {
 		outcome.Result, outcome.Recording, err = observe.Run(ctx, point.Workload, watched, *observed)
@@ -69,7 +72,7 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 	}
 	usedStorage := noteStorage(outcome.Result)
 	outcome.Validation = validationLine(point, outcome.Result, usedStorage)
-	outcome.Notes = append(outcome.Notes, point.Platform.Notes()...)
+	outcome.Notes = slices.Concat(outcome.Notes, warned.Sorted(), point.Platform.Notes())
 	outcome.Metrics["nodes"], outcome.Metrics["ranks"] = float64(len(point.Platform.Job.Nodes())), float64(point.Platform.Job.Ranks())
 	if point.Platform.HasNetwork() {
 		workloads.SetDetail(outcome.Result, "network_model", point.Platform.Spec.Model)

@@ -98,9 +98,14 @@ func Convert[To, From Number](t *Tasklet, a From) To {
 	return wrapped(To(a))
 }
 
-// Load returns an element of a buffer in WRAM, and charges for its address and the load.
+// Load returns an element of a buffer in WRAM, and charges for its address and the load. The address of
+// a single variable is a constant, and costs nothing.
 func Load[T Element](t *Tasklet, buffer []T, i int) T {
-	t.access(2, bytesOf(buffer))
+	instructions := 2
+	if t.unrolled || len(buffer) == 1 {
+		instructions = 1
+	}
+	t.access(instructions, bytesOf(buffer))
 	return buffer[i]
 }
 
@@ -123,12 +128,24 @@ func (t *Tasklet) access(instructions int, buffer []byte) {
 	}
 }
 
-// Range counts from 0 to n-1, and charges each iteration for its increment and its branch.
-func (t *Tasklet) Range(n int) iter.Seq[int] {
+// Range counts from 0 to n-1, and charges each turn of the loop what the key `instructions.loop_turn` says.
+// It stands for a loop whose bound is known only at run time.
+func (t *Tasklet) Range(n int) iter.Seq[int] { return t.loop(n, t.costs.loopTurn) }
+
+// FixedRange is Range for a loop whose bound would be a constant in C. Each turn costs an increment and a branch.
+func (t *Tasklet) FixedRange(n int) iter.Seq[int] { return t.loop(n, fixedLoopTurn) }
+
+// UnrolledRange is Range for a loop under `#pragma unroll`. Its turns are free, and a [Load] in it needs no instruction for its address.
+func (t *Tasklet) UnrolledRange(n int) iter.Seq[int] { return t.loop(n, 0) }
+
+func (t *Tasklet) loop(n, turn int) iter.Seq[int] {
 	return func(yield func(int) bool) {
+		outer := t.unrolled
+		t.unrolled = turn == 0
 		for i := 0; i < n && yield(i); i++ {
-			t.Charge(2)
+			t.Charge(turn)
 		}
+		t.unrolled = outer
 	}
 }
 

@@ -21,9 +21,10 @@ type dpu struct {
 	counters     Counters
 	counter      perfCounter
 	// profiled asks for a profile of each launch of a compiled kernel.
-	profiled bool
-	profile  *kernelProfile
-	faulted  bool
+	profiled   bool
+	profile    *kernelProfile
+	semaphores earlierSemaphores
+	faulted    bool
 }
 
 func (d *dpu) line() int { return d.place / dpusPerLine }

@@ -22,7 +22,9 @@ func named[T Mutex | Barrier | Semaphore](t *Tasklet, objects *map[string]*T, na
 	if object := (*objects)[name]; object != nil {
 		return object
 	}
-	if o := &t.pipe.objects; len(o.mutexes)+len(o.barriers)+len(o.semaphores) == lockBits {
+	o := &t.pipe.objects
+	taken := len(o.mutexes) + len(o.barriers) + len(o.semaphores)
+	if t.checkLockBits(taken + 1); taken == lockBits {
 		t.fail(badSync, "%q needs one more than the DPU's %d lock bits", name, lockBits)
 	}
 	if *objects == nil {
@@ -128,17 +130,24 @@ func (w barrierWait) String() string {
 
 // A Semaphore is a counter that makes a tasklet sleep while it is zero.
 type Semaphore struct {
-	lock   Mutex
-	value  int
-	asleep []*Tasklet
+	lock       Mutex
+	value      int
+	overflowed bool
+	asleep     []*Tasklet
 }
 
 // Semaphore returns the DPU's semaphore of a name. Its first use in a launch sets its value.
+// A real one holds at most 127 and is not reset by a launch, so a kernel that needs either gets a warning.
 func (t *Tasklet) Semaphore(name string, initial int) *Semaphore {
 	if initial < 0 {
 		t.fail(badSync, "the semaphore %q cannot start at %d", name, initial)
 	}
-	return named(t, &t.pipe.objects.semaphores, name, Semaphore{lock: Mutex{name: name}, value: initial})
+	s := t.pipe.objects.semaphores[name]
+	if s == nil {
+		s = named(t, &t.pipe.objects.semaphores, name, Semaphore{lock: Mutex{name: name}, value: initial})
+		s.checkStart(t)
+	}
+	return s
 }
 
 // semaphoreStep is assumed to be about that of a barrier.
@@ -164,6 +173,7 @@ func (s *Semaphore) Give(t *Tasklet) {
 	s.lock.Unlock(t)
 	if len(s.asleep) == 0 {
 		s.value++
+		s.checkValue(t)
 		return
 	}
 	t.pipe.wake(s.asleep[0])

@@ -17,6 +17,9 @@ type Tasklet struct {
 	costs *arithmeticCosts
 	pipe  *pipeline
 
+	// unrolled is true in a loop whose addresses are constants.
+	unrolled bool
+
 	wantsDMA           bool
 	latency, occupancy int64
 

@@ -17,6 +17,7 @@ type Group struct {
 func Groups() []Group {
 	return []Group{
 		{"dpu-kernels", "UPMEM kernel time, of built-in kernels and mostly of GEMV and VA", "mean under 4%", func(s Summary) bool { return s.Mean < 0.04 }},
+		{guideGroup, "UPMEM kernel time, of kernels in Go that are written as the guide teaches", "mean under 12% for every benchmark", everyBenchmarkIsWithin(0.12)},
 		{"dpu-transfers", "UPMEM transfers, on servers that they were not fitted to", "", nil},
 		{"aries-p2p", "Aries latency and bandwidth", "median under 10%", func(s Summary) bool { return s.Median < 0.10 }},
 		{"summit-collectives", "Summit collectives, by forced algorithms and Open MPI's own choice", "median under 15%; 85% within 1.5×; a good algorithm picked in 90%",
@@ -48,6 +49,7 @@ type Summary struct {
 	WithinOneAndHalf, WithinTwo      float64
 	// Contests are the cases that were measured by several algorithms. See [judgeContests].
 	Contests, GoodChoices int
+	Benchmarks            []BenchmarkError
 }
 
 // Verdict returns "met", "MISSED", or "" if there is no target or no row to judge.
@@ -69,6 +71,7 @@ func (r *Report) in(g Group) []Comparison {
 func (r *Report) Summaries() (all []Summary) {
 	for _, g := range Groups() {
 		s, comparisons := Summary{Group: g}, r.in(g)
+		s.Benchmarks = errorsByBenchmark(comparisons)
 		var errors []float64
 		for _, c := range comparisons {
 			if c.Problem == "" && c.Fitted {

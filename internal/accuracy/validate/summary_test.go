@@ -36,7 +36,7 @@ func TestEveryRowHasAGroupASourceAndATier(t *testing.T) {
 	for _, g := range Groups() {
 		groups[g.Name] = true
 	}
-	for _, row := range measured.Rows() {
+	for _, row := range Rows() {
 		require.True(t, groups[row.Group] && measured.Sources[row.Source] != "" && row.Tier >= measured.Quick && row.Low > 0, row)
 		seen[row.Group] = true
 	}

@@ -9,6 +9,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/accuracy/measured"
+	"hpcsim/internal/accuracy/validate/guidekernels"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
 	"hpcsim/sim"
@@ -60,10 +61,10 @@ func (b batch) Point(i int) (*scenario.Point, error) { return b[i].plan.Point(b[
 
 // Run runs the rows up to a tier, of the given groups or of all.
 func Run(ctx context.Context, kinds []workloads.Kind, tier measured.Tier, groups []string, options study.Options) (*Report, error) {
-	report, kinds := &Report{unrunContests: map[string]bool{}, unfinished: map[string]bool{}}, append(slices.Clone(kinds), transferKind())
+	report, kinds := &Report{unrunContests: map[string]bool{}, unfinished: map[string]bool{}}, append(slices.Clone(kinds), transferKind(), guidekernels.Kind())
 	var runs batch
 	plans := map[string]*scenario.Plan{}
-	for _, row := range measured.Rows() {
+	for _, row := range Rows() {
 		if len(groups) > 0 && !slices.Contains(groups, row.Group) {
 			continue
 		} else if row.Tier > tier {

@@ -74,6 +74,9 @@ func (r *Report) WriteTable(w io.Writer) error {
 			fmt.Fprintf(out, "%s: the algorithm predicted to be fastest was within 15%% of the measured fastest in %d of %d cases.\n", s.Name, s.GoodChoices, s.Contests)
 		}
 	}
+	for _, s := range summaries {
+		s.writeBenchmarks(out)
+	}
 	if r.Unrun > 0 {
 		fmt.Fprintf(out, "--full adds %d rows that take longer, and may change these figures.\n", r.Unrun)
 	}
@@ -108,6 +111,8 @@ type jsonGroup struct {
 	GoodChoices      int     `json:"good_algorithm_choices,omitempty"`
 	Target           string  `json:"target,omitempty"`
 	Verdict          string  `json:"verdict,omitempty"`
+
+	Benchmarks []BenchmarkError `json:"benchmarks,omitempty"`
 }
 
 // WriteJSON writes one object.
@@ -118,7 +123,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 		Rows   []jsonRow   `json:"rows"`
 	}{Format: 1}
 	for _, s := range r.Summaries() {
-		document.Groups = append(document.Groups, jsonGroup{s.Name, s.Title, s.HeldOut, s.Fitted, s.Mean, s.Median, s.WorstFactor, s.WithinTwo, s.WithinOneAndHalf, s.Contests, s.GoodChoices, s.Target, strings.ToLower(s.Verdict())})
+		document.Groups = append(document.Groups, jsonGroup{s.Name, s.Title, s.HeldOut, s.Fitted, s.Mean, s.Median, s.WorstFactor, s.WithinTwo, s.WithinOneAndHalf, s.Contests, s.GoodChoices, s.Target, strings.ToLower(s.Verdict()), s.Benchmarks})
 	}
 	for _, c := range r.Comparisons {
 		row := jsonRow{c.Group, c.Experiment, c.Unit, nil, c.Low, c.High, nil, c.Fitted, c.Problem, measured.Sources[c.Source], c.Overrides}

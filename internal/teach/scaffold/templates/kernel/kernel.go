@@ -15,7 +15,7 @@ func kernel(t *pim.Tasklet) {
 	for first := t.ID() * perBlock; first < count; first += t.Count() * perBlock {
 		address := t.Address("values") + elementSize*first
 		pim.Read(t, address, block)
-		for i := range t.Range(perBlock) {
+		for i := range t.FixedRange(perBlock) {
 			value := pim.Load(t, block, i)
 			pim.Store(t, block, i, pim.Mul(t, value, value))
 		}
