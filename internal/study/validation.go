@@ -13,6 +13,8 @@ const (
 	fileSystem     = "storage"
 )
 
+const dpusInNodes = "no machine with DPUs in its nodes was ever measured"
+
 // validationLine says how well the parts of the machine that a run used have been checked, and nothing of the others.
 func validationLine(point *scenario.Point, result *workloads.Result, usedStorage bool) string {
 	caveat, parts := networkPartsOf(point.Kind.Name, result)
@@ -51,7 +53,11 @@ func networkPartsOf(kind string, result *workloads.Result) (caveat string, parts
 		}
 		return "", parts
 	case "pim-search":
-		return "no machine with DPUs in its nodes was ever measured", nil
+		return dpusInNodes, nil
+	case "program":
+		if result.Metrics["dpus"] > 0 {
+			return dpusInNodes, []string{singleMessages, collectives}
+		}
 	}
 	return "the workload " + kind + " was never checked as a whole", []string{singleMessages, collectives}
 }

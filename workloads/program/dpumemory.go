@@ -18,9 +18,11 @@ type memory struct {
 
 var errNotTheHosts = errors.New("it is not memory that the host may use so")
 
+var reach = reachProcess
+
 func (m *memory) move(direction pim.Direction, address int, bytes []byte) error {
 	if !m.indirect {
-		err := reachProcess(m.pid, direction == pim.FromDPU, address, bytes)
+		err := reach(m.pid, direction == pim.FromDPU, address, bytes)
 		if m.indirect = err != nil && err != errNotTheHosts; !m.indirect {
 			return err
 		}

@@ -91,6 +91,9 @@ func writeRun(out io.Writer, o analysis.Outcome) {
 			fmt.Fprintf(out, "  %s\t%s\n", settings.Printable(resource.Name), percent(resource.Busy, 1))
 		}
 	}
+	for _, kernel := range r.Kernels {
+		writeKernel(out, kernel)
+	}
 	for _, note := range o.Notes {
 		fmt.Fprintf(out, "\nNote: %s.\n", settings.Printable(note))
 	}
@@ -195,6 +198,7 @@ func (e Explanation) WriteJSON(w io.Writer) error {
 		Causes   map[string]float64        `json:"causes_s,omitempty"`
 		Limits   []record.Limit            `json:"limits,omitempty"`
 		Busiest  []record.Resource         `json:"busiest,omitempty"`
+		Kernels  []record.Kernel           `json:"kernels,omitempty"`
 		Upgrades []Upgrade                 `json:"upgrades,omitempty"`
 	}
 	document := struct {
@@ -208,6 +212,7 @@ func (e Explanation) WriteJSON(w io.Writer) error {
 		}
 		if o.Result != nil {
 			run.Seconds, run.Causes, run.Limits = o.Seconds(), o.Recording.Causes, o.Recording.Limits
+			run.Kernels = o.Recording.Kernels
 			for _, resource := range o.Recording.Busiest {
 				run.Busiest = append(run.Busiest, record.Resource{Name: resource.Name, Class: resource.Class, Busy: resource.Busy})
 			}

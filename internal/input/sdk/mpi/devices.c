@@ -238,6 +238,7 @@ bool hpcsim_attach(void) {
         return false;
     if (getenv("HPCSIM_RANKS"))
         end_run("ranks that use DPUs cannot share a process; remove workload.processes");
+    unsetenv("HPCSIM_LINK"); /* its children load libdpu too, and are no hosts */
     take_over_process();
     begin_call(CALL_attach);
     put(getpid());
