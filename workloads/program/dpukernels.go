@@ -2,9 +2,11 @@ package program
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"debug/elf"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -24,8 +26,11 @@ func (t *dpuThread) loadFile(in *reader, out *writer) error {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(folder, name)
 	}
-	if _, err := os.Stat(path); err != nil && t.host.dpus.inOwnFolder && t.host.kernelFiles[name] != "" {
-		path = t.host.kernelFiles[name]
+	if _, err := os.Stat(path); err != nil && t.host.dpus.inOwnFolder {
+		path = cmp.Or(t.host.kernelFiles.find(name), path)
+		if isKernel(path) && !slices.Contains(t.host.kernelFiles.known, path) {
+			t.host.world.Network().Omit(fmt.Sprintf("the kernel %q was found only as the host ran, so a kept result will not notice a change to it; list it in workload.inputs", name))
+		}
 	}
 	info, err := os.Stat(path)
 	switch {
@@ -92,20 +97,45 @@ func (t *dpuThread) symbol(in *reader, out *writer) error {
 	return err
 }
 
-// findKernels returns the files of the DPU programs that a host's texts name, by those names. One beside the host
-// comes first, so that each of several builds gets its own. Then come the scenario's folder, the host's, and the one above.
-func findKernels(host, scenarioFolder string) map[string]string {
-	found, beside := map[string]string{}, filepath.Dir(host)
+// kernelFiles finds the DPU programs of a host that runs in a folder of its own.
+type kernelFiles struct {
+	hostFolder, scenarioFolder string
+	// known are those that could be found before the run.
+	known []string
+}
+
+// find returns the file that a host means by a name, or "". One beside the host comes first, so that each of several
+// builds gets its own. Then the name is tried from the scenario's folder, the host's, and the one above that.
+func (k *kernelFiles) find(name string) string {
+	places := []string{filepath.Join(k.hostFolder, filepath.Base(name)), filepath.Join(k.scenarioFolder, name), filepath.Join(k.hostFolder, name), filepath.Join(k.hostFolder, "..", name)}
+	if filepath.IsAbs(name) {
+		places = []string{name}
+	}
+	if i := slices.IndexFunc(places, isKernel); i >= 0 {
+		path, _ := filepath.Abs(places[i])
+		return path
+	}
+	return ""
+}
+
+// foresee returns, as inputs, the kernels that the texts in a host name. Since it may also put a name together, those beside it count as known too.
+func (k *kernelFiles) foresee(host string) (named []input) {
 	for _, name := range textsOf(host) {
-		places := []string{filepath.Join(beside, filepath.Base(name)), filepath.Join(scenarioFolder, name), filepath.Join(beside, name), filepath.Join(beside, "..", name)}
-		if filepath.IsAbs(name) {
-			places = []string{name}
-		}
-		if i := slices.IndexFunc(places, isKernel); i >= 0 {
-			found[name], _ = filepath.Abs(places[i])
+		if path := k.find(name); path != "" {
+			if k.known = append(k.known, path); filepath.IsLocal(name) {
+				named = append(named, input{path, name})
+			}
 		}
 	}
-	return found
+	beside, _ := os.ReadDir(k.hostFolder)
+	for _, entry := range beside {
+		if path := filepath.Join(k.hostFolder, entry.Name()); isKernel(path) {
+			k.known = append(k.known, path)
+		}
+	}
+	slices.Sort(k.known)
+	k.known = slices.Compact(k.known)
+	return named
 }
 
 // textsOf returns the constant texts of a program that could be paths.
@@ -128,15 +158,17 @@ func textsOf(path string) (texts []string) {
 	return texts
 }
 
-// isKernel tells a DPU's program from the host's by its 32-bit addresses.
+// isKernel also accepts a program for real DPUs, so that loading it can say what is wrong.
 func isKernel(path string) bool {
+	const ours, elfOf32Bits = "\x00asm\x01", elf.ELFMAG + "\x01"
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := elf.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	return file.Class == elf.ELFCLASS32
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(ours))))
+	return string(start) == ours || string(start) == elfOf32Bits
 }

@@ -28,6 +28,7 @@ func UsesDPUs(name string) (dpus, mpi bool) {
 // checkDPUs checks that the program and the machine suit each other, and finds the program's kernels.
 func (w *workload) checkDPUs(keys *settings.Table, p *platform.Platform) {
 	config := cmp.Or(p.PIM, p.NodeDPUs)
+	w.kernelFiles = &kernelFiles{hostFolder: filepath.Dir(w.binary.path), scenarioFolder: filepath.Dir(keys.Origin("command").File)}
 	switch {
 	case config == nil && w.binary.usesDPUs:
 		keys.Reject("command", "names a program that uses DPUs, and the machine has none", giveDPUs)
@@ -40,11 +41,9 @@ func (w *workload) checkDPUs(keys *settings.Table, p *platform.Platform) {
 	case w.binary.usesDPUs && w.processes == "one":
 		keys.Reject("processes", "cannot be one for a program that uses DPUs", "remove it")
 	case w.binary.usesDPUs:
-		w.kernelFiles = findKernels(w.binary.path, filepath.Dir(keys.Origin("command").File))
-		for _, name := range sortedKeys(w.kernelFiles) {
-			if keys.AddInput(w.kernelFiles[name]); filepath.IsLocal(name) {
-				w.inputs = append(w.inputs, input{w.kernelFiles[name], name})
-			}
+		w.inputs = append(w.inputs, w.kernelFiles.foresee(w.binary.path)...)
+		for _, path := range w.kernelFiles.known {
+			keys.AddInput(path)
 		}
 	}
 }

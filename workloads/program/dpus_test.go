@@ -1,6 +1,7 @@
 package program_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -17,6 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hpcsim/internal/input/sdk"
+	"hpcsim/internal/input/sdk/kernel"
+	"hpcsim/internal/testutil/testheavy"
 	"hpcsim/internal/testutil/testrun"
 	"hpcsim/machine/pim"
 	"hpcsim/workloads"
@@ -24,25 +27,27 @@ import (
 )
 
 var dpuBuilds = map[string]string{
-	"kernel":   "dpu-upmem-dpurte-clang -O2 -g $SOURCES/kernel.c",
 	"host":     "cc -std=c11 -g -Wall -Wextra -Wpedantic -Werror $SOURCES/host.c $(dpu-pkg-config --cflags --libs dpu)",
 	"mpi-host": "mpicc -DWITH_MPI $SOURCES/host.c $(dpu-pkg-config --cflags --libs dpu)",
 	"classes":  "c++ -std=c++11 -Wall -Wextra -Werror $SOURCES/classes.cpp $(dpu-pkg-config --cflags --libs dpu)",
 }
 
-// buildForDPUs builds one of dpuBuilds once, as a Makefile would.
+// buildForDPUs builds the kernel, or one of dpuBuilds, once, as a Makefile would.
 func buildForDPUs(t *testing.T, name string) string {
 	t.Helper()
-	for _, tool := range []string{"clang", "ld.lld", "c++"} {
-		if _, err := exec.LookPath(tool); err != nil || sdk.Available() != nil {
-			t.Skip("needs Linux, clang, lld and a C++ compiler")
-		}
+	if _, err := exec.LookPath("c++"); err != nil || sdk.Available() != nil || !kernel.Installed() {
+		t.Skip("needs Linux, clang, lld and a C++ compiler")
 	}
 	if require.NoError(t, installSDK()); name != "kernel" {
 		buildForDPUs(t, "kernel")
 	}
 	once, _ := builds.LoadOrStore(name, sync.OnceValues(func() ([]byte, error) {
 		sources, _ := filepath.Abs("testdata/dpus")
+		if name == "kernel" {
+			var output bytes.Buffer
+			_, err := kernel.Build(context.Background(), filepath.Join(scratch, "sdk"), []string{"-O2", filepath.Join(sources, "kernel.c"), "-o", filepath.Join(scratch, name)}, &output, &output)
+			return output.Bytes(), err
+		}
 		command := exec.Command("sh", "-c", dpuBuilds[name]+" -o "+name)
 		command.Dir, command.Env = scratch, append(os.Environ(), "SOURCES="+sources, "PATH="+filepath.Join(scratch, "sdk/bin")+":"+os.Getenv("PATH"))
 		return command.CombinedOutput()
@@ -131,14 +136,14 @@ func TestAHostInCTakesAsLongAsOneInGo(t *testing.T) {
 	_, result := runHost(t, "once", overrides...)
 	file, err := os.ReadFile(buildForDPUs(t, "kernel"))
 	require.NoError(t, err)
-	kernel, err := pim.ReadProgram("kernel", file)
+	loaded, err := pim.ReadProgram("kernel", file)
 	require.NoError(t, err)
 	point, err := testrun.Prepare(t, program.Kind(), hostScenario(buildForDPUs(t, "host")), overrides...)
 	require.NoError(t, err)
 	times, err := pim.Run(t.Context(), point.Platform.PIM, func(h *pim.Host) {
 		set, err := h.Alloc(dpus)
 		h.Must(err)
-		h.Must(set.Load(kernel))
+		h.Must(set.Load(loaded))
 		h.Must(set.CopyTo("turns", 0, pim.Slice([]uint32{2000})))
 		set.Prepare(pim.Slice(make([]uint8, bytes)))
 		h.Must(set.Push(pim.ToDPU, "data", 0, bytes, pim.KeepBuffers))
@@ -184,6 +189,7 @@ func TestMPIRanksUseTheDPUsOfTheirNodes(t *testing.T) {
 }
 
 func TestTheClassesForCPlusPlus(t *testing.T) {
+	testheavy.Mark(t)
 	printed, _, err := simulateHost(t, t.Context(), []string{buildForDPUs(t, "classes")})
 	require.NoError(t, err)
 	assert.Equal(t, `2 21 31

@@ -26,9 +26,10 @@ func Kind(extra ...aggregation.Strategy) workloads.Kind {
 			return w
 		},
 		Columns: []workloads.Column{
-			{Header: "compute", Name: "compute_s"}, {Header: "communication", Name: "communication_s"}, {Header: "I/O", Name: "io_s", Usual: "0"},
-			{Header: "alloc", Name: "alloc_s"}, {Header: "write", Name: "write_s"}, {Header: "kernel", Name: "kernel_s"}, {Header: "read", Name: "read_s"}, {Header: "energy", Name: "energy_J"},
-			{Header: "messages", Name: "messages"}, {Header: "limit", Name: "limit"},
+			{Header: "compute", Name: "compute_s"}, {Header: "communication", Name: "communication_s", Usual: "0"}, {Header: "I/O", Name: "io_s", Usual: "0"},
+			{Header: "alloc", Name: "alloc_s"}, {Header: "load", Name: "load_s"}, {Header: "write", Name: "write_s"}, {Header: "kernel", Name: "kernel_s"}, {Header: "read", Name: "read_s"},
+			{Header: "free", Name: "free_s"}, {Header: "energy", Name: "energy_J"},
+			{Header: "messages", Name: "messages", Usual: "0"}, {Header: "limit", Name: "limit"},
 		},
 		Phases:   []string{"compute_s", "communication_s", "io_s", "alloc_s", "load_s", "write_s", "kernel_s", "read_s", "free_s"},
 		WorkKeys: []string{"command"},
@@ -64,9 +65,9 @@ type workload struct {
 	// Check sets these.
 	binary      *binary
 	inputs      []input
-	kernelFiles map[string]string // by the names that the host has for them
-	namesDPUs   bool              // whether the command has {dpus}
-	shares      bool              // whether all ranks are in one process
+	kernelFiles *kernelFiles
+	namesDPUs   bool // whether the command has {dpus}
+	shares      bool // whether all ranks are in one process
 }
 
 func readWorkload(keys *settings.Table) *workload {
