@@ -15,6 +15,7 @@ import (
 type hosts struct {
 	all       []*host
 	mailbox   *mailbox // or nil
+	lifeline  *os.File // or nil
 	stopWatch func() bool
 	release   chan struct{}
 }
@@ -51,6 +52,8 @@ func (w *workload) startHosts(ctx context.Context, ranks int, place *workplace) 
 		defer boxes.Close()
 		environment = append(environment, "HPCSIM_MAILBOX=5")
 	}
+	lifeline, variables := newLifeline()
+	h.lifeline, environment = lifeline, append(environment, variables...)
 	go func() {
 		runtime.LockOSThread()
 		var err error
@@ -79,7 +82,7 @@ func (w *workload) startHosts(ctx context.Context, ranks int, place *workplace) 
 func withoutOurs(environment []string) (kept []string) {
 	for _, variable := range environment {
 		switch name, _, _ := strings.Cut(variable, "="); name {
-		case "LD_PRELOAD", "HPCSIM_LINK", "HPCSIM_MAILBOX", "HPCSIM_RANKS", "HPCSIM_STACK", "HPCSIM_SHARE_FROM":
+		case "LD_PRELOAD", "HPCSIM_LINK", "HPCSIM_LIFELINE", "HPCSIM_MAILBOX", "HPCSIM_RANKS", "HPCSIM_STACK", "HPCSIM_SHARE_FROM":
 		default:
 			kept = append(kept, variable)
 		}
@@ -116,5 +119,6 @@ func (h *hosts) stop() {
 		}
 	}
 	h.mailbox.close()
+	_ = h.lifeline.Close()
 	close(h.release)
 }
