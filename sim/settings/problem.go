@@ -35,7 +35,7 @@ func (p Problem) Error() string {
 	switch o := p.Origin; {
 	case o.Argument != "":
 		fmt.Fprintf(&out, "\n  --> argument %s", Printable(shorten(o.Argument, 4*longestExcerpt)))
-	case o.Line > 0:
+	case o.Line > 0 && o.File != "":
 		fmt.Fprintf(&out, "\n  --> %s:%d", Printable(excerpt.Within(o.File, longestPath)), o.Line)
 		if o.Text != "" {
 			fmt.Fprintf(&out, "\n   | %s", Printable(shorten(strings.TrimSpace(o.Text), longestExcerpt)))

@@ -1,4 +1,5 @@
 /* Starting and ending, and what a rank can ask about its surroundings. */
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,6 +20,16 @@ void take_over_process(void) {
     watch_for_crashes();
 }
 
+static int is_open_mpis(struct dl_phdr_info *file, size_t size, void *context) { return (void)size, (void)context, strstr(file->dlpi_name, "/libopen-pal.so") != NULL; }
+
+/* The program's own file does not show this if only one of its libraries, or a script, leads to Open MPI. */
+static void refuse_open_mpi(void) {
+    static bool checked;
+    if (!checked && dl_iterate_phdr(is_open_mpis, NULL))
+        end_run("it uses a library for Open MPI, whose binary interface differs from MPICH's; use a build for MPICH, or rebuild it with the wrappers of `hpcsim sdk`");
+    checked = true;
+}
+
 API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     (void)argc, (void)argv;
     ENTER_ANY_TIME;
@@ -26,6 +37,7 @@ API int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
         end_run("this program was built for the simulator; run it as `hpcsim exec -n RANKS -- PROGRAM`, or with the SDK's mpirun");
     if (me->initialised)
         end_run("it called MPI_Init twice");
+    refuse_open_mpi();
     if (hpcsim_hide_absent)
         hpcsim_hide_absent(); /* from what was loaded since the start, such as a module of Python */
     if (!sharing_process)

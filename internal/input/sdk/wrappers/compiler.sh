@@ -12,6 +12,7 @@ for argument; do
   case $argument in
     -show | -compile-info | -compile_info | -link-info | -link_info) run=echo; continue ;;
     -c | -S | -E | -M | -MM | -fsyntax-only) links= ;;
+    -static | -static-pie) echo "$0: hpcsim's MPI is a shared library, so leave out $argument" >&2; exit 1 ;;
     -v) [ $# = 0 ] && links= ;;
   esac
   set -- "$@" "$argument"
