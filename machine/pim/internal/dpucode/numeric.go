@@ -127,10 +127,11 @@ func (t *translator) costWithConstant(r rule, number uint64) int {
 		if high == 0 || low == 0 {
 			return 1
 		}
-	case opLtS64:
-		if number == 0 {
-			return 1
-		}
+	}
+	if r.code == opLtS64 && number == 0 {
+		return 1
+	} else if r.code.isComparison() {
+		return r.cost + 1 // the constant is first moved to a pair of registers
 	}
 	return r.cost
 }

@@ -143,6 +143,13 @@ func (c opcode) isStore() bool      { return opStore8 <= c && c <= opStore64 }
 func (c opcode) isCall() bool       { return opCall <= c && c <= opRoutine }
 func (c opcode) isDivision() bool   { return opDivS32 <= c && c <= opRemU64 }
 
+func (c opcode) isArithmetic() bool { return c <= opLeU64 || opAddF32 <= c && c <= opConvert }
+
+// hasResult is for an operation that does not end straight code.
+func (c opcode) hasResult() bool { return !c.isStore() && c != opVolatile && c != opSetStack }
+
+func (c opcode) endsStraightCode() bool { return c.isBranch() || c == opSwitch || c >= opCall }
+
 // bytes returns the size of a load or a store.
 func (c opcode) bytes() int { return int([...]uint8{1, 1, 2, 2, 4, 4, 8, 1, 2, 4, 8}[c-opLoad8U]) }
 

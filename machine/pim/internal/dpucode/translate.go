@@ -115,6 +115,9 @@ func (t *translator) translate() {
 			t.instruction(&body[0])
 		}
 	}
+	if t.err == nil {
+		t.hoistFromLocks()
+	}
 }
 
 func (t *translator) instruction(in *wasm.Instruction) {
