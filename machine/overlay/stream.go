@@ -114,6 +114,16 @@ func (s *Stream[Down, Up]) Recv(b BackEnd) Packet[Down] {
 	return s.inboxes[b.Rank].pop()
 }
 
+// Await waits until a packet has come down, which Recv then returns at once. Unlike Recv, it may end a step of a rank without a stack.
+func (s *Stream[Down, Up]) Await(b BackEnd) {
+	if s.checkMember(b); !s.inboxes[b.Rank].empty() {
+		return
+	}
+	if s.sleepers[b.Rank] = b.Process; !b.Process.Park((*packetWait)(&s.name)) {
+		s.sleep(b.Rank, b.Process)
+	}
+}
+
 // Send sends a back end's packet up. It does not block.
 func (s *Stream[Down, Up]) Send(b BackEnd, packet Packet[Up]) {
 	s.checkMember(b)

@@ -4,6 +4,7 @@ import (
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/script"
 )
 
 // A collator is TAU's reduction by MPI collectives.
@@ -22,24 +23,26 @@ func newCollator(r *run) *collator {
 	return t
 }
 
+// A member is a rank of the application under collate.
+type member struct {
+	rank
+	summary *summary
+	batches [][]int // the cells of each reduce of histograms
+	calls   int     // so far, of the present phase
+
+	threads             mpi.Sized[int]
+	figures, allFigures buffer[counted]
+	counts, allCounts   buffer[int]
+}
+
 // dump is a rank's part in one dump, after unification.
-func (t *collator) dump(c *mpi.Comm, log *dumpLog, events, users unified) {
-	s := derive(t.run, c, func() *summary {
-		return &summary{columns: t.columns, statistics: make(bounds, events.count*len(t.columns))}
-	})
-	t.known[c.Rank()].bounds = &s.statistics
-	threads := mpi.Reduce(c, 0, mpi.Sized[int]{Value: t.source.threads(c.Rank()), Size: 4}, t.sumThreads)
-	if c.Rank() == 0 {
-		log.summary, s.names, s.userEvents, s.threads = s, events.all.names, users.count, threads.Value
-	}
-	mine := deferredArray[counted](c.Rank())
-	for p := range t.passOps {
-		for place := range t.columns {
-			t.reduceColumn(c, s, p, place, mine, events)
-		}
-	}
-	log.reduced = max(log.reduced, c.Now())
-	t.reduceHistograms(c, s, events.count)
+func (t *collator) dump() script.Script[*member] {
+	return script.Of(
+		script.Do(t.reduceThreads, t.beginStatistics),
+		script.While(func(m *member) bool { return m.calls < len(t.passOps)*len(t.columns) }, script.Do(t.reduceColumn, t.takeColumn)),
+		script.Do(t.beginHistograms),
+		script.While(func(m *member) bool { return m.calls < len(m.batches) }, script.Do(t.reduceHistograms, t.takeHistograms)),
+	)
 }
 
 // derive works something out from what a rank has received. If the data is deferred, the first rank does it for all.
@@ -50,49 +53,84 @@ func derive[T any](r *run, c *mpi.Comm, compute func() T) T {
 	return mpi.Shared(c, compute)
 }
 
-func (t *collator) reduceColumn(c *mpi.Comm, s *summary, pass, place int, mine *array[counted], events unified) {
-	p, each := &t.operators.passes[pass], sim.Bytes(8)
-	if t.columns[place].metric == "" {
-		each = 4 // TAU sends counts as 32-bit integers
+func (t *collator) reduceThreads(m *member) {
+	mpi.ReduceInto(m.Comm, 0, mpi.Sized[int]{Value: t.source.threads(m.Rank()), Size: 4}, t.sumThreads, &m.threads)
+}
+
+func (t *collator) beginStatistics(m *member) {
+	s := derive(t.run, m.Comm, func() *summary {
+		return &summary{columns: t.columns, statistics: make(bounds, m.events*len(t.columns))}
+	})
+	if log := &t.log[m.dump]; m.Rank() == 0 {
+		log.summary, s.names, s.userEvents, s.threads = s, log.names.names, log.userEvents, m.threads.Value
 	}
-	if t.spendOnValues(c, len(events.mapping)); t.carriesData {
-		mine = t.figures(p, place, events.count).arrayOf(c.Rank())
+	t.known[m.Rank()].bounds, m.summary, m.calls, m.figures.Value = &s.statistics, s, 0, deferredArray[counted](m.Rank())
+}
+
+// turn returns the pass and the column of a rank's present allreduce.
+func (t *collator) turn(m *member) (pass, place int) {
+	return m.calls / len(t.columns), m.calls % len(t.columns)
+}
+
+func (t *collator) reduceColumn(m *member) {
+	pass, place := t.turn(m)
+	if m.figures.Size = 8 * sim.Bytes(m.events); t.columns[place].metric == "" {
+		m.figures.Size /= 2 // TAU sends counts as 32-bit integers
 	}
-	all := mpi.Allreduce(c, buffer[counted]{Value: mine, Size: each * sim.Bytes(events.count)}, t.passOps[pass]).Value
-	if int(all.ranks) != c.Size() {
-		c.Abort(workloads.WrongAnswer("an allreduce gave it the data of %d ranks", all.ranks))
+	if t.spendOnValues(m.Comm, len(t.known[m.Rank()].mapping)); t.carriesData {
+		m.figures.Value = t.figures(&t.operators.passes[pass], place, m.events).arrayOf(m.Rank())
 	}
-	derive(t.run, c, func() bool {
-		for event, result := range t.figures(p, place, events.count).valuesOf(all, c.StopIfCancelled) {
-			statistic := &s.statistics[event*len(t.columns)+place]
+	mpi.AllreduceInto(m.Comm, m.figures, t.passOps[pass], &m.allFigures)
+}
+
+func (t *collator) takeColumn(m *member) {
+	all := m.allFigures.Value
+	if int(all.ranks) != m.Size() {
+		m.Abort(workloads.WrongAnswer("an allreduce gave it the data of %d ranks", all.ranks))
+	}
+	derive(t.run, m.Comm, func() bool {
+		pass, place := t.turn(m)
+		p := &t.operators.passes[pass]
+		for event, result := range t.figures(p, place, m.events).valuesOf(all, m.StopIfCancelled) {
+			statistic := &m.summary.statistics[event*len(t.columns)+place]
 			*p.figure(statistic), statistic.contributors = result.figure, result.count
 		}
 		return true
 	})
+	m.calls++
 }
 
-// reduceHistograms makes one reduce for each event that is kept, or one for all of them.
-func (t *collator) reduceHistograms(c *mpi.Comm, s *summary, events int) {
-	batches := derive(t.run, c, func() (batches [][]int) {
-		s.keep(t.threshold)
+// beginHistograms plans one reduce for each event that is kept, or one for all of them.
+func (t *collator) beginHistograms(m *member) {
+	t.log[m.dump].reduced = max(t.log[m.dump].reduced, m.Now())
+	m.batches = derive(t.run, m.Comm, func() (batches [][]int) {
+		m.summary.keep(t.threshold)
 		step := 1
 		if t.batched {
-			step = events
+			step = m.events
 		}
-		for first := 0; first < events; first += step {
-			if cells := s.keptCells(first, first+step); cells != nil {
+		for first := 0; first < m.events; first += step {
+			if cells := m.summary.keptCells(first, first+step); cells != nil {
 				batches = append(batches, cells)
 			}
 		}
 		return batches
 	})
-	mine := deferredArray[int](c.Rank())
-	mpi.ReduceInTurn(c, 0, len(batches), t.sumCounts, func(i int) buffer[int] {
-		if t.spendOnValues(c, len(batches[i])); t.carriesData {
-			mine = t.counters(batches[i]).arrayOf(c.Rank())
-		}
-		return buffer[int]{Value: mine, Size: 4 * sim.Bytes(len(batches[i])*t.binning.bins)}
-	}, func(i int, all buffer[int]) {
-		s.setHistograms(batches[i], t.counters(batches[i]).valuesOf(all.Value, c.StopIfCancelled))
-	})
+	m.calls, m.counts.Value = 0, deferredArray[int](m.Rank())
+}
+
+func (t *collator) reduceHistograms(m *member) {
+	cells := m.batches[m.calls]
+	if t.spendOnValues(m.Comm, len(cells)); t.carriesData {
+		m.counts.Value = t.counters(cells).arrayOf(m.Rank())
+	}
+	m.counts.Size = 4 * sim.Bytes(len(cells)*t.binning.bins)
+	mpi.ReduceInto(m.Comm, 0, m.counts, t.sumCounts, &m.allCounts)
+}
+
+func (t *collator) takeHistograms(m *member) {
+	if cells := m.batches[m.calls]; m.Rank() == 0 {
+		m.summary.setHistograms(cells, t.counters(cells).valuesOf(m.allCounts.Value, m.StopIfCancelled))
+	}
+	m.calls++
 }

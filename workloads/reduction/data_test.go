@@ -81,7 +81,7 @@ func TestARankBinsByTheBoundsThatItReceived(t *testing.T) {
 		require.NoError(t, err)
 		r := w.start(p)
 		w.source = &misled{w.source, r}
-		require.NoError(t, r.world.Run(t.Context(), r.rank))
+		require.NoError(t, r.runRanks(t.Context()))
 		got := r.log[0].summary
 		assert.NotEqual(t, serial.histograms[0], got.histograms[0], method)
 		assert.Equal(t, serial.histograms[1], got.histograms[1], method)

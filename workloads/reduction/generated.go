@@ -15,11 +15,11 @@ type generated struct {
 	events, metricCount, threadCount, userEventCount int
 	imbalance, specificShare                         float64
 
-	seed       int64
-	salt       uint64
-	pool       []string // the events that ranks draw from
-	common     *nameList
-	userEvents *nameList
+	seed      int64
+	salt      uint64
+	pool      []string // the events that ranks draw from
+	common    *nameList
+	userNames *nameList
 }
 
 var generatedKeys = []string{"events", "metrics", "threads", "user_events", "imbalance", "rank_specific"}
@@ -53,7 +53,7 @@ func numbered(format string, count int) []string {
 func (g *generated) prepare(seed int64) {
 	g.seed, g.salt = seed, sim.NewStream(seed, "profile values", 0).Uint64()
 	g.common = newNameList(numbered("common_routine_%07d()", g.events-g.specific()))
-	g.pool, g.userEvents = numbered("specific_routine_%07d()", poolFactor*g.specific()), newNameList(numbered("user event %07d", g.userEventCount))
+	g.pool, g.userNames = numbered("specific_routine_%07d()", poolFactor*g.specific()), newNameList(numbered("user event %07d", g.userEventCount))
 }
 
 func (g *generated) threads(int) int { return g.threadCount }
@@ -62,15 +62,17 @@ func (g *generated) metrics() []string {
 	return append([]string{"TIME"}, numbered("COUNTER_%d", g.metricCount)[1:]...)
 }
 
-func (g *generated) names(rank int) (timers, userEvents *nameList) {
+func (g *generated) userEvents(int) *nameList { return g.userNames }
+
+func (g *generated) timers(rank int) *nameList {
 	if g.specific() == 0 {
-		return g.common, g.userEvents
+		return g.common
 	}
 	names, random := slices.Clone(g.common.names), sim.NewStream(g.seed, "profile events", rank)
 	for i := range g.specific() {
 		names = append(names, g.pool[i*poolFactor+random.IntN(poolFactor)])
 	}
-	return newNameList(names), g.userEvents
+	return newNameList(names)
 }
 
 func (g *generated) mostEvents() int { return len(g.common.names) + len(g.pool) }

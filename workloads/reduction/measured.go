@@ -35,9 +35,8 @@ func (m *measured) metrics() []string    { return m.metricNames }
 func (m *measured) threads(rank int) int { return len(m.ranks[rank].values) }
 func (m *measured) width() int           { return 2*len(m.metricNames) + 2 }
 
-func (m *measured) names(rank int) (timers, userEvents *nameList) {
-	return m.ranks[rank].timers, m.ranks[rank].userEvents
-}
+func (m *measured) timers(rank int) *nameList     { return m.ranks[rank].timers }
+func (m *measured) userEvents(rank int) *nameList { return m.ranks[rank].userEvents }
 
 func (m *measured) read(into []float64, rank, thread, firstEvent, column int) {
 	values, width := m.ranks[rank].values[thread], m.width()

@@ -10,6 +10,7 @@ import (
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/workloads"
+	"hpcsim/workloads/internal/script"
 )
 
 // A run is the workload on one world.
@@ -19,7 +20,6 @@ type run struct {
 	combineRate sim.Rate
 	known       []knowledge // by rank
 	log         []dumpLog
-	collator    *collator // nil for the tree
 	tool        *treeTool // nil for collate
 
 	scratch []float64
@@ -28,6 +28,8 @@ type run struct {
 
 // A dumpLog holds the outcome of a dump, and when its phases ended.
 type dumpLog struct {
+	names                             *nameList // of the timers, which only rank 0 learns
+	userEvents                        int
 	summary                           *summary
 	start, unified, reduced, finished sim.Time
 	blockedSeconds                    float64 // over all ranks
@@ -45,8 +47,6 @@ func (w *workload) start(p *platform.Platform) *run {
 	r := &run{workload: w, world: p.NewWorld(), combineRate: p.MPI.ReduceBandwidth, known: make([]knowledge, p.Job.Ranks()), log: make([]dumpLog, w.dumps)}
 	if w.method == tree {
 		r.tool = newTreeTool(r, p)
-	} else {
-		r.collator = newCollator(r)
 	}
 	return r
 }
@@ -60,41 +60,91 @@ func (w *workload) simulate(ctx context.Context, p *platform.Platform) (*run, er
 		serial, err = w.serial(ctx, p.Job.Ranks())
 		return err
 	})
-	err := cmp.Or(r.world.Run(ctx, r.rank), group.Wait())
+	err := cmp.Or(r.runRanks(ctx), group.Wait())
 	for dump := 0; dump < len(r.log) && err == nil; dump++ {
 		err = r.log[dump].summary.compare(serial)
 	}
 	return r, err
 }
 
-// rank is the application, which does nothing but dump. All ranks begin each dump at one instant.
-func (r *run) rank(c *mpi.Comm) {
-	c = c.Dup() // so that the tool's messages cannot match the application's
-	if r.tool != nil {
-		r.tool.attach(c)
+// A rank is the state of one, which has no stack.
+type rank struct {
+	unifier
+	at     script.Place
+	dump   int32
+	events int // of all ranks
+}
+
+// runRanks runs the application with one method or the other.
+func (r *run) runRanks(ctx context.Context) error {
+	if t := r.tool; t != nil {
+		return runApplication(ctx, r, t.attach(), t.dump(), t.detach())
 	}
-	timers, userEvents := r.source.names(c.Rank())
-	for dump := range r.log {
-		log := &r.log[dump]
-		if c.Align(); dump == 0 {
-			c.BeginTiming()
+	return runApplication(ctx, r, nil, newCollator(r).dump(), nil)
+}
+
+// A method's state of a rank embeds the application's.
+type rankOf[State any] interface {
+	*State
+	base() *rank
+}
+
+func (k *rank) base() *rank { return k }
+
+// runApplication does nothing but dump. All ranks begin each dump at one instant.
+func runApplication[State any, R rankOf[State]](ctx context.Context, r *run, before, dump, after script.Script[R]) error {
+	own := func(s script.Script[*rank]) script.Script[R] { return script.On(R.base, s) }
+	unify := script.On(func(k *rank) *unifier { return &k.unifier }, r.unification())
+	program := script.Of(
+		own(script.Do(func(k *rank) { k.Comm = k.Dup() })), // so that the tool's messages cannot match the application's
+		before,
+		script.While(func(k R) bool { return int(k.base().dump) < len(r.log) },
+			own(script.Of(script.Do((*rank).Align, r.beginTimers), unify, script.Do(r.beginUserEvents), unify, script.Do(r.endUnifying))),
+			dump,
+			own(script.Do(r.endDump)),
+		),
+		after,
+	)
+	ranks := make([]State, len(r.known))
+	return r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
+		state := R(&ranks[c.Rank()])
+		k := state.base()
+		if k.Comm == nil {
+			k.Comm = c
 		}
-		if log.start = c.Now(); r.tool != nil && dump == 0 && c.Rank() == 0 {
+		return program.Step(state, &k.at)
+	})
+}
+
+func (r *run) beginTimers(k *rank) {
+	if k.dump == 0 {
+		if k.BeginTiming(); r.tool != nil && k.Rank() == 0 {
 			r.tool.network.TakeLoad() // that of the start-up
 		}
-		events, users := r.unify(c, timers), r.unify(c, userEvents)
-		r.known[c.Rank()].mapping, log.unified = events.mapping, max(log.unified, c.Now())
-		if r.tool != nil {
-			r.tool.dump(c, events, users)
-		} else {
-			r.collator.dump(c, log, events, users)
-		}
-		c.EndTiming()
-		log.finished, log.blockedSeconds = max(log.finished, c.Now()), log.blockedSeconds+(c.Now()-log.start).Seconds()
 	}
-	if r.tool != nil {
-		r.tool.detach(c)
+	r.log[k.dump].start = k.Now()
+	k.begin(r.source.timers(k.Rank()))
+}
+
+func (r *run) beginUserEvents(k *rank) {
+	if r.known[k.Rank()].mapping, k.events = k.mapping(), int(k.count); k.Rank() == 0 {
+		r.log[k.dump].names = k.merged
 	}
+	k.begin(r.source.userEvents(k.Rank()))
+}
+
+func (r *run) endUnifying(k *rank) {
+	log := &r.log[k.dump]
+	if log.unified = max(log.unified, k.Now()); k.Rank() == 0 {
+		log.userEvents = int(k.count)
+	}
+}
+
+func (r *run) endDump(k *rank) {
+	k.EndTiming()
+	log := &r.log[k.dump]
+	log.finished, log.blockedSeconds = max(log.finished, k.Now()), log.blockedSeconds+(k.Now()-log.start).Seconds()
+	k.dump++
 }
 
 // spendOn charges a rank for going through bytes, at the rate at which both methods combine.

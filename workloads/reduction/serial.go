@@ -16,7 +16,7 @@ func (w *workload) serial(ctx context.Context, ranks int) (*summary, error) {
 	var lastTimers, lastUsers *nameList
 	for rank := range ranks {
 		s.threads += w.source.threads(rank)
-		if t, u := w.source.names(rank); t != lastTimers || u != lastUsers {
+		if t, u := w.source.timers(rank), w.source.userEvents(rank); t != lastTimers || u != lastUsers {
 			lastTimers, lastUsers = t, u
 			for _, name := range t.names {
 				timers[name] = 0
@@ -36,7 +36,7 @@ func (w *workload) serial(ctx context.Context, ranks int) (*summary, error) {
 		var values []float64
 		var last *nameList
 		for rank := 0; rank < ranks && ctx.Err() == nil; rank++ {
-			if list, _ := w.source.names(rank); list != last {
+			if list := w.source.timers(rank); list != last {
 				last, rows = list, rows[:0]
 				for _, name := range list.names {
 					rows = append(rows, timers[name]*width)

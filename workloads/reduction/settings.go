@@ -122,7 +122,7 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 	}
 	w.columns = columnsOf(w.source.metrics(), w.exclusiveOnly)
 	w.carriesData = w.realBytes > 0 && w.dataBytes(p.Job.Ranks()) <= float64(w.realBytes)
-	timers, _ := w.source.names(0)
+	timers := w.source.timers(0)
 	cells := float64(len(timers.names) * len(w.columns))
 	if values := cells * float64(w.source.threads(0)) * float64(p.Job.Ranks()) * float64(w.dumps); values > maxValues || cells*float64(w.binning.bins*w.dumps) > maxCounters {
 		keys.Reject(keys.FirstGiven("events", "profiles", "bins", "threads", "dumps"),
@@ -162,14 +162,14 @@ func (*workload) Unfelt() []string { return unfelt.Besides(unfelt.Compute, unfel
 // Memory counts the ranks, whose values are made when they are needed, and a few copies of the histograms.
 func (w *workload) Memory(p *platform.Platform) sim.Bytes {
 	const perRank, perCounter = 3600, 64
-	timers, _ := w.source.names(0)
+	timers := w.source.timers(0)
 	return workloads.MemoryOfJob(p, perRank) + perCounter*sim.Bytes(len(timers.names)*len(w.columns)*w.binning.bins)
 }
 
 // PacketHops counts the statistics and the histograms of each dump, as if every event had histograms.
 func (w *workload) PacketHops(p *platform.Platform) float64 {
 	const perStatistic, perBin = 48, 4
-	timers, _ := w.source.names(0)
+	timers := w.source.timers(0)
 	cells, collectives := len(timers.names)*len(w.columns), cost.CollectivesOn(p)
 	statistics, histogram := sim.Bytes(cells*perStatistic), sim.Bytes(perBin*w.binning.bins)
 	if w.method == tree {

@@ -12,8 +12,9 @@ import (
 // exclusive and inclusive for each metric in turn, then calls, then child calls.
 type source interface {
 	metrics() []string
-	// names returns what a rank knows. An event's place among the timers is its local number.
-	names(rank int) (timers, userEvents *nameList)
+	// timers and userEvents are what a rank knows. An event's place among the timers is its local number.
+	timers(rank int) *nameList
+	userEvents(rank int) *nameList
 	threads(rank int) int
 	// read gives a thread's values of consecutive events. Those that it never called are absent.
 	read(into []float64, rank, thread, firstEvent, column int)

@@ -3,11 +3,9 @@ package reduction
 import (
 	"fmt"
 
-	"hpcsim/machine/mpi"
 	"hpcsim/machine/overlay"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
-	"hpcsim/workloads"
 	"hpcsim/workloads/internal/shared"
 )
 
@@ -108,77 +106,4 @@ func (t *treeTool) serve(f overlay.FrontEnd, log *dumpLog) {
 	t.histograms.Multicast(f, overlay.Packet[[]int]{Value: kept, Size: 4*cells + 8})
 	s.setHistograms(kept, t.counters(kept).valuesOf(t.histograms.Gather(f).Value, f.StopIfCancelled))
 	t.control.Multicast(f, signal(dumpOver))
-}
-
-func backEnd(c *mpi.Comm) overlay.BackEnd {
-	return overlay.BackEnd{Process: c.Process(), Rank: c.Rank()}
-}
-
-// attach has rank 0 send each rank its line of the connections file, one after another, and then connects.
-func (t *treeTool) attach(c *mpi.Comm) {
-	const hostNameBytes = 64
-	connectionOf := mpi.Shared(c, t.layout.Connections)
-	if c.Rank() == 0 {
-		for rank := 1; rank < c.Size(); rank++ {
-			line := connectionOf(rank)
-			for _, number := range [...]int32{line.Rank, line.Port, line.LeafRank} {
-				mpi.Send(c, rank, 0, number)
-			}
-			mpi.Send(c, rank, 0, mpi.Sized[string]{Value: line.Host, Size: hostNameBytes})
-			c.Compute(0) // lets these leave, so that not all are held in memory at once
-		}
-	} else if receiveConnection(c) != connectionOf(c.Rank()) {
-		c.Abort(workloads.WrongAnswer("it was told another rank's connection"))
-	}
-	t.attaching.Send(backEnd(c), overlay.Packet[int]{Value: 1, Size: 4})
-	t.control.Recv(backEnd(c))
-}
-
-func receiveConnection(c *mpi.Comm) (line overlay.Connection) {
-	for _, number := range [...]*int32{&line.Rank, &line.Port, &line.LeafRank} {
-		*number, _ = mpi.Recv[int32](c, 0, 0)
-	}
-	host, _ := mpi.Recv[mpi.Sized[string]](c, 0, 0)
-	line.Host = host.Value
-	return line
-}
-
-// dump is a back end's part in one dump, after unification.
-func (t *treeTool) dump(c *mpi.Comm, events, users unified) {
-	b, cells := backEnd(c), sim.Bytes(events.count*len(t.columns))
-	t.control.Send(b, signal(dataReady))
-	t.statistics.Recv(b)
-	t.spendOnValues(c, len(t.operators.passes)*len(events.mapping)*len(t.columns))
-	t.statistics.Send(b, overlay.Packet[contribution]{
-		Value: contribution{t.ownStatistics(c.Rank(), events.count), events.count, t.source.threads(c.Rank())},
-		Size:  12 + 32*cells + 4*sim.Bytes(events.count),
-	})
-	if c.Rank() == 0 {
-		t.names.Send(b, overlay.Packet[announcement]{Value: announcement{events.all, users.count}, Size: events.all.wire + 4})
-	}
-	t.known[c.Rank()].bounds = t.results.Recv(b).Value
-	kept := t.histograms.Recv(b).Value
-	t.spendOnValues(c, len(kept))
-	t.histograms.Send(b, overlay.Packet[*array[int]]{Value: t.ownCounters(c.Rank(), kept), Size: 4 * sim.Bytes(len(kept)*t.binning.bins)})
-	t.control.Recv(b)
-}
-
-func (t *treeTool) ownStatistics(rank, events int) *array[moments] {
-	if t.carriesData {
-		return t.baseStatistics(events).arrayOf(rank)
-	}
-	return deferredArray[moments](rank)
-}
-
-func (t *treeTool) ownCounters(rank int, cells []int) *array[int] {
-	if t.carriesData {
-		return t.counters(cells).arrayOf(rank)
-	}
-	return deferredArray[int](rank)
-}
-
-func (t *treeTool) detach(c *mpi.Comm) {
-	c.Align()
-	t.load = mpi.Shared(c, t.network.TakeLoad)
-	t.control.Send(backEnd(c), signal(shutDown))
 }

@@ -5,6 +5,7 @@ import (
 
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
+	"hpcsim/workloads/internal/script"
 )
 
 // A numbering gives a number for each name of a list. It never changes, so ranks may share one.
@@ -32,15 +33,15 @@ func (t numbering) find(number int) (position int, found bool) {
 	return slices.BinarySearch(t, int32(number))
 }
 
+// inPlace are the positions of equal lists.
+var inPlace [32]numbering
+
 // merge returns the union of sorted lists, and for each list its names' positions in that.
 func merge(lists []*nameList) (*nameList, []numbering) {
-	positions, same := make([]numbering, len(lists)), true
-	for _, list := range lists {
-		same = same && list == lists[0]
+	if len(lists) <= len(inPlace) && !slices.ContainsFunc(lists, func(list *nameList) bool { return list != lists[0] }) {
+		return lists[0], inPlace[:len(lists)]
 	}
-	if same {
-		return lists[0], positions
-	}
+	positions := make([]numbering, len(lists))
 	var union []string
 	for i, list := range lists {
 		positions[i] = make(numbering, 0, len(list.names))
@@ -81,50 +82,96 @@ func merge(lists []*nameList) (*nameList, []numbering) {
 	return merged, positions
 }
 
-// A unified list is what a rank knows after unification.
-type unified struct {
-	count   int
-	mapping numbering // the global number of each of its own names
-	all     *nameList // on rank 0 only
+// A unifier is one rank in a unification.
+type unifier struct {
+	*mpi.Comm
+	// Lists are its own and then its children's. Positions are those of their names in merged.
+	lists     []*nameList
+	positions []numbering
+	merged    *nameList
+	numbers   numbering // global, of the names in merged
+	answered  int32     // children
+	count     int32     // of the names of all ranks
+
+	list  *mpi.Pending[*nameList]
+	table *mpi.Pending[numbering]
+	sent  *mpi.Request
 }
 
-// receiveList takes a child's length and list. Waiting for both at once spares a switch to the rank.
-func receiveList(c *mpi.Comm, child int) *nameList {
-	length, list := mpi.Irecv[int32](c, child, 0), mpi.Irecv[*nameList](c, child, 0)
-	mpi.WaitAll(&length.Request, &list.Request)
-	names, _ := list.Wait()
-	return names
+func (u *unifier) begin(mine *nameList) { u.lists, u.answered = append(u.lists[:0], mine), 0 }
+
+// mapping returns the global number of each of the rank's own names.
+func (u *unifier) mapping() numbering { return u.numbers.through(u.positions[0]) }
+
+func (u *unifier) parent() int     { return u.Rank() & (u.Rank() - 1) }
+func (u *unifier) child(i int) int { return u.Rank() + 1<<i }
+
+func (u *unifier) hasUnheardChild() bool {
+	heard := len(u.lists) - 1
+	return u.Rank()&(1<<heard) == 0 && u.child(heard) < u.Size()
 }
 
-// unify numbers every name by its place in the sorted union of all ranks'
+// send and receive are the blocking calls, as ends of a step.
+func send[T any](c *mpi.Comm, to int, value T) { mpi.WaitAll(mpi.Isend(c, to, 0, value)) }
+
+func receive[T any](c *mpi.Comm, from int) *mpi.Pending[T] {
+	pending := mpi.Irecv[T](c, from, 0)
+	mpi.WaitAll(pending)
+	return pending
+}
+
+// take returns what was received, and lets go of its request.
+func take[T any](pending **mpi.Pending[T]) T {
+	value := (*pending).Value()
+	*pending = nil
+	return value
+}
+
+// unification numbers every name by its place in the sorted union of all ranks'
 // lists. Lists merge up a binomial tree, and tables of numbers come back down.
-func (r *run) unify(c *mpi.Comm, mine *nameList) unified {
-	me := c.Rank()
-	lists := []*nameList{mine}
-	for step := 1; me&step == 0 && me+step < c.Size(); step *= 2 {
-		mpi.Send(c, me+step, 0, struct{}{}) // only one child sends at a time
-		list := receiveList(c, me+step)
-		r.spendOn(c, list.wire)
-		lists = append(lists, list)
-	}
-	merged, positions := merge(lists)
-	var numbers numbering
-	var result unified
-	if parent := me & (me - 1); me > 0 {
-		mpi.Recv[struct{}](c, parent, 0)
-		mpi.Send(c, parent, 0, int32(merged.wire))
-		sent := mpi.Isend(c, parent, 0, merged)
-		numbers, _ = mpi.Recv[numbering](c, parent, 0)
-		sent.Wait()
-	} else {
-		result.all, numbers = merged, make(numbering, len(merged.names))
-		for i := range numbers {
-			numbers[i] = int32(i)
+func (r *run) unification() script.Script[*unifier] {
+	hearChild := script.Do(
+		func(u *unifier) { send(u.Comm, u.child(len(u.lists)-1), struct{}{}) }, // only one child sends at a time
+		func(u *unifier) {
+			child := u.child(len(u.lists) - 1)
+			length := mpi.Irecv[int32](u.Comm, child, 0)
+			u.list = mpi.Irecv[*nameList](u.Comm, child, 0)
+			mpi.WaitAll(&length.Request, &u.list.Request)
+		},
+		func(u *unifier) {
+			list := take(&u.list)
+			r.spendOn(u.Comm, list.wire)
+			u.lists = append(u.lists, list)
+		},
+	)
+	askParent := script.Do(
+		func(u *unifier) { receive[struct{}](u.Comm, u.parent()) },
+		func(u *unifier) { send(u.Comm, u.parent(), int32(u.merged.wire)) },
+		func(u *unifier) {
+			u.sent = mpi.Isend(u.Comm, u.parent(), 0, u.merged)
+			u.table = receive[numbering](u.Comm, u.parent())
+		},
+		func(u *unifier) { mpi.WaitAll(u.sent) },
+		func(u *unifier) { u.numbers, u.sent = take(&u.table), nil },
+	)
+	numberAll := script.Do(func(u *unifier) {
+		u.numbers = make(numbering, len(u.merged.names))
+		for i := range u.numbers {
+			u.numbers[i] = int32(i)
 		}
-	}
-	for i := range lists[1:] {
-		mpi.Send(c, me+1<<i, 0, numbers.through(positions[i+1]))
-	}
-	result.mapping, result.count = numbers.through(positions[0]), int(mpi.Bcast(c, 0, int32(len(numbers))))
-	return result
+	})
+	answerChild := script.Do(func(u *unifier) {
+		u.answered++
+		send(u.Comm, u.child(int(u.answered)-1), u.numbers.through(u.positions[u.answered]))
+	})
+	return script.Of(
+		script.While((*unifier).hasUnheardChild, hearChild),
+		script.Do(func(u *unifier) { u.merged, u.positions = merge(u.lists) }),
+		script.Either(func(u *unifier) bool { return u.Rank() > 0 }, askParent, numberAll),
+		script.While(func(u *unifier) bool { return int(u.answered) < len(u.lists)-1 }, answerChild),
+		script.Do(func(u *unifier) {
+			u.count = int32(len(u.numbers))
+			mpi.BcastInto(u.Comm, 0, &u.count)
+		}),
+	)
 }

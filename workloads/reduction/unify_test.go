@@ -19,9 +19,11 @@ func TestUnificationOfTheWorkedExample(t *testing.T) {
 	lists := []string{"io main solve", "halo main solve", "main solve", "halo io main solve", "main solve"}
 	world := p.NewWorld()
 	require.NoError(t, world.Run(t.Context(), func(c *mpi.Comm) {
-		result := new(run).unify(c, newNameList(strings.Fields(lists[c.Rank()])))
-		assert.Equal(t, []numbering{{1, 2, 3}, {0, 2, 3}, {2, 3}, {0, 1, 2, 3}, {2, 3}}[c.Rank()], result.mapping)
-		assert.Equal(t, 4, result.count)
+		u := &unifier{Comm: c}
+		u.begin(newNameList(strings.Fields(lists[c.Rank()])))
+		new(run).unification().Run(u)
+		assert.Equal(t, []numbering{{1, 2, 3}, {0, 2, 3}, {2, 3}, {0, 1, 2, 3}, {2, 3}}[c.Rank()], u.mapping())
+		assert.EqualValues(t, 4, u.count)
 	}))
 	assert.EqualValues(t, 4*4+4, world.Messages(), "four on each edge, and a broadcast")
 	assert.EqualValues(t, 21, newNameList(strings.Fields(lists[3])).wire)
