@@ -23,6 +23,7 @@ type Spec struct {
 	MemoryBandwidth    sim.Rate
 	HardwareThreads    int
 	Tiers              []Tier
+	CPU                CPU
 
 	RouterBuffer      sim.Bytes
 	VirtualChannels   int
@@ -53,6 +54,7 @@ func ReadSpec(keys *settings.Table) Spec {
 		MemoryBandwidth:    settings.Rate("memory_bandwidth", "shared by the transfers within one node").Read(keys),
 		HardwareThreads:    settings.Int("hardware_threads", "most ranks on one node; 0 for no limit").Default(0).AtLeast(0).Read(keys),
 		Tiers:              readTiers(keys.Table("memory")),
+		CPU:                readCPU(keys.Table("cpu")),
 	}
 	if spec.InjectionBandwidth.Min(spec.DuplexBandwidth) == sim.Unlimited && spec.MessageGap == 0 && spec.PacketSize == 0 {
 		keys.Unused("while an interface has no limit, such as `injection_bandwidth`", "interfaces")

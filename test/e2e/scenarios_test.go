@@ -145,6 +145,18 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.InEpsilon(t, few["checkpoint_s"], many["checkpoint_s"], 0.1)
 		assert.Greater(t, many["checkpoint_s"], 2*many["parallel_s"])
 	},
+	"pencil-fft": func(t *testing.T, all map[string]run) {
+		few, many := all["4"].Metrics, all["64"].Metrics
+		assert.InEpsilon(t, 16, few["parallel_s"]/many["parallel_s"], 1e-6)
+		assert.Less(t, few["collective_s"]/many["collective_s"], 12.0)
+	},
+	"wavefront": func(t *testing.T, all map[string]run) {
+		assert.Less(t, all["16"].seconds(), 0.5*all["1"].seconds())
+		assert.Less(t, all["16"].seconds(), 0.8*all["256"].seconds())
+	},
+	"hydro": func(t *testing.T, all map[string]run) {
+		assert.Less(t, all["16 true"].Metrics["halo_s"], 0.8*all["16 false"].Metrics["halo_s"])
+	},
 	"pim-search": func(t *testing.T, all map[string]run) {
 		one, many := all["1"].Metrics, all["32"].Metrics
 		assert.Greater(t, one["kernel_s"], 10*one["input_s"])
@@ -269,6 +281,9 @@ var tiny = map[string]string{
 	"other-jobs":          "job.nodes=8 other_job.1.nodes=16",
 	"pim-search":          "job.nodes=4 workload.elements=4096",
 	"dragonfly-placement": "job.nodes=32 job.ranks_per_node=1 workload.aggregators=2",
+	"pencil-fft":          "job.nodes=4 job.ranks_per_node=4",
+	"wavefront":           "job.nodes=2 workload.phase.sweep.blocks=4",
+	"hydro":               "job.nodes=4 job.ranks_per_node=8",
 	"pingpong":            "job.nodes=32",
 	"shared-storage":      "job.nodes=32 job.ranks_per_node=1 other_job.1.nodes=32 other_job.1.ranks_per_node=1",
 	"slow-node":           "job.nodes=128 workload.iterations=1",

@@ -137,7 +137,7 @@ func (w *workload) noteUnusedByElections(keys *settings.Table) {
 }
 
 func (w *workload) Unfelt() []string {
-	keys := slices.Concat(unfelt.Devices, unfelt.Compute)
+	keys := slices.Concat(unfelt.Devices, unfelt.Compute, unfelt.CPU)
 	if w.method == mpiIO {
 		return keys
 	}

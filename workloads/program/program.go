@@ -13,6 +13,7 @@ import (
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
 	"hpcsim/workloads/internal/mpiio"
+	"hpcsim/workloads/internal/unfelt"
 )
 
 // Kind returns the workload that runs a program. Its MPI-IO can use the given strategies beside the built-in ones.
@@ -83,6 +84,8 @@ func readWorkload(keys *settings.Table) *workload {
 		processes:    settings.Choice("processes", "whether the ranks share one process or have one each; auto shares where the program allows it", "auto", "one", "per-rank").Default("auto").Read(keys),
 	}
 }
+
+func (*workload) Unfelt() []string { return unfelt.CPU }
 
 // StartsProgram marks the workload for the lab and the lessons, which refuse it.
 func (*workload) StartsProgram() {}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"hpcsim/internal/testutil/testrun"
 	"hpcsim/workloads"
 	"hpcsim/workloads/program"
+	"hpcsim/workloads/skeleton"
 	"hpcsim/workloads/traffic"
 )
 
@@ -50,6 +52,30 @@ func TestACollectiveTakesAsLongAsTheBuiltInOne(t *testing.T) {
 			builtIn := testrun.Run(t, traffic.Collective(), "workload.op = 'allreduce'", append(job, fmt.Sprint("workload.size=", 8*count))...)
 			assert.InEpsilon(t, builtIn.Seconds(), result.Seconds(), 0.01, "%s, %d", preset, count)
 		}
+	}
+}
+
+func TestASkeletonTakesAsLongAsTheProgramThatItDescribes(t *testing.T) {
+	const described = `[workload]
+iterations = 3
+scaling = "weak"
+grid = {x = 3, y = 4, z = 3}
+phase = [
+	{kind = "halo", neighbours = "corners", periodic = false, cells = [40, 40, 40], overlap = true},
+	{kind = "serial", time = "20 us"},
+	{kind = "alltoall", along = "y", size = 4000},
+	{kind = "wavefront", along = ["x", "y"], time = "40 us", size = 8000, blocks = 4},
+	{kind = "allreduce"},
+]`
+	for _, preset := range []string{"summit", "theta", "mira"} {
+		job := []string{"machine.preset=" + preset, "job.ranks=36", "job.ranks_per_node=4"}
+		printed, _, err := simulate(t, t.Context(), build(t, "miniapp.c"), job...)
+		require.NoError(t, err)
+		seconds, err := strconv.ParseFloat(strings.TrimSpace(printed), 64)
+		require.NoError(t, err)
+		ours := testrun.Run(t, skeleton.Kind(), described, job...).Seconds()
+		t.Log(preset, seconds, ours)
+		assert.InEpsilon(t, seconds, ours, 0.03, preset)
 	}
 }
 

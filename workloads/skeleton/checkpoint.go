@@ -12,8 +12,8 @@ type checkpoint struct {
 	name string
 }
 
-func (k *checkpoint) check(keys *settings.Table, p *platform.Platform, s scaling) {
-	k.Size = scaleSize(keys, k.Size, s.share(), maxSize)
+func (k *checkpoint) check(keys *settings.Table, p *platform.Platform, j *job) {
+	k.Size = scaleSize(keys, k.Size, j.share(), maxSize)
 	k.Check(keys, p)
 }
 
@@ -21,7 +21,7 @@ func (k *checkpoint) memory(p *platform.Platform, calls int) sim.Bytes { return 
 
 func (k *checkpoint) start(count int) performance {
 	all := k.Repeat(k.name, count)
-	return performance{all.Run, func(r *phaseReport) {
+	return performance{run: all.Run, describe: func(r *phaseReport) {
 		r.Size, r.Data, r.notes, r.defaults = k.Size, k.Bytes(), all.Notes(), all.Defaults()
 	}}
 }

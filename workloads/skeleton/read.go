@@ -57,7 +57,7 @@ func rejectKindless(all *settings.Table, name string) {
 	table := all.Table(name)
 	given, others := table.GivenKeys(), slices.DeleteFunc(all.Tables(), func(other string) bool { return !all.Table(other).Given("kind") })
 	if hasHeading(all, name) || len(given) == 0 || len(others) == 0 {
-		remedy := `add kind = "parallel", or serial, halo, collective or checkpoint`
+		remedy := `add kind = "parallel", or serial, halo, collective, wavefront, pipeline or checkpoint`
 		if guess, ok := settings.Nearest(name, kindWords()); ok && isWord(name) {
 			remedy = fmt.Sprintf("add kind = %q, or another kind of phase", guess)
 		}
@@ -98,9 +98,13 @@ func readPhase(keys *settings.Table, name string, strategies []aggregation.Strat
 	case serialKind:
 		ph.activity = readSerial(keys)
 	case parallelKind, "compute":
-		ph.kind, ph.activity = parallelKind, readParallel(keys, name)
+		ph.kind, ph.activity = parallelKind, readParallel(keys, name, "")
 	case haloKind:
 		ph.activity = readHalo(keys)
+	case wavefrontKind:
+		ph.activity = readWavefront(keys, name)
+	case pipelineKind:
+		ph.activity = readPipeline(keys, name)
 	case checkpointKind:
 		ph.activity = &checkpoint{aggregation.ReadCheckpoint(keys, strategies...), name}
 	case collectiveKind:
@@ -111,6 +115,9 @@ func readPhase(keys *settings.Table, name string, strategies []aggregation.Strat
 			keys.Reject("op", fmt.Sprintf("cannot be %q in a phase of kind %q", c.Op, word), `use kind = "collective"`)
 		}
 	}
+	if ph.kind == haloKind || ph.kind == collectiveKind {
+		ph.overlaps = settings.Bool("overlap", "whether it only begins here, and is waited for after the next phase that computes").Default(false).Read(keys)
+	}
 	rejectForeign(keys, ph.kind, keys.Declarations()[earlier:])
 	return ph
 }
@@ -118,7 +125,8 @@ func readPhase(keys *settings.Table, name string, strategies []aggregation.Strat
 // synonyms are other workloads' and other tools' words for the keys of phases.
 var synonyms = map[string]string{
 	"compute": "time", "duration": "time", "seconds": "time", "work": "time",
-	"bytes": "size", "bytes_per_rank": "size", "dims": "dimensions", "grid": "dimensions", "interval": "every", "period": "every",
+	"bytes": "size", "bytes_per_rank": "size", "dims": "dimensions", "grid": "dimensions", "axis": "along", "axes": "along", "neighbors": "neighbours", "microbatches": "micro_batches", "nonblocking": "overlap",
+	"interval": "every", "period": "every",
 }
 
 // rejectForeign rejects the keys that a kind of phase does not have.
@@ -134,7 +142,7 @@ func rejectForeign(keys *settings.Table, kind phaseKind, declared []settings.Dec
 		remedy := "its keys are " + strings.Join(own, ", ")
 		if nearest, ok := settings.Nearest(name, own); strings.Contains(name, ".") {
 			remedy = "write all phases as [[workload.phase]], or all as [workload.phase.NAME]"
-		} else if slices.Contains([]string{"iterations", "scaling", "base_ranks"}, name) {
+		} else if slices.Contains([]string{"iterations", "scaling", "base_ranks", "threads"}, name) {
 			remedy = "move it up, under [workload]"
 		} else if name == "name" {
 			remedy = "to name the phases, begin each with [workload.phase.NAME]"

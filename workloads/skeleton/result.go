@@ -25,18 +25,31 @@ type phaseReport struct {
 	Algorithm    mpi.Algorithm  `json:"algorithm,omitempty"`
 	Size         sim.Bytes      `json:"size_bytes,omitempty"`
 	Data         sim.Bytes      `json:"data_bytes,omitempty"`
+	Along        []string       `json:"along,omitempty"`
+	Neighbours   int            `json:"neighbours,omitempty"`
+	Overlaps     bool           `json:"overlaps,omitempty"`
+	// Bound is what limits work that is given as flops and bytes.
+	Bound string `json:"bound,omitempty"`
+	// Pieces are blocks or micro-batches, and Idle is the share of their phase in which even the busiest rank does not compute.
+	Pieces int     `json:"pieces,omitempty"`
+	Idle   float64 `json:"idle_share,omitempty"`
 
 	notes    []string
 	defaults []workloads.Default // with the keys of a whole workload
 }
 
 func (r *run) result() *workloads.Result {
-	result := workloads.NewResult(r.world.Elapsed(), r.describeChecks())
+	result := workloads.NewResult(r.elapsed(), r.describeChecks())
 	reports, byKind := make([]phaseReport, len(r.phases)), map[phaseKind]sim.Time{}
+	var inPipelines sim.Time // computing
 	for i, time := range r.phaseTimes() {
 		ph := r.phases[i]
-		reports[i] = phaseReport{Name: ph.name, Kind: ph.kind, Calls: ph.calls, Seconds: time.Seconds(), Inside: r.inside[i] / float64(r.scaling.ranks)}
+		reports[i] = phaseReport{Name: ph.name, Kind: ph.kind, Calls: ph.calls, Overlaps: ph.overlaps, Seconds: time.Seconds(), Inside: r.inside[i] / float64(r.job.ranks)}
 		r.performances[i].describe(&reports[i])
+		if c, ok := ph.activity.(computer); ok && reports[i].Pieces > 0 && time > 0 {
+			busy := min(sim.Seconds(c.computing().longest()*float64(ph.calls)), time)
+			reports[i].Idle, inPipelines = 1-busy.Seconds()/time.Seconds(), inPipelines+busy
+		}
 		result.Notes = append(result.Notes, reports[i].notes...)
 		recordDefaults(result, ph.name, reports[i].defaults)
 		byKind[ph.kind] += time
@@ -45,9 +58,12 @@ func (r *run) result() *workloads.Result {
 		result.Metrics[kind.metric()] = time.Seconds()
 	}
 	workloads.SetDetail(result, "phases", reports)
-	result.Metrics["messages"] = float64(r.world.Messages())
+	result.Metrics["messages"] = float64(r.world.Messages() - r.earlierMessages)
+	if r.countsWork() {
+		result.Notes = append(result.Notes, "flops and bytes were timed by a roofline, which leaves out caches and latency, and was never checked against a real application")
+	}
 	r.describeWork(result)
-	r.describeLimit(result, byKind[serialKind], byKind[parallelKind])
+	r.describeLimit(result, byKind[serialKind], byKind[parallelKind]+inPipelines)
 	return result
 }
 
@@ -69,6 +85,8 @@ func (r *run) describeChecks() string {
 		check := map[phaseKind]string{
 			haloKind:       "every face came from the right neighbour",
 			collectiveKind: "every collective gave the serial answer",
+			wavefrontKind:  "every block of a sweep followed those upstream",
+			pipelineKind:   "every micro-batch passed the stages in order",
 			checkpointKind: "every byte of every checkpoint is in its place",
 		}[kind]
 		if check != "" && slices.ContainsFunc(r.phases, func(ph *phase) bool { return ph.kind == kind && ph.calls > 0 }) {
@@ -85,21 +103,22 @@ func (r *run) describeChecks() string {
 func (r *run) describeWork(result *workloads.Result) {
 	var work, serial float64
 	for _, ph := range r.phases {
-		if c, ok := ph.activity.(*compute); ok {
-			seconds := c.work * float64(ph.calls) / c.speed
+		if activity, ok := ph.activity.(computer); ok {
+			c := activity.computing()
+			seconds := c.work * c.repeats * float64(ph.calls) / c.speed
 			if work += seconds; !c.parallel {
 				serial += seconds
 			}
 		}
 	}
-	if result.Metrics["problem_size"] = r.scaling.problemSize(); work > 0 {
+	if result.Metrics["problem_size"] = r.job.problemSize(); work > 0 {
 		result.Metrics["work_s"], result.Metrics["serial_work_share"] = work, serial/work
 	}
 }
 
 func (r *run) describeLimit(result *workloads.Result, serial, parallel sim.Time) {
 	const busiest = "busiest_resource_share"
-	elapsed := r.world.Elapsed()
+	elapsed := r.elapsed()
 	rest := elapsed - serial - parallel
 	// A resource is the limit if it was busy for much of the time that was not computing.
 	if result.SetLimit(r.world.Network(), rest); result.Metrics[busiest] > 0 {

@@ -1,5 +1,5 @@
 // Package skeleton runs an application that a scenario describes as a loop of
-// phases: computing, halo exchanges, collectives and checkpoints.
+// phases: computing, halo exchanges, collectives, wavefronts, pipelines and checkpoints.
 package skeleton
 
 import (
@@ -12,18 +12,20 @@ import (
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 	"hpcsim/workloads/aggregation"
+	"hpcsim/workloads/internal/grid"
 	"hpcsim/workloads/internal/unfelt"
 )
 
 // Kind returns the skeleton workload. Its checkpoints can name the given strategies beside the built-in ones.
 func Kind(extra ...aggregation.Strategy) workloads.Kind {
 	kind := workloads.Kind{
-		Name: "skeleton", Summary: "your own application, as a loop of compute, halo, collective and checkpoint phases",
+		Name: "skeleton", Summary: "your own application, as a loop of phases that compute, communicate and write",
 		Read: func(keys *settings.Table) workloads.Workload { return readSkeleton(keys, extra) },
 		Work: []string{"work_s", "problem_size"},
 		WorkKeys: []string{
 			"iterations", "scaling", "base_ranks",
 			"kind", "every", "time", "imbalance", "size", "dimensions", "periodic", "op", "scaled", "direction",
+			"flops", "bytes", "cells", "cell_size", "depth", "neighbours", "sweeps", "backward",
 		},
 		Summarise: summarise,
 	}
@@ -36,11 +38,14 @@ func Kind(extra ...aggregation.Strategy) workloads.Kind {
 
 type skeleton struct {
 	iterations int
-	scaling    scaling
+	job        job
+	axes       grid.Axes
 	phases     []*phase
+	steps      []step // of one iteration; Check sets them
 }
 
 const (
+	deeperStack   = 2048
 	maxIterations = 1_000_000
 	maxSteps      = 1 << 24 // phases that a rank goes through
 	maxDays       = 100     // the clock ends at 106
@@ -49,10 +54,11 @@ const (
 func readSkeleton(keys *settings.Table, strategies []aggregation.Strategy) *skeleton {
 	return &skeleton{
 		iterations: settings.Int("iterations", "how often the loop of phases runs").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys),
-		scaling: scaling{
+		job: job{scaling: scaling{
 			strong:    settings.Choice("scaling", "strong shares one problem among the ranks; weak gives each rank as much", "strong", "weak").Default("strong").Read(keys) == "strong",
 			baseRanks: settings.Int("base_ranks", "the phases' times and sizes are those of each rank in a job of this many").Default(1).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
-		},
+		}, threads: settings.Int("threads", "cores that each rank computes its flops and bytes on").Default(1).AtLeast(1).AtMost(1 << 20).Read(keys)},
+		axes:   readAxes(keys),
 		phases: readPhases(keys, strategies),
 	}
 }
@@ -63,19 +69,31 @@ func (s *skeleton) Check(keys *settings.Table, p *platform.Platform) {
 			`add three lines such as  [workload.phase.solve]  kind = "parallel"  time = "1 s";  `+"`hpcsim init amdahl` writes a whole example")
 		return
 	}
-	s.scaling.ranks = p.Job.Ranks()
-	var computing float64
+	if s.job.ranks = p.Job.Ranks(); !s.job.place(s.axes) {
+		return
+	}
+	var alone *phase
+	if s.steps, alone = s.order(); alone != nil {
+		alone.keys.Reject("overlap", "has nothing to overlap, since no later phase computes", "move the phase to just before the one that it should overlap")
+	}
+	if !s.countsWork() {
+		keys.Unused("unless a phase has `flops` or `bytes`", "threads")
+	}
+	var computing, pieces float64
 	for _, ph := range s.phases {
 		if ph.calls = s.iterations / ph.every; ph.calls == 0 {
 			ph.keys.Unused(fmt.Sprintf("except to switch the phase off, since the loop ends at iteration %d", s.iterations), "every")
 		}
-		ph.check(ph.keys, p, s.scaling)
-		if c, ok := ph.activity.(*compute); ok {
-			computing += c.longest() * float64(ph.calls)
+		ph.check(ph.keys, p, &s.job)
+		if c, ok := ph.activity.(computer); ok {
+			computing += c.computing().longest() * float64(ph.calls)
+		}
+		if cut, ok := ph.activity.(pipelined); ok {
+			pieces += float64(cut.pieces()-1) * float64(ph.calls)
 		}
 	}
-	if steps := s.steps(); steps > maxSteps {
-		keys.Reject("iterations", fmt.Sprintf("takes each rank through %d phases, and the limit is %d", steps, maxSteps), "use fewer iterations")
+	if steps := float64(s.stepCount()) + pieces; steps > maxSteps {
+		keys.Reject("iterations", fmt.Sprintf("takes each rank through %.0f phases, and the limit is %d", steps, maxSteps), "use fewer iterations")
 	} else if days := computing / 86400; days > maxDays {
 		keys.Reject(keys.FirstGiven("iterations", "base_ranks"), fmt.Sprintf("makes a rank compute for %.0f days, and the limit is %d", days, maxDays),
 			"use fewer iterations, shorter phases or more ranks")
@@ -92,25 +110,35 @@ func (s *skeleton) Unfelt() []string {
 	}
 	without(unfelt.Storage, checkpointKind)
 	without(unfelt.Tiers, checkpointKind)
-	without(unfelt.Compute, serialKind, parallelKind)
+	without(unfelt.Compute, serialKind, parallelKind, wavefrontKind, pipelineKind)
+	if !s.countsWork() {
+		keys = append(keys, unfelt.CPU...)
+	}
 	without(unfelt.Alltoall, collectiveKind)
 	without(unfelt.Collectives, collectiveKind, checkpointKind)
-	without(unfelt.Messages, haloKind, collectiveKind, checkpointKind)
+	without(unfelt.Messages, haloKind, collectiveKind, wavefrontKind, pipelineKind, checkpointKind)
 	return keys
 }
 
-func (s *skeleton) steps() (total int) {
-	for _, ph := range s.phases {
-		total += ph.calls
+func (s *skeleton) countsWork() bool {
+	return slices.ContainsFunc(s.phases, func(ph *phase) bool {
+		c, ok := ph.activity.(computer)
+		return ok && c.computing().isCounted()
+	})
+}
+
+func (s *skeleton) stepCount() (total int) {
+	for _, step := range s.steps {
+		total += s.phases[step.phase].calls
 	}
 	return total
 }
 
 // Memory adds up what the phases need beyond the ranks themselves, since little of it is given back.
 func (s *skeleton) Memory(p *platform.Platform) sim.Bytes {
-	const deeperStack, perStep, most = 2048, 8, 1e18
+	const perStep, most = 8, 1e18
 	ranks := workloads.MemoryOfJob(p, deeperStack)
-	total := float64(ranks) + perStep*float64(s.steps())
+	total := float64(ranks) + perStep*float64(s.stepCount())
 	for _, ph := range s.phases {
 		if ph.calls > 0 {
 			total += float64(max(ph.memory(p, ph.calls)-ranks, 0))

@@ -47,24 +47,32 @@ func listPhases(run workloads.Run) []string {
 }
 
 func (r phaseReport) describe() string {
-	switch {
-	case r.HeaviestLoad > 0:
-		return fmt.Sprintf("parallel; the busiest rank has %.3g times the mean", r.HeaviestLoad)
-	case r.Kind == haloKind:
-		return fmt.Sprintf("halo on a grid of %s, with faces of up to %v", strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Grid), "[]"), " ", "×"), slices.Max(r.Faces))
-	case r.Kind == checkpointKind:
-		return fmt.Sprintf("checkpoint of %v, %v a rank", r.Data, r.Size)
-	case r.Kind == collectiveKind:
-		text := string(r.Op)
-		if r.Size > 0 {
-			text += " of " + r.Size.String()
+	text, sides := string(r.Kind), strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Grid), "[]"), " ", "×")
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			text += fmt.Sprintf(format, args...)
 		}
-		if r.Algorithm != "" {
-			text += " by " + string(r.Algorithm)
-		}
-		return text
 	}
-	return string(r.Kind)
+	switch r.Kind {
+	case haloKind:
+		add(true, " on a grid of %s, with faces of up to %v", sides, slices.Max(r.Faces))
+		add(r.Neighbours > 0, " and %d neighbours", r.Neighbours)
+	case checkpointKind:
+		add(true, " of %v, %v a rank", r.Data, r.Size)
+	case collectiveKind:
+		text = string(r.Op)
+		add(r.Size > 0, " of %v", r.Size)
+		add(r.Algorithm != "", " by %s", r.Algorithm)
+		add(r.Along != nil, ", among the %s ranks along %s", sides, strings.Join(r.Along, " and "))
+	case wavefrontKind:
+		add(true, " of %d blocks on a grid of %s; ranks are idle for %.0f%% of it", r.Pieces, sides, 100*r.Idle)
+	case pipelineKind:
+		add(true, " of %d micro-batches through %s stages, which are idle for %.0f%% of it", r.Pieces, sides, 100*r.Idle)
+	}
+	add(r.Bound != "", ", bound by %s", r.Bound)
+	add(r.HeaviestLoad > 0, "; the busiest rank has %.3g times the mean", r.HeaviestLoad)
+	add(r.Overlaps, "; this is what the overlap did not hide")
+	return text
 }
 
 func listCurves(runs []workloads.Run, sizeKey string) (lines []string) {

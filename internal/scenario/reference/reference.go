@@ -36,7 +36,8 @@ type variant struct {
 
 // A table whose name is the user's choice is declared only when there is one, so these have one of each.
 const (
-	withEveryPhase = `workload.phase = {SERIAL.kind = "serial", PARALLEL.kind = "parallel", HALO.kind = "halo", COLLECTIVE.kind = "collective", CHECKPOINT.kind = "checkpoint"}`
+	withEveryPhase = `workload.phase = {SERIAL.kind = "serial", PARALLEL.kind = "parallel", HALO.kind = "halo", COLLECTIVE.kind = "collective", WAVEFRONT.kind = "wavefront", PIPELINE.kind = "pipeline", CHECKPOINT.kind = "checkpoint"}
+workload.grid.NAME = 1`
 	withEveryList  = `machine.kind = "torus"
 workload.kind = "flows"
 fault = [{kind = "link"}]

@@ -33,7 +33,7 @@ var upgrades = []struct {
 		"send_overhead", "receive_overhead", "local_*overhead", "handshake_overhead", "rendezvous_overhead", "medium_overhead", "eager_*_bandwidth",
 		"collective_overhead", "reduce_overhead", "step_overhead", "shared_cell_overhead", "pack_*", "registration_overhead", "registration_bandwidth",
 	}},
-	{"memory twice as fast", []string{"memory_bandwidth", "copy_bandwidth", "cache_bandwidth", "memory.*.bandwidth", "memory.*.write_bandwidth"}},
+	{"memory twice as fast", []string{"memory_bandwidth", "copy_bandwidth", "cache_bandwidth", "cpu.*bandwidth", "memory.*.bandwidth", "memory.*.write_bandwidth"}},
 	{"processors twice as fast", []string{"compute_speed", "reduce_bandwidth", "host_operation_time"}},
 	{"collective hardware twice as fast", []string{"collective_bandwidth"}},
 	{"I/O links twice as fast", []string{"storage.bandwidth"}},

@@ -56,44 +56,55 @@ func (g Grid) Place(rank int) []int {
 // A Face is a border with a neighbour.
 type Face struct {
 	Neighbour int
-	side      int // 2d and 2d+1 for going down and up dimension d
+	side      int // 2b and 2b+1 for going down and up across border b
 	size      sim.Bytes
 }
 
 // Faces returns those of a rank, given their size along each dimension.
-func (g Grid) Faces(rank int, sizes []sim.Bytes) (faces []Face) {
-	at, stride := g.Place(rank), 1
-	for _, ranks := range g.Sides {
-		stride *= ranks
-	}
-	for d, ranks := range g.Sides {
-		stride /= ranks
-		for up := range 2 {
-			next := at[d] + 2*up - 1
-			if wrapped := (next + ranks) % ranks; ranks > 1 && (g.Periodic || wrapped == next) {
-				faces = append(faces, Face{rank + (wrapped-at[d])*stride, 2*d + up, sizes[d]})
-			}
+func (g Grid) Faces(rank int, sizes []sim.Bytes) []Face {
+	var borders []Border
+	for d, size := range sizes {
+		if g.Sides[d] > 1 {
+			borders = append(borders, Border{make([]int, len(sizes)), size})
+			borders[len(borders)-1].Offset[d] = 1
 		}
 	}
-	return faces
+	return g.Around(rank, borders)
 }
 
 type stamp struct{ rank, iteration int }
 
 // Exchange swaps a rank's faces. A wrong one ends the run.
-func Exchange(c *mpi.Comm, faces []Face, iteration int) {
-	incoming, all := make([]*mpi.Pending[mpi.Sized[stamp]], len(faces)), make([]*mpi.Request, 0, 2*len(faces))
+func Exchange(c *mpi.Comm, faces []Face, iteration int) { Begin(c, faces, iteration).End() }
+
+// A Swap is an exchange under way.
+type Swap struct {
+	c         *mpi.Comm
+	faces     []Face
+	iteration int
+	incoming  []*mpi.Pending[mpi.Sized[stamp]]
+	all       []*mpi.Request
+}
+
+// Begin starts an exchange.
+func Begin(c *mpi.Comm, faces []Face, iteration int) *Swap {
+	s := &Swap{c, faces, iteration, make([]*mpi.Pending[mpi.Sized[stamp]], len(faces)), make([]*mpi.Request, 0, 2*len(faces))}
 	for i, f := range faces {
-		incoming[i] = mpi.Irecv[mpi.Sized[stamp]](c, f.Neighbour, f.side^1)
-		all = append(all, &incoming[i].Request)
+		s.incoming[i] = mpi.Irecv[mpi.Sized[stamp]](c, f.Neighbour, f.side^1)
+		s.all = append(s.all, &s.incoming[i].Request)
 	}
 	for _, f := range faces {
-		all = append(all, mpi.Isend(c, f.Neighbour, f.side, mpi.Sized[stamp]{Value: stamp{c.Rank(), iteration}, Size: f.size}))
+		s.all = append(s.all, mpi.Isend(c, f.Neighbour, f.side, mpi.Sized[stamp]{Value: stamp{c.Rank(), iteration}, Size: f.size}))
 	}
-	mpi.WaitAll(all...)
-	for i, f := range faces {
-		if got, _ := incoming[i].Wait(); got.Value != (stamp{f.Neighbour, iteration}) || got.Size != f.size {
-			c.Abort(workloads.WrongAnswer("in iteration %d the face from rank %d was %+v", iteration, f.Neighbour, got))
+	return s
+}
+
+// End waits for the faces, and checks them.
+func (s *Swap) End() {
+	mpi.WaitAll(s.all...)
+	for i, f := range s.faces {
+		if got, _ := s.incoming[i].Wait(); got.Value != (stamp{f.Neighbour, s.iteration}) || got.Size != f.size {
+			s.c.Abort(workloads.WrongAnswer("in iteration %d the face from rank %d was %+v", s.iteration, f.Neighbour, got))
 		}
 	}
 }

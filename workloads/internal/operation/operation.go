@@ -121,28 +121,33 @@ func (o Operation) Trial(ranks int) (trial Trial, check string) {
 	return o.trial(ranks, o.RealBytes, func(c *mpi.Comm) mpi.Algorithm { return c.World().Algorithm(o.Op) })
 }
 
-// trial moves real data if that is at most realBytes, and says how it checks. It asks ranAs, after a call, which algorithm ran.
-func (o Operation) trial(ranks int, realBytes sim.Bytes, ranAs func(*mpi.Comm) mpi.Algorithm) (trial Trial, check string) {
+// valuesFor returns the size of a rank's value, and whether all of them are small enough to be real.
+func (o Operation) valuesFor(ranks int, realBytes sim.Bytes) (size sim.Bytes, isReal bool) {
 	values := float64(ranks)
 	if o.Op == mpi.OpAllgather || o.Op == mpi.OpAlltoall || o.Op == mpi.OpReduceScatter {
 		values *= float64(ranks)
 	}
-	size := o.Size
-	if o.Op == mpi.OpReduceScatter {
+	if size = o.Size; o.Op == mpi.OpReduceScatter {
 		size *= sim.Bytes(ranks)
 	}
 	const costOfAValue = 256
-	if values*float64(o.Size+costOfAValue) <= float64(realBytes) {
+	return size, values*float64(o.Size+costOfAValue) <= float64(realBytes)
+}
+
+// trial moves real data if that is at most realBytes, and says how it checks. It asks ranAs, after a call, which algorithm ran.
+func (o Operation) trial(ranks int, realBytes sim.Bytes, ranAs func(*mpi.Comm) mpi.Algorithm) (trial Trial, check string) {
+	if size, isReal := o.valuesFor(ranks, realBytes); isReal {
 		return realSamples(size).trial(o.Op, ranks), "every byte of the result equals the serial answer"
-	}
-	if o.Op != mpi.OpAlltoall {
+	} else if o.Op != mpi.OpAlltoall {
 		return sizedSamples(size).trial(o.Op, ranks), "sizes only: a token from each rank gives the serial answer"
 	}
-	return withStack(ranks, func(c *mpi.Comm) bool {
-		received, due := mpi.AlltoallSized(c, size), size*sim.Bytes(c.Size()-1)
-		// Bruck's algorithm also brings a rank the blocks that it passes on.
-		return received == due || received > due && ranAs(c) == mpi.Bruck
-	}), "sizes only: every rank received the bytes due to it"
+	return withStack(ranks, func(c *mpi.Comm) bool { return o.isDue(c, mpi.AlltoallSized(c, o.Size), ranAs) }), "sizes only: every rank received the bytes due to it"
+}
+
+// isDue checks the bytes of an alltoall. Bruck's algorithm also brings a rank the blocks that it passes on.
+func (o Operation) isDue(c *mpi.Comm, received sim.Bytes, ranAs func(*mpi.Comm) mpi.Algorithm) bool {
+	due := o.Size * sim.Bytes(c.Size()-1)
+	return received == due || received > due && ranAs(c) == mpi.Bruck
 }
 
 // WrongAnswer is the error for a call that failed its check.
@@ -153,7 +158,9 @@ func (o Operation) WrongAnswer() error {
 // Calls are the repeats of an Operation on one world, between which the ranks may do other things.
 type Calls struct {
 	operation Operation
+	realBytes sim.Bytes // of one call
 	trial     Trial
+	starter   starter // nil until it is needed
 	ranAs     mpi.Algorithm
 	// No rank is more than one barrier ahead of another, so two records take turns.
 	barriers [2]struct {
@@ -164,8 +171,8 @@ type Calls struct {
 
 // Repeat prepares count calls on a world of some ranks.
 func (o Operation) Repeat(ranks, count int) *Calls {
-	calls := &Calls{operation: o}
-	calls.trial, _ = o.trial(ranks, o.RealBytes/sim.Bytes(max(count, 1)), calls.noteAlgorithm)
+	calls := &Calls{operation: o, realBytes: o.RealBytes / sim.Bytes(max(count, 1))}
+	calls.trial, _ = o.trial(ranks, calls.realBytes, calls.noteAlgorithm)
 	return calls
 }
 
@@ -184,11 +191,18 @@ func (s *Calls) Algorithm() mpi.Algorithm { return s.ranAs }
 
 // Run makes a rank's call of that number, from 0. A wrong answer ends the run.
 func (s *Calls) Run(c *mpi.Comm, call int) {
+	s.enter(c, call)
+	s.trial.Call(c.Using(s.operation.Algorithm))
+	s.leave(c, call, s.trial.WasRight(c))
+}
+
+func (s *Calls) enter(c *mpi.Comm, call int) {
 	record := &s.barriers[call%2]
 	record.entered, record.latest = record.entered+1, max(record.latest, c.Now())
-	s.trial.Call(c.Using(s.operation.Algorithm))
-	right := s.trial.WasRight(c)
-	if s.operation.Op == mpi.OpBarrier {
+}
+
+func (s *Calls) leave(c *mpi.Comm, call int, right bool) {
+	if record := &s.barriers[call%2]; s.operation.Op == mpi.OpBarrier {
 		right = record.entered == (call/2+1)*c.Size() && c.Now() >= record.latest
 	}
 	if s.noteAlgorithm(c); !right {

@@ -72,9 +72,9 @@ func sizedSamples(size sim.Bytes) samples[token] {
 	}
 }
 
-func (s samples[T]) trial(op mpi.Collective, ranks int) Trial {
-	const root = 0
-	inputs, sums := make([]T, ranks), make([]T, ranks)
+// serial returns the ranks' values, and the sum up to each.
+func (s samples[T]) serial(ranks int) (inputs, sums []T) {
+	inputs, sums = make([]T, ranks), make([]T, ranks)
 	for rank := range inputs {
 		if inputs[rank] = s.of(rank, 0); rank == 0 {
 			sums[rank] = inputs[rank]
@@ -82,6 +82,12 @@ func (s samples[T]) trial(op mpi.Collective, ranks int) Trial {
 			sums[rank] = s.add(sums[rank-1], inputs[rank])
 		}
 	}
+	return inputs, sums
+}
+
+func (s samples[T]) trial(op mpi.Collective, ranks int) Trial {
+	const root = 0
+	inputs, sums := s.serial(ranks)
 	total := sums[ranks-1]
 	results := make([]T, ranks)
 	// got also forgets the result, so that it cannot pass for that of a later call.
@@ -127,10 +133,16 @@ func (s samples[T]) trial(op mpi.Collective, ranks int) Trial {
 	}[op])
 }
 
-func (s samples[T]) alltoall(c *mpi.Comm) bool {
-	outgoing, due := make([]T, c.Size()), make([]T, c.Size())
+// blocksOf returns what a rank sends in an alltoall, and what it must get.
+func (s samples[T]) blocksOf(c *mpi.Comm) (outgoing, due []T) {
+	outgoing, due = make([]T, c.Size()), make([]T, c.Size())
 	for peer := range outgoing {
 		outgoing[peer], due[peer] = s.of(c.Rank(), peer), s.of(peer, c.Rank())
 	}
+	return outgoing, due
+}
+
+func (s samples[T]) alltoall(c *mpi.Comm) bool {
+	outgoing, due := s.blocksOf(c)
 	return slices.EqualFunc(mpi.Alltoall(c, outgoing), due, s.equal)
 }

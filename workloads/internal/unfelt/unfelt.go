@@ -14,6 +14,7 @@ var (
 	Tiers    = []string{"machine.memory."}
 	Devices  = device.KeyPrefixes()
 	Compute  = []string{"machine.compute_speed"}
+	CPU      = []string{"machine.cpu."}
 	Messages = []string{
 		"machine.send_overhead", "machine.receive_overhead", "machine.local_overhead", "machine.eager_limit", "machine.eager_copy_bandwidth",
 		"machine.handshake_overhead", "machine.rendezvous_overhead", "machine.packet_size",
@@ -25,5 +26,5 @@ var (
 
 // Besides returns the keys that no plain MPI program feels, and some more.
 func Besides(more ...[]string) []string {
-	return slices.Concat(append(more, Storage, Tiers, Devices)...)
+	return slices.Concat(append(more, Storage, Tiers, Devices, CPU)...)
 }

@@ -161,4 +161,4 @@ func (w *workload) PacketHops(p *platform.Platform) float64 {
 	return (cost.Packets(&p.Spec, w.fileSize()) + queries) * max(cost.RoutersAtRandom(p), 1)
 }
 
-func (*workload) Unfelt() []string { return slices.Concat(unfelt.Compute, unfelt.Alltoall) }
+func (*workload) Unfelt() []string { return slices.Concat(unfelt.Compute, unfelt.CPU, unfelt.Alltoall) }
