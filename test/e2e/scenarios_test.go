@@ -155,7 +155,7 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Less(t, all["16"].seconds(), 0.8*all["256"].seconds())
 	},
 	"hydro": func(t *testing.T, all map[string]run) {
-		assert.Less(t, all["16 true"].Metrics["halo_s"], 0.8*all["16 false"].Metrics["halo_s"])
+		assert.Less(t, all["8 true"].Metrics["halo_s"], 0.8*all["8 false"].Metrics["halo_s"])
 	},
 	"pim-search": func(t *testing.T, all map[string]run) {
 		one, many := all["1"].Metrics, all["32"].Metrics

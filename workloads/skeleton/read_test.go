@@ -26,7 +26,7 @@ func TestEachMistakeGetsOneErrorAtItsLine(t *testing.T) {
 		{"[[workload.phase]]\nkind = 'hallo'\nsize = 8", 3, `did you mean "halo"`},
 		{"[[workload.phase]]\nkind = 'serial'", 2, "`workload.phase.1.time` is missing"},
 		{"[[workload.phase]]\nkind = 'halo'\ndims = 2", 4, "did you mean `dimensions`"},
-		{solve + "size = 8", 5, "its keys are kind, every, time, imbalance"},
+		{solve + "size = 8", 5, "its keys are kind, every, time, flops, bytes, efficiency, imbalance"},
 		{solve + "iterations = 8", 5, "under [workload]"},
 		{"workload.phase.slove.time = '1 s'\n" + solve, 2, "did you mean `workload.phase.solve.time`"},
 		{"[[workload.phase]]\nkind = 'bcast'\nop = 'scan'", 4, `use kind = "collective"`},

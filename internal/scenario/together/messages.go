@@ -20,8 +20,8 @@ func MessagesOf(w workloads.Workload, p *platform.Platform) (m Messages) {
 	return m
 }
 
-func (mix jobMix) Messages(*platform.Platform) (all, dense float64) {
-	for _, j := range mix {
+func (mix jobMix) Messages(p *platform.Platform) (all, dense float64) {
+	for _, j := range mix.on(p) {
 		m := MessagesOf(j.workload, j.platform)
 		all, dense = all+m.All, dense+m.Dense
 	}
