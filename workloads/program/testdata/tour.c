@@ -143,17 +143,35 @@ static int count_deletion(MPI_Comm comm, int key, void *value, void *extra) {
     return MPI_SUCCESS;
 }
 
+static int refuse_copy(MPI_Datatype type, int key, void *extra, void *value, void *copy, int *wanted) {
+    (void)type, (void)key, (void)extra, (void)value, (void)copy, (void)wanted;
+    return MPI_ERR_OTHER;
+}
+
+static void failed_copy(void) {
+    MPI_Datatype type, copy = MPI_INT;
+    int key;
+    MPI_Type_create_keyval(refuse_copy, MPI_TYPE_NULL_DELETE_FN, &key, NULL);
+    MPI_Type_dup(MPI_INT, &type), MPI_Type_set_attr(type, key, NULL);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    int error = MPI_Type_dup(type, &copy);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL), MPI_Type_free(&type), MPI_Type_free_keyval(&key);
+    SAY("failed copy", error != MPI_SUCCESS, copy == MPI_DATATYPE_NULL);
+}
+
 static void attributes_and_errors(void) {
     MPI_Comm copy, second;
     int key, *value, found, class, got;
     MPI_Comm_create_keyval(MPI_COMM_DUP_FN, count_deletion, &key, NULL);
     MPI_Comm_dup(MPI_COMM_WORLD, &copy), MPI_Comm_set_attr(copy, key, &rank), MPI_Comm_dup(copy, &second);
-    MPI_Comm_get_attr(second, key, &value, &found), MPI_Comm_free(&second), MPI_Comm_free_keyval(&key);
+    MPI_Comm_get_attr(second, key, &value, &found), MPI_Comm_free(&second);
+    MPI_Comm_free_keyval(&(int){key}), MPI_Comm_free_keyval(&key); /* the attribute must keep it all the same */
     MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
     MPI_Error_class(MPI_Send(&rank, 1, MPI_INT, size, 0, copy), &class), SAY("bad rank", class == MPI_ERR_RANK);
     MPI_Error_class(MPI_Sendrecv((int[]){1, 2}, 2, MPI_INT, next, 0, &got, 1, MPI_INT, previous, 0, copy, MPI_STATUS_IGNORE), &class);
     MPI_Comm_free(&copy);
     SAY("attributes", found, *value, deleted, class == MPI_ERR_TRUNCATE);
+    failed_copy();
 }
 
 /* The C library's state must be the rank's own across a call that lets other ranks run. */

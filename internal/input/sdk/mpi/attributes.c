@@ -7,6 +7,7 @@ struct keyval {
     MPI_Copy_function *copy;
     MPI_Delete_function *delete;
     void *extra;
+    bool freed; /* by the user, while attributes may still have it */
 };
 
 /* A rank keeps all its attributes in one list, the newest first, since predefined types are shared among ranks. */
@@ -85,7 +86,9 @@ int create_keyval(enum kind kind, MPI_Copy_function *copy, MPI_Delete_function *
 }
 
 int free_keyval(enum kind kind, int *handle) {
-    release(keyval_of(*handle, kind));
+    struct keyval *k = keyval_of(*handle, kind);
+    if (!k->freed)
+        k->freed = true, release(k);
     *handle = MPI_KEYVAL_INVALID;
     return MPI_SUCCESS;
 }

@@ -37,7 +37,7 @@ API int MPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI
 API int MPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype) {
     ENTER;
     struct type *old = type_of(oldtype), *t = repeated(1, 1, 0, old);
-    t->committed = old->committed;
+    t->committed = old->committed, *newtype = MPI_DATATYPE_NULL;
     copy_attributes(&old->object, &t->object);
     return finish_type(t, MPI_COMBINER_DUP, newtype);
 }
