@@ -123,6 +123,9 @@ func (h *hardwareEnd) Fire() {
 	c := (*call)(h)
 	defer c.entrants[len(c.entrants)-1].runner.rank.process.Catch()
 	c.payload.finishInHardware()
+	if s, ok := c.payload.(series); ok && s.goOn(c) {
+		return
+	}
 	c.readers++
 	for rest := c.entrants; len(rest) > 0; {
 		if rest[0].idle > 0 {

@@ -17,28 +17,6 @@ func Reduce[T any](c *Comm, root int, value T, op Op[T]) (result T) {
 	return data.(*reduction[T]).result(root)
 }
 
-// ReduceInTurn equals count calls of Reduce, but runs faster, since the caller
-// is not resumed in between. Value gives its i-th value, and on the root, take
-// gets the i-th result. Neither may block.
-func ReduceInTurn[T any](c *Comm, root, count int, op Op[T], value func(i int) T, take func(i int, result T)) {
-	if count <= 0 {
-		return
-	}
-	started := 0
-	deliver := func(data payload) {
-		if c.index == root {
-			take(started-1, data.(*reduction[T]).result(root))
-		}
-	}
-	deliver(c.repeat(count, joinFunc(func() *call {
-		if started > 0 {
-			deliver(c.self.blocking.call.payload)
-		}
-		started++
-		return joinReduction(c, OpReduce, "reduce", root, value(started-1), op)
-	})))
-}
-
 // Allreduce combines the ranks' values, and returns the result on all of them.
 func Allreduce[T any](c *Comm, value T, op Op[T]) T {
 	return c.perform(func() *call { return joinReduction(c, OpAllreduce, "allreduce", 0, value, op) }).(*reduction[T]).result(c.index)
@@ -49,6 +27,7 @@ type reduction[T any] struct {
 	op     Op[T]
 	values []T // by rank
 	parts  *parts[T]
+	inTurn []*turns[T] // of the ranks that have another reduce in hardware to make
 	// underWay has the values that messages carry, which so need no allocation.
 	underWay pool.Pool[T]
 	// spread is the broadcast of rank 0's result, in a plan that ends with one.

@@ -10,7 +10,7 @@ import (
 // step for each rank, again and again until that returns false. A step runs on the engine's stack, and
 // so cannot wait. It may end with one of these calls, which then returns at once and is over before the next step:
 //
-//   - [Comm.Barrier], [Comm.Align], [BcastInto], [ReduceInto], [AllreduceInto], [GathervInto] and [AllgatherInto];
+//   - [Comm.Barrier], [Comm.Align], [BcastInto], [ReduceInto], [ReduceInTurn], [AllreduceInto], [GathervInto] and [AllgatherInto];
 //   - [Comm.Dup], [Comm.FromGroup], [NewWindow], [Window.Fence] and [FenceInTurn];
 //   - [WaitAll], [OpenFile] and [File.Close];
 //   - [Comm.WithStack], for any other.
@@ -100,6 +100,10 @@ func AllreduceInto[T any](c *Comm, value T, op Op[T], result *T) {
 }
 
 func (r *reduction[T]) deliver(c *call, rank int, into any) {
+	if t, inTurn := into.(*turns[T]); inTurn {
+		t.deliver(r)
+		return
+	}
 	var result T
 	if c.signature.collective != OpReduce || rank == c.signature.root {
 		result = r.result(rank)

@@ -1,6 +1,7 @@
 package reduction
 
 import (
+	"context"
 	"fmt"
 	"slices"
 )
@@ -66,20 +67,21 @@ func (r recipe[T]) arrayOf(rank int) *array[T] {
 	return a
 }
 
-// valuesOf returns the numbers of an array, and works them out if they were deferred. Check may end the run meanwhile.
-func (r recipe[T]) valuesOf(a *array[T], check func()) []T {
+// valuesOf returns the numbers of an array, and works them out if they were deferred. If ctx ends, they are incomplete.
+func (r recipe[T]) valuesOf(ctx context.Context, a *array[T]) []T {
 	if a.values != nil {
 		return a.values
 	}
-	return (&evaluation[T]{recipe: r, check: check}).of(a)
+	return (&evaluation[T]{recipe: r, ctx: ctx}).of(a)
 }
 
 type evaluation[T any] struct {
 	recipe[T]
-	check func()
-	work  int // elements since the last check
-	spare [][]T
-	rest  []*array[T] // right halves that are still to be added
+	ctx     context.Context
+	stopped bool
+	work    int // elements since the last check
+	spare   [][]T
+	rest    []*array[T] // right halves that are still to be added
 }
 
 func (e *evaluation[T]) of(a *array[T]) (result []T) {
@@ -96,7 +98,7 @@ func (e *evaluation[T]) of(a *array[T]) (result []T) {
 	}
 	for e.addRank(result, a.rank); len(e.rest) > outer; {
 		last := len(e.rest) - 1
-		if a, e.rest = e.rest[last], e.rest[:last]; a.left == nil {
+		if a, e.rest = e.rest[last], e.rest[:last]; a.left == nil || e.stopped {
 			e.addRank(result, a.rank)
 			continue
 		}
@@ -110,8 +112,9 @@ func (e *evaluation[T]) of(a *array[T]) (result []T) {
 func (e *evaluation[T]) addRank(into []T, rank int32) {
 	const betweenChecks = 1024
 	if e.work += e.length + 1; e.work >= betweenChecks {
-		e.work = 0
-		e.check()
+		e.work, e.stopped = 0, e.ctx.Err() != nil
 	}
-	e.fold(into, int(rank))
+	if !e.stopped {
+		e.fold(into, int(rank))
+	}
 }

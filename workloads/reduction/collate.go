@@ -1,6 +1,8 @@
 package reduction
 
 import (
+	"context"
+
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 	"hpcsim/workloads"
@@ -28,11 +30,10 @@ type member struct {
 	rank
 	summary *summary
 	batches [][]int // the cells of each reduce of histograms
-	calls   int     // so far, of the present phase
+	calls   int     // allreduces so far
 
 	threads             mpi.Sized[int]
 	figures, allFigures buffer[counted]
-	counts, allCounts   buffer[int]
 }
 
 // dump is a rank's part in one dump, after unification.
@@ -40,8 +41,7 @@ func (t *collator) dump() script.Script[*member] {
 	return script.Of(
 		script.Do(t.reduceThreads, t.beginStatistics),
 		script.While(func(m *member) bool { return m.calls < len(t.passOps)*len(t.columns) }, script.Do(t.reduceColumn, t.takeColumn)),
-		script.Do(t.beginHistograms),
-		script.While(func(m *member) bool { return m.calls < len(m.batches) }, script.Do(t.reduceHistograms, t.takeHistograms)),
+		script.Do(t.beginHistograms, t.reduceHistograms),
 	)
 }
 
@@ -90,11 +90,14 @@ func (t *collator) takeColumn(m *member) {
 	}
 	derive(t.run, m.Comm, func() bool {
 		pass, place := t.turn(m)
-		p := &t.operators.passes[pass]
-		for event, result := range t.figures(p, place, m.events).valuesOf(all, m.StopIfCancelled) {
-			statistic := &m.summary.statistics[event*len(t.columns)+place]
-			*p.figure(statistic), statistic.contributors = result.figure, result.count
-		}
+		p, statistics := &t.operators.passes[pass], m.summary.statistics
+		figures := t.figures(p, place, m.events)
+		t.arithmetic.do(func(ctx context.Context) {
+			for event, result := range figures.valuesOf(ctx, all) {
+				statistic := &statistics[event*len(t.columns)+place]
+				*p.figure(statistic), statistic.contributors = result.figure, result.count
+			}
+		})
 		return true
 	})
 	m.calls++
@@ -104,6 +107,7 @@ func (t *collator) takeColumn(m *member) {
 func (t *collator) beginHistograms(m *member) {
 	t.log[m.dump].reduced = max(t.log[m.dump].reduced, m.Now())
 	m.batches = derive(t.run, m.Comm, func() (batches [][]int) {
+		t.arithmetic.wait(m.Process())
 		m.summary.keep(t.threshold)
 		step := 1
 		if t.batched {
@@ -116,21 +120,16 @@ func (t *collator) beginHistograms(m *member) {
 		}
 		return batches
 	})
-	m.calls, m.counts.Value = 0, deferredArray[int](m.Rank())
 }
 
 func (t *collator) reduceHistograms(m *member) {
-	cells := m.batches[m.calls]
-	if t.spendOnValues(m.Comm, len(cells)); t.carriesData {
-		m.counts.Value = t.counters(cells).arrayOf(m.Rank())
-	}
-	m.counts.Size = 4 * sim.Bytes(len(cells)*t.binning.bins)
-	mpi.ReduceInto(m.Comm, 0, m.counts, t.sumCounts, &m.allCounts)
-}
-
-func (t *collator) takeHistograms(m *member) {
-	if cells := m.batches[m.calls]; m.Rank() == 0 {
-		m.summary.setHistograms(cells, t.counters(cells).valuesOf(m.allCounts.Value, m.StopIfCancelled))
-	}
-	m.calls++
+	mine, batches := deferredArray[int](m.Rank()), m.batches
+	mpi.ReduceInTurn(m.Comm, 0, len(batches), t.sumCounts, func(i int) buffer[int] {
+		if t.spendOnValues(m.Comm, len(batches[i])); t.carriesData {
+			mine = t.counters(batches[i]).arrayOf(m.Rank())
+		}
+		return buffer[int]{Value: mine, Size: 4 * sim.Bytes(len(batches[i])*t.binning.bins)}
+	}, func(i int, all buffer[int]) {
+		t.takeHistograms(m.summary, batches[i], all.Value)
+	})
 }

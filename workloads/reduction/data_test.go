@@ -94,7 +94,7 @@ func TestDeferringChangesNeitherTimeNorAnswer(t *testing.T) {
 		pick := func(key string, values ...string) string { return key + "=" + values[random.IntN(len(values))] }
 		keys := []string{
 			fmt.Sprint("job.ranks=", 1+random.IntN(40)), pick("job.ranks_per_node", "1", "4"), pick("machine.preset", "mira", "theta", "summit"), pick("workload.method", "collate", "tree"),
-			pick("workload.events", "0", "5", "400"), pick("workload.threads", "1", "2"), pick("workload.rank_specific", "0", "0.2"), pick("workload.dumps", "1", "2"), pick("workload.batched_histograms", "true", "false"),
+			"workload.columns=exclusive", pick("workload.events", "0", "5", "300"), pick("workload.threads", "1", "2"), pick("workload.rank_specific", "0", "0.2"), pick("workload.dumps", "1", "2"), pick("workload.batched_histograms", "true", "false"),
 		}
 		real, deferred := testrun.Run(t, Kind(), "", keys...), testrun.Run(t, Kind(), "", append(keys, "workload.real_bytes=0")...)
 		assert.Contains(t, real.Check, "real arrays", keys)

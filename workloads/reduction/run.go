@@ -22,8 +22,9 @@ type run struct {
 	log         []dumpLog
 	tool        *treeTool // nil for collate
 
-	scratch []float64
-	single  [1]float64
+	arithmetic arithmetic
+	scratch    []float64
+	single     [1]float64
 }
 
 // A dumpLog holds the outcome of a dump, and when its phases ended.
@@ -55,12 +56,12 @@ func (w *workload) simulate(ctx context.Context, p *platform.Platform) (*run, er
 	r := w.start(p)
 	// The check needs only the profiles, so it can use another core meanwhile.
 	var serial *summary
-	group, ctx := errgroup.WithContext(ctx)
+	group, inGroup := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		serial, err = w.serial(ctx, p.Job.Ranks())
+		serial, err = w.serial(inGroup, p.Job.Ranks())
 		return err
 	})
-	err := cmp.Or(r.runRanks(ctx), group.Wait())
+	err := cmp.Or(r.runRanks(inGroup), group.Wait(), context.Cause(ctx))
 	for dump := 0; dump < len(r.log) && err == nil; dump++ {
 		err = r.log[dump].summary.compare(serial)
 	}
@@ -77,6 +78,7 @@ type rank struct {
 
 // runRanks runs the application with one method or the other.
 func (r *run) runRanks(ctx context.Context) error {
+	defer r.arithmetic.start(ctx, !r.carriesData)()
 	if t := r.tool; t != nil {
 		return runApplication(ctx, r, t.attach(), t.dump(), t.detach())
 	}
@@ -117,7 +119,9 @@ func runApplication[State any, R rankOf[State]](ctx context.Context, r *run, bef
 }
 
 func (r *run) beginTimers(k *rank) {
-	if k.dump == 0 {
+	if k.dump > 0 {
+		r.arithmetic.wait(k.Process())
+	} else {
 		if k.BeginTiming(); r.tool != nil && k.Rank() == 0 {
 			r.tool.network.TakeLoad() // that of the start-up
 		}
@@ -145,6 +149,11 @@ func (r *run) endDump(k *rank) {
 	log := &r.log[k.dump]
 	log.finished, log.blockedSeconds = max(log.finished, k.Now()), log.blockedSeconds+(k.Now()-log.start).Seconds()
 	k.dump++
+}
+
+// takeHistograms enters the counters of all ranks in a summary.
+func (r *run) takeHistograms(s *summary, cells []int, all *array[int]) {
+	r.arithmetic.do(func(ctx context.Context) { s.setHistograms(cells, r.counters(cells).valuesOf(ctx, all)) })
 }
 
 // spendOn charges a rank for going through bytes, at the rate at which both methods combine.

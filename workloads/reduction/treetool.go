@@ -95,15 +95,16 @@ func (t *treeTool) serve(f overlay.FrontEnd, log *dumpLog) {
 	t.statistics.Multicast(f, signal(baseStatistics))
 	announced, base := t.names.Gather(f).Value, t.statistics.Gather(f).Value
 	s := &summary{names: announced.names.names, userEvents: announced.userEvents, columns: t.columns, threads: base.threads}
-	for _, m := range t.baseStatistics(base.events).valuesOf(base.array, f.StopIfCancelled) {
+	for _, m := range t.baseStatistics(base.events).valuesOf(t.arithmetic.ctx, base.array) {
 		s.statistics = append(s.statistics, m.statistic())
 	}
+	f.StopIfCancelled()
 	s.keep(t.threshold)
 	log.summary, log.reduced = s, f.Now()
 
 	cells, kept := sim.Bytes(len(s.statistics)), s.keptCells(0, base.events)
 	t.results.Multicast(f, overlay.Packet[*bounds]{Value: &s.statistics, Size: 32 * cells})
 	t.histograms.Multicast(f, overlay.Packet[[]int]{Value: kept, Size: 4*cells + 8})
-	s.setHistograms(kept, t.counters(kept).valuesOf(t.histograms.Gather(f).Value, f.StopIfCancelled))
+	t.takeHistograms(s, kept, t.histograms.Gather(f).Value)
 	t.control.Multicast(f, signal(dumpOver))
 }
