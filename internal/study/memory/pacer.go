@@ -31,8 +31,11 @@ func NewPacer(expected, ceiling sim.Bytes) *Pacer {
 }
 
 func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
-	const slack = 48 * sim.MiB
-	limit := max(p.expected-heldByChildren(), live+min(live/4, max(live/12, 256*sim.MiB))) + slack
+	// The estimate includes the program, which the limit does not. A small run gets less slack, or its garbage would outweigh it.
+	const slack, program, least = 48 * sim.MiB, 20 * sim.MB, 68 * sim.MB
+	limit := max(least,
+		p.expected-heldByChildren()-program+min(p.expected/10, slack+program),
+		live+min(live/4, max(live/12, 256*sim.MiB))+min(live/10, slack))
 	if p.ceiling > 0 {
 		// Collecting all the time would only postpone the end of a run that does not fit.
 		return min(limit, max(p.ceiling-p.ceiling/10, live+live/10))
