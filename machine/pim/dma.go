@@ -12,6 +12,7 @@ const dmaAlignment = 8
 type dmaCosts struct {
 	readSetup, writeSetup, perByte float64
 	busySetup, busyPerByte         float64
+	dropsLowBits                   bool
 }
 
 func readDMACosts(keys *settings.Table) dmaCosts {
@@ -24,6 +25,8 @@ func readDMACosts(keys *settings.Table) dmaCosts {
 		perByte:     cycles("dma_cycles_per_byte", "that it waits more for each byte", 0.5),
 		busySetup:   cycles("dma_busy_cycles", "for which any transfer keeps the engine from the next", 48),
 		busyPerByte: cycles("dma_busy_cycles_per_byte", "that each byte adds to that", 0.515),
+		dropsLowBits: settings.Choice("misaligned_dma", "what a misaligned transfer of a kernel in C does; after a warning it drops the low bits, as a real DPU does",
+			"fault", "warn").Default("fault").Read(keys) == "warn",
 	}
 }
 

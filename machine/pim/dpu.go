@@ -10,16 +10,17 @@ import (
 type dpu struct {
 	config *Config
 	// index counts from the start of the allocation, and place from that of the rank, disabled DPUs included.
-	index, place int
-	rank         *rank
-	image        *image
-	mram         mram
-	wram         []byte
-	heapTop      int
-	prepared     Buffer
-	log          []byte
-	counters     Counters
-	counter      perfCounter
+	index, place  int
+	rank          *rank
+	image         *image
+	mram          mram
+	wram          []byte
+	heapTop       int
+	prepared      Buffer
+	log           []byte
+	counters      Counters
+	counter       perfCounter
+	misalignments []misalignment
 	// profiled asks for a profile of each launch of a compiled kernel.
 	profiled   bool
 	profile    *kernelProfile

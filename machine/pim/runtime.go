@@ -49,9 +49,9 @@ func (t *compiledTasklet) Call(r dpucode.Routine, arguments [dpucode.MostArgumen
 	}
 	switch a, b, c := arguments[0], arguments[1], arguments[2]; r {
 	case dpucode.ReadMRAM:
-		Read(t.Tasklet, t.mramOffset(b), t.dmaBuffer(a, c))
+		t.dma(Read[byte], a, b, c)
 	case dpucode.WriteMRAM:
-		Write(t.Tasklet, t.mramOffset(b), t.dmaBuffer(a, c))
+		t.dma(Write[byte], a, b, c)
 	case dpucode.Lock:
 		t.mutex(a).Lock(t.Tasklet)
 	case dpucode.TryLock:
@@ -154,7 +154,8 @@ func (t *compiledTasklet) barrier(address uint32) *Barrier {
 func (t *compiledTasklet) useSemaphore(address uint32, use func(*Semaphore, *Tasklet)) {
 	s, count := t.semaphores[address], &t.inWRAM(badSync, address, syncObjectSize)[countField]
 	if s == nil {
-		s = &Semaphore{lock: Mutex{name: t.dpu.image.compiled.nameAt(address)}}
+		// It gets a fault for overflowing, and so needs no warning.
+		s = &Semaphore{lock: Mutex{name: t.dpu.image.compiled.nameAt(address)}, overflowed: true}
 		t.semaphores[address] = s
 	}
 	s.value = int(int8(*count)) // which the program may have set itself

@@ -54,13 +54,6 @@ func (t *compiledTasklet) inWRAM(cause string, address, size uint32) []byte {
 	return t.dpu.wram[address:][:size]
 }
 
-func (t *compiledTasklet) dmaBuffer(address, size uint32) []byte {
-	if size > MaxDMA {
-		t.fail(badDMA, "a transfer of %d bytes: the size must be a multiple of 8, from 8 to %d", size, MaxDMA)
-	}
-	return t.inWRAM(badDMA, address, size)
-}
-
 // Access reaches MRAM through a pointer. A DPU's code moves the 8 bytes around the place by DMA.
 func (t *compiledTasklet) Access(address uint32, bytes []byte, store bool) {
 	if profile := t.pipe.profile; profile != nil {

@@ -22,6 +22,7 @@ type server struct {
 	starting                  []start
 	watched                   *observer
 	inCluster                 bool
+	misalignedLines           map[string]bool
 }
 
 // A rank does what the host asks of it in order.
@@ -34,7 +35,7 @@ type rank struct {
 
 func newServer(ctx context.Context, engine *sim.Engine, c *Config) *server {
 	h := &c.host
-	s := &server{ctx: ctx, engine: engine, config: c, ranks: make([]rank, c.Ranks)}
+	s := &server{ctx: ctx, engine: engine, config: c, ranks: make([]rank, c.Ranks), misalignedLines: map[string]bool{}}
 	s.mramCopies = sharedCPU{engine: engine, slowdown: func(n int) float64 { return 1 + h.channelInterference*float64(n-1) }}
 	s.controlCopies = sharedCPU{engine: engine, slowdown: func(n int) float64 { return max(1, float64(n)/float64(h.wramRanks)) }}
 	channels := map[int]*turns{}
@@ -111,6 +112,7 @@ func (s *server) executeStarting() {
 		s.engine.Fail(context.Cause(s.ctx))
 		return
 	}
+	s.warnOfMisalignments(all)
 	for _, one := range starts {
 		slowest, failure := Counters{}, cmp.Or(failures[:len(one.dpus)]...)
 		for _, d := range one.dpus {

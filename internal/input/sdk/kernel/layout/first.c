@@ -7,7 +7,7 @@ __used __atomic_bit uint8_t __sys_lock_bits[0];
 __used __section(".mram") __aligned(0x08000000) uint8_t __sys_mram_start[0];
 
 /* hpcsim fills this in as it loads the program. */
-__host uint32_t CLOCKS_PER_SEC;
+__host const volatile uint32_t CLOCKS_PER_SEC;
 
 _Static_assert(NR_TASKLETS >= 1 && NR_TASKLETS <= 24, "NR_TASKLETS must be from 1 to 24");
 
