@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"hpcsim/internal/base/warnings"
 	"hpcsim/machine/pim/internal/dpucode"
 )
 
@@ -33,6 +34,9 @@ func runCompiled(t *Tasklet) {
 	}
 	t.thread = t.pipe.compiled.Thread(&compiledTasklet{t, t.pipe.compiled, d}, t.id, d.image.compiled.stacks[t.id])
 	t.thread.Run(mostOwed)
+	if size := d.image.compiled.stacks[t.id].Size; t.thread.StackExcess > 0 {
+		warnings.Add(t.pipe.ctx, fmt.Sprintf("a stack of %d B may be too small for %s on a real DPU: its variables fit, but not with an estimate of the registers that calls save", size, d.image.compiled.name))
+	}
 }
 
 func (c *compiledImage) launch(d *dpu) *compiledLaunch {
@@ -79,8 +83,8 @@ func (t *compiledTasklet) Call(r dpucode.Routine, arguments [dpucode.MostArgumen
 		return t.useCounter(keepCounting, false)
 	case dpucode.CounterConfigure:
 		return t.useCounter(counted(a&3), b != 0)
-	case dpucode.Copy:
-		t.copyBytes(a, b, c)
+	case dpucode.Copy, dpucode.Move:
+		t.copyBytes(a, b, c, r == dpucode.Move)
 		return uint64(a)
 	case dpucode.Fill:
 		t.fillBytes(a, byte(b), c)

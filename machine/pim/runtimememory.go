@@ -124,13 +124,18 @@ func inPieces(size uint32, backwards bool, do func(offset uint32, piece []byte))
 	}
 }
 
-func (t *compiledTasklet) copyBytes(to, from, size uint32) {
+// copyBytes is memmove or memcpy. A DPU's memcpy goes forwards, so onto its own source it repeats the first
+// bytes, and decompressors rely on that.
+func (t *compiledTasklet) copyBytes(to, from, size uint32, moves bool) {
 	if t.Charge(beforeCopying); size == 0 {
 		return
 	}
 	fromMRAM, toMRAM := t.check(from, size), t.check(to, size)
-	inPieces(size, to > from, func(offset uint32, piece []byte) {
+	inPieces(size, moves && to > from, func(offset uint32, piece []byte) {
 		t.reach(from+offset, piece, false)
+		for i := to - from; !moves && to > from && i < uint32(len(piece)); i++ {
+			piece[i] = piece[i-(to-from)]
+		}
 		t.reach(to+offset, piece, true)
 		t.chargeLoop(copyStep, uint32(len(piece)), to|from, fromMRAM || toMRAM)
 	})

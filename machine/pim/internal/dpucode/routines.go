@@ -21,6 +21,7 @@ const (
 	CounterGet
 	CounterConfigure
 	Copy
+	Move
 	Fill
 	Printf
 	Puts
@@ -66,7 +67,7 @@ var routines = map[string]routine{
 	"mem_alloc":            {Alloc, heapLibrary},
 	"mem_reset":            {ResetHeap, heapLibrary},
 	"memcpy":               {Copy, copyLibrary},
-	"memmove":              {Copy, copyLibrary},
+	"memmove":              {Move, copyLibrary},
 	"memset":               {Fill, fillLibrary},
 	"perfcounter_config":   {CounterConfigure, counterLibrary},
 	"perfcounter_get":      {CounterGet, counterLibrary},

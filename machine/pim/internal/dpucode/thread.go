@@ -60,6 +60,8 @@ type Thread struct {
 	// pointer goes down from the top of the stack. saved is the bytes that a DPU would have taken besides.
 	pointer, saved int
 	moved          [8]byte
+	// StackExcess is the most bytes by which the estimate of its stack has been too large.
+	StackExcess int
 }
 
 type caller struct{ call, base, saved int }
@@ -205,8 +207,12 @@ func (t *Thread) leave(result uint64) {
 
 func (t *Thread) free() int { return t.pointer - t.saved - t.stack.Start }
 
+// checkStack fails only for what is certain: the functions' variables, and a return address for each caller.
+// The saved registers are an estimate, by which kernels that fit on real DPUs can be too large.
 func (t *Thread) checkStack() {
-	if free := t.free(); free < 0 {
+	const returnAddress = 8
+	free := t.free()
+	if t.StackExcess = max(t.StackExcess, -free); free < 0 && t.pointer-returnAddress*len(t.callers) < t.stack.Start {
 		t.machine.Fail(stackOverflow, fmt.Sprintf("%d B are needed with calls nested %d deep, and the tasklet has %d: take large buffers from mem_alloc, or build with a larger -DSTACK_SIZE_DEFAULT",
 			t.stack.Size-free, len(t.callers), t.stack.Size))
 	}
