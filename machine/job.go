@@ -14,6 +14,8 @@ type Job struct {
 	nodes        []int
 	nodeOf       []int32
 	ranksPerNode int
+	// inOrder says that the ranks fill consecutive nodes, so that a message need not look its receiver's up.
+	inOrder bool
 }
 
 // A Mapping orders the slots on a job's nodes; ranks fill them in that order.
@@ -57,6 +59,7 @@ func NewJob(t Topology, r JobRequest) (*Job, error) {
 	}
 	switch r.Mapping {
 	case Block, "":
+		job.inOrder = job.nodes[len(job.nodes)-1]-job.nodes[0] == len(job.nodes)-1
 	case Cyclic:
 		for rank := range job.nodeOf {
 			job.nodeOf[rank] = int32(job.nodes[rank%len(job.nodes)])
@@ -133,4 +136,9 @@ func (j *Job) RanksPerNode() int { return j.ranksPerNode }
 func (j *Job) Nodes() []int { return j.nodes }
 
 // NodeOf returns the node that a rank runs on.
-func (j *Job) NodeOf(rank int) int { return int(j.nodeOf[rank]) }
+func (j *Job) NodeOf(rank int) int {
+	if j.inOrder && uint(rank) < uint(len(j.nodeOf)) {
+		return j.nodes[0] + int(uint32(rank)/uint32(j.ranksPerNode))
+	}
+	return int(j.nodeOf[rank])
+}

@@ -18,6 +18,7 @@ type Network struct {
 	fabric    *transport.Fabric
 	transport transport.Transport
 	messenger transport.Messenger // nil if a short message is a transfer like any other
+	warmer    transport.Warmer    // nil unless the machine is too large for the cache
 
 	memory  flow.Link
 	rails   flow.Link // or transport.NoLink
@@ -87,7 +88,20 @@ func newNetwork(engine *sim.Engine, h *hardware, topology Topology, spec Spec, s
 	n.addRails(link)
 	n.transport = h.model.Connect(f)
 	n.messenger, _ = n.transport.(transport.Messenger)
+	const cachedNodes = 1024
+	if n.nodes > cachedNodes {
+		n.warmer, _ = n.transport.(transport.Warmer)
+	}
 	return n
+}
+
+// WarmWay prefetches for a transfer that is about to start, first at depth 0 and a little later at depth 1. It changes nothing.
+//
+// Deprecated: exported only for the messages of package mpi.
+func (n *Network) WarmWay(from, to, depth int) {
+	if n.warmer != nil && from != to {
+		n.warmer.WarmWay(from, to, depth)
+	}
 }
 
 // Engine returns the engine that the network runs on.

@@ -46,7 +46,7 @@ func (c *chunk) ahead(distance int) *Event {
 // warmAhead prepares the events of the next instants, once they are few enough to stay in the cache. It
 // takes them all one step at a time, so that their loads overlap.
 func (q *queue) warmAhead(b *bucket) {
-	const fewestPending, mostChunks = 4096, 3
+	const fewestPending, mostChunks = 512, 3
 	if q.pending < fewestPending || b.latest <= q.warmedUntil {
 		return
 	}

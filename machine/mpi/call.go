@@ -3,6 +3,7 @@ package mpi
 import (
 	"fmt"
 
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/base/ranges"
 	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
@@ -131,6 +132,8 @@ func (c *call) disagreeOnBlocking(r *rank) {
 func (c *call) leave(ranks int) {
 	c.left += ranks
 	for g := c.group; len(g.open) > 0 && g.open[0].left == g.size; g.firstOpen++ {
-		g.open[0], g.open = nil, g.open[1:]
+		if g.open[0], g.open = nil, g.open[1:]; len(g.open) == 0 {
+			g.latest = prefetch.Array{} // which would keep the call's data alive
+		}
 	}
 }

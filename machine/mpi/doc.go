@@ -30,6 +30,10 @@
 // [Accumulate] and its relatives are atomic and in order. An [Access] takes the
 // same time, on memory that the caller keeps itself.
 //
+// # Millions of ranks
+//
+// [World.RunSteps] runs ranks that have a state in place of a stack, in a quarter of the memory.
+//
 // # Not modelled
 //
 // There are no derived datatypes, buffered or ready sends, or cancelling of sends.

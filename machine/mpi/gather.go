@@ -15,6 +15,7 @@ type shares[T any] struct {
 func enterShares[T any](c *Comm, s *signature) (*call, *shares[T]) {
 	return enter(c, s, func(data *shares[T]) {
 		data.Ledger, data.values = schedule.NewLedger(c.Size(), c.Size()), make([]T, c.Size())
+		c.group.latest = data.Holdings()
 	})
 }
 

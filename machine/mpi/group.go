@@ -42,7 +42,9 @@ func (g *Group) Rank(index int) int { return g.ranks[index] }
 
 // Index returns the place of a rank in the group, or false if it has none.
 func (g *Group) Index(rank int) (int, bool) {
-	if g.index == nil {
+	if n := len(g.ranks); g.index == nil && n > 0 && g.ranks[n-1]-g.ranks[0] == n-1 && g.ranks[0] <= rank && rank <= g.ranks[n-1] {
+		return rank - g.ranks[0], true // they are consecutive
+	} else if g.index == nil {
 		return slices.BinarySearch(g.ranks, rank)
 	}
 	index, ok := g.index[rank]

@@ -91,13 +91,27 @@ func (m *message) sendOverhead() sim.Time {
 
 func (m *message) Warm() {
 	prefetch.Object(m.to)
-	if m.stage == travelling && m.holdsSender {
+	if m.stage == leaving {
+		m.world.network.WarmWay(int(m.fromNode), int(m.toNode), 0)
+	} else if m.holdsSender {
 		prefetch.Line(m.from)
 	}
 	if !m.envelope.isStep() {
 		prefetch.Object(m.receive)
 		prefetch.Object(m.send)
+	} else if m.stage == travelling {
+		prefetch.Behind(&m.content.value)
+		if g := m.world.communicators[m.envelope.context/contextsEach]; g.ranks == nil {
+			g.latest.Element(m.world.numberOf(m.to) - g.first)
+		}
 	}
+}
+
+func (m *message) WarmDeeper(int) bool {
+	if m.stage == leaving {
+		m.world.network.WarmWay(int(m.fromNode), int(m.toNode), 1)
+	}
+	return false
 }
 
 func (m *message) Fire() {
@@ -145,7 +159,8 @@ func (m *message) clear(postedAt sim.Time) {
 
 func (m *message) travel(delay sim.Time) {
 	w := m.world
-	t := machine.Transfer{From: int(m.fromNode), To: int(m.toNode), Size: m.content.size, Delay: delay, Source: m.source, Destination: m.destination}
+	var t machine.Transfer // filled in place, since copying a literal stalls the processor
+	t.From, t.To, t.Size, t.Delay, t.Source, t.Destination = int(m.fromNode), int(m.toNode), m.content.size, delay, m.source, m.destination
 	if m.isLocal() {
 		t.Cached = -float64(m.extra)
 	} else {

@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"unsafe"
+
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -41,4 +43,9 @@ func (r *rank) chargeReceive(notBefore, overhead sim.Time) {
 		r.process.ChargeFor(record.Latency, early)
 	}
 	r.spend(record.Latency, overhead)
+}
+
+// numberOf returns a rank's id without reading the rank, for a prefetch.
+func (w *World) numberOf(r *rank) int {
+	return int((uintptr(unsafe.Pointer(r)) - uintptr(unsafe.Pointer(&w.ranks[0]))) / unsafe.Sizeof(*r))
 }

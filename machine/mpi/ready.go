@@ -40,8 +40,11 @@ func (q *readyRanks) Fire() {
 	q.ids, q.spare = q.spare[:0], ids
 	q.sort(ids)
 	for i, id := range ids {
-		if soon := i + 6; soon < len(ids) {
-			prefetch.Object(&q.world.ranks[ids[soon]])
+		if later, soon := i+8, i+3; later < len(ids) {
+			prefetch.Object(&q.world.ranks[ids[later]])
+			if u := &q.world.ranks[ids[soon]].blocking; u.active {
+				u.call.group.latest.Element(int(u.index))
+			}
 		}
 		if r := &q.world.ranks[id]; r.blocking.active {
 			r.blocking.advance()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hpcsim/internal/base/pool"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/internal/schedule"
 )
 
@@ -70,7 +71,10 @@ func describeReduction[T any](c *Comm, collective Collective, name string, root 
 
 func enterReduction[T any](c *Comm, collective Collective, name string, root int, value T, op Op[T]) (*call, *reduction[T], need) {
 	s, n := describeReduction(c, collective, name, root, value, op)
-	joined, data := enter(c, &s, func(r *reduction[T]) { r.op, r.values = op, make([]T, c.Size()) })
+	joined, data := enter(c, &s, func(r *reduction[T]) {
+		r.op, r.values = op, make([]T, c.Size())
+		c.group.latest = prefetch.ArrayOf(r.values)
+	})
 	data.values[c.index] = clone(value)
 	return joined, data, n
 }

@@ -6,7 +6,7 @@ import (
 	"hpcsim/internal/base/prefetch"
 )
 
-// RunSteps is [World.Run] for ranks without a stack, which take a fifth of the memory and run faster. It calls
+// RunSteps is [World.Run] for ranks without a stack, which take a quarter of the memory. It calls
 // step for each rank, again and again until that returns false. A step runs on the engine's stack, and
 // so cannot wait. It may end with one of these calls, which then returns at once and is over before the next step:
 //

@@ -114,7 +114,8 @@ func (w *Window) Store(offset sim.Bytes, data storage.Data) {
 // Put starts to copy data into a rank's window. It costs the send overhead, and the target does no work.
 func (w *Window) Put(target int, offset sim.Bytes, data storage.Data) {
 	a := w.comm.self.world.sparePuts.Get()
-	*a = access{offset: offset, size: data.Size(), data: data}
+	*a = access{}
+	a.offset, a.size, a.data = offset, data.Size(), data
 	w.start(a, target)
 }
 

@@ -34,13 +34,20 @@ func SizeOnly(size, firstLabel sim.Bytes) Data {
 	if size < 0 || firstLabel < 0 {
 		panic("storage: size-only data cannot have a negative size or label")
 	}
-	return Data{}.with(part{size: size, label: firstLabel})
+	if size == 0 {
+		return Data{}
+	}
+	return Data{size: size, label: firstLabel}
 }
 
 // Join returns the pieces one after another.
 func Join(pieces ...Data) Data {
 	var whole Data
 	for _, piece := range pieces {
+		if whole.parts == nil && piece.parts == nil && whole.size > 0 && whole.label != unwritten && piece.label == whole.label+whole.size {
+			whole.size += piece.size // the usual case, made quick
+			continue
+		}
 		for p := range piece.eachPart {
 			whole = whole.with(p)
 		}

@@ -43,7 +43,10 @@ func (c *cutting) position(offset sim.Bytes) int { return int((offset - c.offset
 // blockAt returns the number of the block that holds a covered byte.
 func (c *cutting) blockAt(offset sim.Bytes) int {
 	position := c.position(offset)
-	run := c.runs[sort.Search(len(c.runs), func(i int) bool { return c.runs[i].position > position })-1]
+	run := c.runs[0]
+	if len(c.runs) > 1 {
+		run = c.runs[sort.Search(len(c.runs), func(i int) bool { return c.runs[i].position > position })-1]
+	}
 	return run.number + position - run.position
 }
 

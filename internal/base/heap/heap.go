@@ -64,8 +64,8 @@ func sift[T any](h []Entry[T], slot int, e Entry[T]) int {
 		h[slot] = h[parent]
 	}
 	for child := 2*slot + 1; child < len(h); slot, child = child, 2*child+1 {
-		if child+1 < len(h) && h[child+1].Key < h[child].Key {
-			child++
+		if child+1 < len(h) {
+			child += oneIf(h[child+1].Key < h[child].Key)
 		}
 		if h[child].Key >= e.Key {
 			break
@@ -74,4 +74,12 @@ func sift[T any](h []Entry[T], slot int, e Entry[T]) int {
 	}
 	h[slot] = e
 	return slot
+}
+
+// oneIf compiles without a branch, which the processor would guess wrongly half the time.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }

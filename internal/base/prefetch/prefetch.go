@@ -31,6 +31,25 @@ func Behind[I any](value *I) {
 // Target does so for what the first word of a value points to: the variables that a function has captured, or a slice's elements.
 func Target[T any](value *T) { lines(*(*unsafe.Pointer)(unsafe.Pointer(value))) }
 
+// An Array stands for a slice of any type, for code that only prefetches its elements. The zero Array has none.
+type Array struct {
+	first unsafe.Pointer
+	each  uintptr
+}
+
+// ArrayOf returns the Array of a slice.
+func ArrayOf[T any](s []T) Array {
+	var element T
+	return Array{unsafe.Pointer(unsafe.SliceData(s)), unsafe.Sizeof(element)}
+}
+
+// Element starts to load one.
+func (a Array) Element(i int) {
+	if a.first != nil {
+		span(uintptr(a.first)+uintptr(i)*a.each, a.each)
+	}
+}
+
 // A Stack is roughly where a goroutine's stack ends. It may be out of date, which only wastes the prefetch.
 type Stack uintptr
 

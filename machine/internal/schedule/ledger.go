@@ -3,6 +3,7 @@ package schedule
 import (
 	"fmt"
 
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
 )
 
@@ -29,6 +30,9 @@ type holding struct {
 func NewLedger(blocks, ranks int) Ledger {
 	return Ledger{sums: make([]sim.Bytes, blocks+1), held: make([]holding, ranks)}
 }
+
+// Holdings returns what the ledger keeps for each rank, for prefetching.
+func (l *Ledger) Holdings() prefetch.Array { return prefetch.ArrayOf(l.held) }
 
 // All returns the span of every block.
 func (l *Ledger) All() Span { return Blocks(0, len(l.sums)-1) }

@@ -55,12 +55,17 @@ type Routes struct {
 	streams []*rand.Rand // by sending node
 	route   []flow.Link
 	paths   []Path
+	recent  recentRoutes
 }
 
 // Fixed returns the fixed route between two nodes, or a detour if that has a link down. With none, the run fails.
 func (r *Routes) Fixed(from, to int) []flow.Link {
-	r.route = r.Route(r.route[:0], from, to)
-	if r.detours != nil && r.detours.blocks(r.route) {
+	if known := r.Recent(from, to); known != nil {
+		return known
+	}
+	if r.route = r.Route(r.route[:0], from, to); r.detours == nil {
+		r.recent.keep(r.Topology, from, to, r.route)
+	} else if r.detours.blocks(r.route) {
 		r.Onward(r.RouterOf(from), from, to)
 	}
 	return r.route
@@ -112,7 +117,7 @@ func (r *Routes) ForPacket(from, to int) []flow.Link {
 // SetDown takes a link out of all later routes, or puts it back.
 func (r *Routes) SetDown(link flow.Link, down bool) {
 	if r.detours == nil && down {
-		r.detours = newDetours(r)
+		r.detours, r.recent = newDetours(r), recentRoutes{}
 	}
 	if r.detours != nil {
 		r.detours.set(link, down)

@@ -55,6 +55,9 @@ type Messenger interface {
 	Send(*Transfer)
 }
 
+// A Warmer is a Transport that can prefetch for a transfer that is about to start. Depth 1 goes on from what depth 0 has loaded.
+type Warmer interface{ WarmWay(from, to, depth int) }
+
 // A Transfer is bytes on their way between two nodes.
 type Transfer struct {
 	From, To End

@@ -9,18 +9,22 @@ import (
 
 // A car is the part of a train that takes one path. It exists as an event only while it queues on the way.
 type car struct {
+	passage
+	shortWay [10]*resource // spares most an allocation and a cache miss
+}
+
+// A passage is how far a car has come.
+type passage struct {
 	train *train
 	bytes float64
 	ahead []*resource // the links that it has yet to pass
 	// next is the place in ahead of the first of them.
 	next int
-
-	shortWay [10]*resource // spares most an allocation and a cache miss
 }
 
 // pass books the car on its links, one after the other. It stops after the first with a longer queue than it
 // has patience for, or at one that changes before it is through. It returns the time until it goes on, or 0 at the end.
-func (c *car) pass(patience sim.Time) sim.Time {
+func (c *passage) pass(patience sim.Time) sim.Time {
 	t := c.train
 	n, now := t.network, t.network.Engine.Now()
 	for c.next < len(c.ahead) {
@@ -43,7 +47,7 @@ func (c *car) pass(patience sim.Time) sim.Time {
 }
 
 // passUntil sends on the bytes that get through the next link before that changes. The rest waits to see what becomes of the link.
-func (c *car) passUntil(change sim.Time) {
+func (c *passage) passUntil(change sim.Time) {
 	n, r := c.train.network, c.ahead[c.next]
 	now := n.Engine.Now()
 	if held := change - now - n.wait(r, link, now); held > 0 {
@@ -56,7 +60,7 @@ func (c *car) passUntil(change sim.Time) {
 
 // send starts some of a train's bytes along a path.
 func (t *train) send(links []*resource, bytes float64, patience sim.Time) {
-	first := car{train: t, bytes: bytes, ahead: links}
+	first := passage{train: t, bytes: bytes, ahead: links}
 	wait := first.pass(patience)
 	if wait == 0 {
 		return

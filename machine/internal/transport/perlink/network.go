@@ -47,6 +47,18 @@ func (n *network) Start(request *transport.Transfer) {
 	}
 }
 
+func (n *network) WarmWay(from, to, depth int) {
+	if depth > 0 {
+		n.warm(n.Recent(from, to))
+		return
+	}
+	n.WarmRecent(from)
+	port := flow.Link(from * n.PerNode)
+	if n.model.warm(n.Injection + port); n.DuplexBandwidth != sim.Unlimited {
+		n.model.warm(n.Duplex + port)
+	}
+}
+
 func (n *network) Rescaled(flow.Link, sim.Rate, sim.Rate) {}
 
 // A kind says where on a transfer's way a resource lies.

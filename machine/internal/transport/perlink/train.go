@@ -34,16 +34,14 @@ const (
 
 func (n *network) startTrain(request *transport.Transfer) {
 	t := n.trains.Get()
-	*t = train{
-		network: n, done: request.Done, report: request.Report, delay: request.Delay, size: request.Size,
-		from: int32(request.From.Node), to: int32(request.To.Node), out: -1, in: -1,
-	}
+	*t = train{}
+	t.network, t.done, t.report, t.delay, t.size = n, request.Done, request.Report, request.Delay, request.Size
+	t.from, t.to, t.out, t.in = int32(request.From.Node), int32(request.To.Node), -1, -1
 	if n.model.trains++; t.report != nil {
 		t.report.Moves = n.Engine.Now()
 	}
 	if !request.From.AtRouter {
 		t.out = int32(n.Out(request.From))
-		n.model.warm(n.Duplex + flow.Link(t.out))
 	}
 	if !request.To.AtRouter {
 		t.in = int32(n.In(request.To))
@@ -68,9 +66,14 @@ func (t *train) awaitGrant() sim.Time {
 }
 
 func (t *train) Warm() {
-	if n := t.network; t.next == entering && t.in >= 0 {
-		n.model.warm(n.Ejection + flow.Link(t.in))
-		n.model.warm(n.Duplex + flow.Link(t.in))
+	n := t.network
+	if t.next < entering {
+		n.WarmRecent(int(t.from))
+		return
+	} else if t.next == entering && t.in >= 0 {
+		if n.model.warm(n.Ejection + flow.Link(t.in)); n.DuplexBandwidth != sim.Unlimited {
+			n.model.warm(n.Duplex + flow.Link(t.in))
+		}
 	}
 	prefetch.Behind(&t.done)
 }
@@ -78,6 +81,8 @@ func (t *train) Warm() {
 func (t *train) WarmDeeper(int) bool {
 	if t.next >= entering {
 		prefetch.Through(t.done)
+	} else {
+		t.network.WarmWay(int(t.from), int(t.to), 1)
 	}
 	return false
 }
