@@ -14,11 +14,15 @@ const (
 	equalSweep = "machine.preset=mira job.nodes=512 job.ranks_per_node=16 workload.kind=aggregation workload.pattern=hacc workload.files=per-pset seed=1,2,3,4,5,6,7,8"
 )
 
+// largest needs more memory than many computers have, so it runs only if -only picks it.
+const largest = "software allreduce, 10,485,760 ranks of a torus"
+
 // machines are the arguments of hpcsim run. Those that start with a key apply to an empty scenario.
 var machines = []struct{ name, arguments string }{
 	{"HACC checkpoint, a file per pset, all 786,432 ranks of Mira", checkpoint + " job.nodes=49152 workload.files=per-pset"},
 	{"the same to one file, 131,072 ranks, 256 aggregators", checkpoint + " job.nodes=8192 workload.aggregators=256"},
 	{"software allreduce, all 1,572,864 ranks of Sequoia", "machine.preset=sequoia job.nodes=98304 job.ranks_per_node=16 workload.kind=collective workload.algorithm=recursive-doubling"},
+	{largest, "machine.preset=sequoia machine.dims=32x32x20x16x2 job.nodes=655360 job.ranks_per_node=16 workload.kind=collective workload.algorithm=recursive-doubling"},
 	{"a sweep of 8 equal points, one worker", equalSweep + " --workers=1"},
 	{"a sweep of 8 equal points, two workers", equalSweep + " --workers=2"},
 	{"`mira-placement`: 14 runs of 8,192 ranks", "mira-placement"},
@@ -35,7 +39,7 @@ var machines = []struct{ name, arguments string }{
 func (b *bench) runMachines(only *regexp.Regexp) error {
 	fmt.Println("| Case | Wall time | CPU time, peak memory |\n|---|---|---|")
 	for _, m := range machines {
-		if !only.MatchString(m.name) {
+		if !only.MatchString(m.name) || m.name == largest && only.String() == "" {
 			continue
 		}
 		arguments := strings.Fields(m.arguments)
