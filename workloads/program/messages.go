@@ -130,7 +130,8 @@ func (p *proxy) wait(in *reader) {
 	var requests []*mpi.Request
 	for in.more() {
 		handle := in.int()
-		if request := p.operation(handle).request; request == nil || how == notAtAll && request.Test() {
+		// A test of many requests is one poll, so only the first that is open polls in vain.
+		if request := p.operation(handle).request; request == nil || how == notAtAll && (open == nil || request.Done()) && request.Test() {
 			done = append(done, handle)
 		} else {
 			open, requests = append(open, handle), append(requests, request)

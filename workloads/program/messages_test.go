@@ -23,6 +23,21 @@ func TestASendOfAnyModeAndSizeCanBeCancelled(t *testing.T) {
 	}
 }
 
+func TestWaitsomeFindsAllThatAreCompleteAndATestOfManyIsOnePoll(t *testing.T) {
+	printed, _ := runCase(t, "some", "job.ranks=1")
+	assert.Equal(t, "3 in 100 ns", printed)
+}
+
+func TestAGeneralisedRequestsErrorBecomesTheCalls(t *testing.T) {
+	_, _, err := simulate(t, t.Context(), build(t, "cases.c")+" uncancellable")
+	assert.ErrorContains(t, err, "MPI_Cancel failed: a function of a generalised request returned")
+}
+
+func TestALongDoubleIsPackedInQuadruplePrecision(t *testing.T) {
+	printed, _ := runCase(t, "external", "job.ranks=1")
+	assert.Equal(t, "c0004000 -2.5", printed)
+}
+
 func ownSeconds(t *testing.T, arguments string, overrides ...string) float64 {
 	t.Helper()
 	printed, _ := runCase(t, arguments, overrides...)

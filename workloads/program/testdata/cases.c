@@ -53,6 +53,37 @@ static void cancel_the_second(int (*send)(const void *, int, MPI_Datatype, int, 
         MPI_Test_cancelled(&statuses[i], &cancelled), printf("%c", cancelled ? 'x' : '-');
 }
 
+/* Prints how many of six receives one wait finds, of which three are complete, and how long a test of the others takes. */
+static void wait_for_some(void) {
+    MPI_Request requests[6];
+    MPI_Status statuses[6];
+    int count, indices[6];
+    for (int tag = 0; tag < 6; tag++)
+        MPI_Irecv(NULL, 0, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[tag]);
+    for (int tag = 1; tag < 6; tag += 2)
+        MPI_Ssend(NULL, 0, MPI_INT, 0, tag, MPI_COMM_SELF);
+    MPI_Waitsome(6, requests, &count, indices, statuses), sleep(1);
+    double start = MPI_Wtime();
+    MPI_Testall(6, requests, indices, statuses), MPI_Barrier(MPI_COMM_SELF);
+    printf("%d in %.0f ns", count, 1e9 * (MPI_Wtime() - start));
+}
+
+static int refuse(void *extra, int complete) { return (void)extra, (void)complete, MPI_ERR_OTHER; }
+
+static int describe(void *extra, MPI_Status *status) { return (void)extra, (void)status, MPI_SUCCESS; }
+
+static void fail_to_cancel(void) {
+    MPI_Request request;
+    MPI_Grequest_start(describe, NULL, refuse, NULL, &request), MPI_Cancel(&request);
+}
+
+static void pack_long_double(long double value) {
+    unsigned char packed[16];
+    MPI_Pack_external("external32", &value, 1, MPI_LONG_DOUBLE, packed, 16, &(MPI_Aint){0}), value = 0;
+    MPI_Unpack_external("external32", packed, 16, &(MPI_Aint){0}, &value, 1, MPI_LONG_DOUBLE);
+    printf("%02x%02x%02x%02x %Lg", packed[0], packed[1], packed[2], packed[15], value);
+}
+
 /* The loops of the usual benchmarks. Each prints microseconds. */
 static void time_ping_pong(int bytes) {
     char *data = calloc(bytes, 1);
@@ -117,6 +148,9 @@ int main(int argc, char **argv) {
     CASE("clocks") clocks();
     CASE("poll") poll_for_a_late_message();
     CASE("cancel") cancel_the_second(MPI_Isend, atoi(argv[2])), cancel_the_second(MPI_Issend, atoi(argv[2])), cancel_the_second(MPI_Ibsend, atoi(argv[2]));
+    CASE("some") wait_for_some();
+    CASE("uncancellable") fail_to_cancel();
+    CASE("external") pack_long_double(-2.5);
     CASE("pingpong") time_ping_pong(atoi(argv[2]));
     CASE("stream") time_window(atoi(argv[2]));
     CASE("timed") time_collective(argv[2], atoi(argv[3]));

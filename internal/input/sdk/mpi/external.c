@@ -20,14 +20,32 @@ static void convert_number(struct conversion *c, unsigned char *native, long nat
     c->size += size;
 }
 
+/* It is packed in quadruple precision, which some computers' own is too. */
+static void convert_long_double(struct conversion *c, unsigned char *native) {
+#if __LDBL_MANT_DIG__ == 113
+    convert_number(c, native, 16, 16, false);
+#elif defined __SIZEOF_FLOAT128__
+    long double value = 0;
+    if (c->packed && !c->unpacking)
+        memcpy(&value, native, sizeof value);
+    __float128 wide = value;
+    convert_number(c, (unsigned char *)&wide, 16, 16, false);
+    if (c->unpacking)
+        value = wide, memcpy(native, &value, sizeof value);
+#else
+    (void)c, (void)native, unsupported("long double in external32");
+#endif
+}
+
 static void convert_element(struct conversion *c, MPI_Aint at, const struct type *t) {
     MPI_Datatype handle = t->object.handle;
     long parts = t->family == COMPLEX || t->family == QUAD_COMPLEX ? 2 : 1, each = t->size / parts;
-    if ((t->family == REAL || t->family == COMPLEX) && each > 8)
-        unsupported("long double in external32");
+    bool is_long_double = (t->family == REAL || t->family == COMPLEX) && each > 8;
     long size = handle == MPI_LONG || handle == MPI_UNSIGNED_LONG ? 4 : handle == MPI_WCHAR ? 2 : each;
-    for (long part = 0; part < parts; part++)
-        convert_number(c, (unsigned char *)(at + part * each), each, size, t->family == SIGNED);
+    for (long part = 0; part < parts; part++) {
+        unsigned char *native = (unsigned char *)(at + part * each);
+        is_long_double ? convert_long_double(c, native) : convert_number(c, native, each, size, t->family == SIGNED);
+    }
 }
 
 static void convert(struct conversion *c, MPI_Aint at, long count, const struct type *t) {

@@ -167,7 +167,7 @@ void disown(struct request *r) {
         end_call();
     }
     if (r->free)
-        CALL_BACK(r->free(r->extra));
+        CALL_USERS(r->free(r->extra));
     release(r);
 }
 
@@ -182,7 +182,7 @@ API int MPI_Cancel(MPI_Request *request) {
     ENTER;
     struct request *r = object_of(*request, REQUEST, MPI_ERR_REQUEST, "request");
     if (r->cancel)
-        CALL_BACK(r->cancel(r->extra, r->complete));
+        CALL_USERS(r->cancel(r->extra, r->complete));
     if (is_with_simulator(r)) {
         begin_call(CALL_cancel);
         put(r->object.handle);

@@ -363,6 +363,9 @@ struct request {
     void *extra;
 };
 
+/* For a function of a generalised request, whose error becomes that of the call. */
+#define CALL_USERS(call) do { int error_; CALL_BACK(error_ = call); if (error_ != MPI_SUCCESS) fail(error_, "a function of a generalised request returned %d", error_); } while (0)
+
 struct request *new_request(struct comm *comm);
 struct request *request_of(MPI_Request handle);
 void add_target(struct request *r, long room, struct buffer target);

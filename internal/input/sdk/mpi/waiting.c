@@ -58,6 +58,8 @@ static int some_of(int count, MPI_Request handles[], enum waiting how, int *outc
     TEMPORARY(struct request *, requests, count);
     int active, complete;
     progress(count, handles, requests, how, &active, &complete);
+    if (how == FOR_ANY) /* the others that are complete by now */
+        progress(count, handles, requests, NOT_AT_ALL, &active, &complete);
     *outcount = active == 0 ? MPI_UNDEFINED : complete;
     return complete > 0 ? retire_all(count, handles, requests, indices, statuses) : MPI_SUCCESS;
 }
@@ -122,7 +124,7 @@ API int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *statu
     int active, complete;
     progress(1, &request, &r, NOT_AT_ALL, &active, &complete);
     if (complete && r->query)
-        CALL_BACK(r->query(r->extra, &r->status));
+        CALL_USERS(r->query(r->extra, &r->status));
     if ((*flag = complete == active) && status != MPI_STATUS_IGNORE)
         *status = active ? r->status : empty_status();
     return MPI_SUCCESS;
