@@ -28,8 +28,8 @@ func (p *proxy) compute(work int) {
 }
 
 func (p *proxy) sleep(in *reader) {
-	p.idle(sim.Nanosecond.Times(in.int()))
-	p.reply()
+	p.c.Process().ChargeFor(record.Waiting, sim.Nanosecond.Times(in.int()))
+	p.withoutStack(func() {}, func() { p.reply() })
 }
 
 func (p *proxy) idle(d sim.Time) {
@@ -39,7 +39,7 @@ func (p *proxy) idle(d sim.Time) {
 
 func (p *proxy) readClock(*reader) {
 	p.spin()
-	p.reply()
+	p.whenCaughtUp(func() { p.reply() })
 }
 
 // spinning is the state of a rank that does nothing but poll or read the clock.

@@ -26,13 +26,14 @@ const (
 // A collectiveCall is one rank's. In an even one, the blocks for all ranks have one size and come and go as one.
 type collectiveCall struct {
 	*mpi.Comm
+	proxy          *proxy
 	kind, root     int
 	even, blocking bool
 }
 
 func (p *proxy) collective(in *reader) {
 	handle := in.int()
-	call := collectiveCall{Comm: p.comm(in), kind: in.int(), root: in.int(), even: in.bool(), blocking: in.bool()}
+	call := collectiveCall{Comm: p.comm(in), proxy: p, kind: in.int(), root: in.int(), even: in.bool(), blocking: in.bool()}
 	if call.kind == betweenGroups {
 		p.world.Network().Omit("collectives on an intercommunicator ran as direct messages between the two groups, and not by the library's algorithms")
 	}
@@ -53,6 +54,15 @@ func begin[In, Out any](c collectiveCall, in In, run func(*mpi.Comm, In) Out, st
 	}
 	future := start(c.Comm, in)
 	return &operation{request: future.Request, result: func(out *writer) { write(out, future.Value()) }}
+}
+
+// inPlace is begin for a collective whose blocking form needs no stack.
+func (c collectiveCall) inPlace(data block, run func(*block), start func(*mpi.Comm, block) *mpi.Future[block]) *operation {
+	if !c.blocking {
+		return begin(c, data, nil, start, writeOne)
+	}
+	c.proxy.withoutStack(func() { run(&data) }, nil)
+	return &operation{result: func(out *writer) { writeOne(out, data) }}
 }
 
 func rooted[In, Out any](c collectiveCall, collective func(*mpi.Comm, int, In) Out) func(*mpi.Comm, In) Out {
@@ -76,10 +86,10 @@ func (c collectiveCall) start(blocks []block) *operation {
 		if !c.blocking {
 			return &operation{request: c.Ibarrier()}
 		}
-		c.Barrier()
+		c.proxy.withoutStack(c.Barrier, nil)
 		return new(operation)
 	case bcast:
-		return begin(c, own, rooted(c, mpi.Bcast[block]), rooted(c, mpi.Ibcast[block]), writeOne)
+		return c.inPlace(own, func(b *block) { mpi.BcastInto(c.Comm, c.root, b) }, rooted(c, mpi.Ibcast[block]))
 	case gather:
 		return begin(c, own, rooted(c, ifEven(c, mpi.Gather[block], mpi.Gatherv[block])), rooted(c, ifEven(c, mpi.Igather[block], mpi.Igatherv[block])), c.writeAll)
 	case scatter:

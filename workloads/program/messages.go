@@ -126,6 +126,10 @@ const (
 
 func (p *proxy) wait(in *reader) {
 	how := in.int()
+	if how == forAll {
+		p.waitForAll(in.ints(len(in.rest) / word))
+		return
+	}
 	var done, open []int
 	var requests []*mpi.Request
 	for in.more() {
@@ -138,14 +142,27 @@ func (p *proxy) wait(in *reader) {
 		}
 	}
 	switch {
-	case how == forAll:
-		mpi.WaitAll(requests...)
-		done = append(done, open...)
 	case how == forAny && done == nil:
 		done = append(done, open[mpi.WaitAny(requests...)])
 	case done == nil:
 		p.spin()
 	}
+	p.replyWithResults(done)
+}
+
+func (p *proxy) waitForAll(handles []int) {
+	p.withoutStack(func() {
+		var requests []*mpi.Request
+		for _, handle := range handles {
+			if request := p.operation(handle).request; request != nil {
+				requests = append(requests, request)
+			}
+		}
+		mpi.WaitAll(requests...)
+	}, func() { p.replyWithResults(handles) })
+}
+
+func (p *proxy) replyWithResults(done []int) {
 	out := p.reply()
 	out.ints(len(done))
 	for _, handle := range done {

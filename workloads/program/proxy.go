@@ -24,8 +24,10 @@ type proxy struct {
 	computed, lastComputed sim.Time
 	inFiles                sim.Time
 	dpuHost                *dpuHost // nil unless it uses libdpu
+	batch                  reader   // the calls that are not yet handled
 	spinning
-	replying, hasFinished, hasExited bool
+	parking
+	hasStarted, replying, hasFinished, hasExited bool
 }
 
 // A handler carries out one kind of call. If the rank waits for a reply, the handler calls reply after all else that takes time.
@@ -56,29 +58,6 @@ func init() {
 	}
 }
 
-func (p *proxy) serve() {
-	var batch reader
-	var err error
-	if p.shares {
-		p.reply()
-		batch, err = p.host.exchange()
-	} else {
-		batch, err = p.host.receive()
-	}
-	for ; err == nil; batch, err = p.host.exchange() {
-		for p.replying = false; batch.more(); {
-			call := reader{batch.next(batch.int() - word)}
-			p.handle(&call)
-		}
-		if p.hasExited {
-			return
-		} else if !p.replying {
-			panic(errDamaged)
-		}
-	}
-	p.endWith(p.lossOfLink(err))
-}
-
 func (p *proxy) handle(call *reader) {
 	kind, work := call.int(), call.int()
 	if kind < 0 || kind >= len(handlersByNumber) || work < 0 {
@@ -103,7 +82,7 @@ func (p *proxy) lossOfLink(err error) error {
 
 // reply begins the message that lets the rank go on. No other rank may run until it is sent.
 func (p *proxy) reply() *writer {
-	if p.c.Now() > p.world.Network().Engine().Now() {
+	if p.isAhead() {
 		p.c.Process().Sleep(0) // so that the ranks' output and other effects come in the order of their times
 	}
 	p.replying = true
@@ -163,15 +142,20 @@ type finalising struct{}
 func (finalising) Describe() (class, detail string) { return "in MPI_Finalize", "in MPI_Finalize" }
 
 func (p *proxy) finalise(*reader) {
-	if p.finish(); p.finished < len(p.proxies) {
+	p.whenCaughtUp(func() {
+		if p.finish(); p.finished == len(p.proxies) {
+			p.reply()
+			return
+		}
 		p.finishing = append(p.finishing, p.c.Process())
-		p.c.Process().Block(finalising{}, nil)
-	}
-	p.reply()
+		p.withoutStack(func() { p.c.Process().Park(finalising{}) }, func() { p.reply() })
+	})
 }
 
 func (p *proxy) finish() {
-	p.c.Process().Sleep(0)
+	if p.isAhead() {
+		p.c.Process().Sleep(0)
+	}
 	p.c.EndTiming()
 	p.hasFinished, p.elapsed = true, max(p.elapsed, p.c.Now())
 	if p.finished++; p.finished == len(p.proxies) {

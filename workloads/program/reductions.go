@@ -66,8 +66,8 @@ func (p *proxy) startReduction(c collectiveCall, in *reader) *operation {
 	}
 	switch {
 	case c.kind == reduce:
-		return begin(c, data, func(comm *mpi.Comm, b block) block { return mpi.Reduce(comm, c.root, b, op) },
-			func(comm *mpi.Comm, b block) *mpi.Future[block] { return mpi.Ireduce(comm, c.root, b, op) }, writeOne)
+		return c.inPlace(data, func(b *block) { mpi.ReduceInto(c.Comm, c.root, *b, op, b) },
+			func(comm *mpi.Comm, b block) *mpi.Future[block] { return mpi.Ireduce(comm, c.root, b, op) })
 	case shares != nil:
 		return begin(c, data, func(comm *mpi.Comm, b block) block { return mpi.ReduceScatterv(comm, b, shares, op) },
 			func(comm *mpi.Comm, b block) *mpi.Future[block] { return mpi.IreduceScatterv(comm, b, shares, op) }, writeOne)
@@ -78,7 +78,7 @@ func (p *proxy) startReduction(c collectiveCall, in *reader) *operation {
 	case c.kind == exscan:
 		return begin(c, data, by(op, mpi.Exscan), by(op, mpi.Iexscan), writeOne)
 	}
-	return begin(c, data, by(op, mpi.Allreduce), by(op, mpi.Iallreduce), writeOne)
+	return c.inPlace(data, func(b *block) { mpi.AllreduceInto(c.Comm, *b, op, b) }, by(op, mpi.Iallreduce))
 }
 
 func by[Out any](op mpi.Op[block], collective func(*mpi.Comm, block, mpi.Op[block]) Out) func(*mpi.Comm, block) Out {

@@ -56,10 +56,12 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 }
 
 func (r *run) simulate(ctx context.Context) error {
-	err := r.world.Run(ctx, func(c *mpi.Comm) {
+	err := r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
 		p := &r.proxies[c.Rank()]
-		*p = proxy{run: r, c: c, host: r.hosts.of(c.Rank())}
-		p.serve()
+		if p.c == nil {
+			*p = proxy{run: r, c: c, host: r.hosts.of(c.Rank())}
+		}
+		return p.step(c)
 	})
 	switch {
 	case ctx.Err() != nil && err != nil:

@@ -1,0 +1,79 @@
+package program
+
+import (
+	"hpcsim/machine/mpi"
+	"hpcsim/sim"
+)
+
+// A proxy borrows a stack while it handles calls. It hands that back for the commonest waits, in which nearly all ranks are at once.
+type parking struct {
+	park   func() // the next step, which may end with one of the calls that mpi's RunSteps lists
+	unpark func() // runs on a stack once that is over, and the engine has reached the rank's time
+}
+
+// withoutStack must end its handler.
+func (p *proxy) withoutStack(wait, then func()) { p.park, p.unpark = wait, then }
+
+// whenCaughtUp must end its handler.
+func (p *proxy) whenCaughtUp(then func()) {
+	if p.isAhead() {
+		p.withoutStack(func() {}, then)
+	} else {
+		then()
+	}
+}
+
+func (p *proxy) isAhead() bool { return p.c.Now() > p.world.Network().Engine().Now() }
+
+func (p *proxy) step(c *mpi.Comm) (more bool) {
+	switch park := p.park; {
+	case p.hasExited:
+		return false
+	case park != nil:
+		p.park = nil
+		park()
+	case p.isAhead():
+		c.Process().Park(catchingUp{})
+		p.world.Network().Engine().At(c.Now(), sim.EventFunc(c.Process().Wake))
+	default:
+		c.WithStack(p.serve)
+	}
+	return true
+}
+
+type catchingUp struct{}
+
+func (catchingUp) Describe() (class, detail string) { return "computing", "computing" }
+
+// serve handles calls until the rank has exited, or is to wait without a stack.
+func (p *proxy) serve() {
+	if then := p.unpark; then != nil {
+		p.unpark = nil
+		then()
+	}
+	for p.park == nil && !p.hasExited {
+		if p.batch.more() {
+			call := reader{p.batch.next(p.batch.int() - word)}
+			p.handle(&call)
+		} else if err := p.fetchCalls(); err != nil {
+			p.endWith(p.lossOfLink(err))
+		}
+	}
+}
+
+// fetchCalls lets the rank run until it needs a reply.
+func (p *proxy) fetchCalls() (err error) {
+	switch {
+	case p.hasStarted && !p.replying:
+		panic(errDamaged)
+	case p.hasStarted:
+		p.batch, err = p.host.exchange()
+	case p.shares:
+		p.reply()
+		p.batch, err = p.host.exchange()
+	default:
+		p.batch, err = p.host.receive()
+	}
+	p.hasStarted, p.replying = true, false
+	return err
+}
