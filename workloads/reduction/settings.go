@@ -159,13 +159,6 @@ func (w *workload) openSource(keys *settings.Table, p *platform.Platform) bool {
 
 func (*workload) Unfelt() []string { return unfelt.Besides(unfelt.Compute, unfelt.Alltoall) }
 
-// Memory counts the ranks, whose values are made when they are needed, and a few copies of the histograms.
-func (w *workload) Memory(p *platform.Platform) sim.Bytes {
-	const perRank, perCounter = 3600, 64
-	timers := w.source.timers(0)
-	return workloads.MemoryOfJob(p, perRank) + perCounter*sim.Bytes(len(timers.names)*len(w.columns)*w.binning.bins)
-}
-
 // PacketHops counts the statistics and the histograms of each dump, as if every event had histograms.
 func (w *workload) PacketHops(p *platform.Platform) float64 {
 	const perStatistic, perBin = 48, 4

@@ -10,7 +10,7 @@ import (
 
 // What a replay takes beyond the simulator's own objects, on amd64.
 const (
-	deeperStack = 6 * sim.KiB
+	deeperStack = 3600
 	// checkedOp is the share of an operation in the text and the graphs of the checks.
 	checkedOp = 150
 	// openMessage is a request with its message, or its place in a mailbox.

@@ -39,7 +39,7 @@ func (s *sendrecv) Check(keys *settings.Table, p *platform.Platform) {
 }
 
 func (s *sendrecv) Memory(p *platform.Platform) sim.Bytes {
-	const deeperStack = 2048
+	const deeperStack = 1200 // which only some ranks need
 	return workloads.MemoryOfJob(p, deeperStack) + cost.Transfers{Count: float64(p.Job.Ranks()), Size: s.size, Reach: 1}.Memory(p)
 }
 

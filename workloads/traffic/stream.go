@@ -40,7 +40,7 @@ func (s *stream) Check(keys *settings.Table, p *platform.Platform) {
 }
 
 func (s *stream) Memory(p *platform.Platform) sim.Bytes {
-	const deeperStack, perMessage = 2048, 400
+	const deeperStack, perMessage = 2048, 320
 	atOnce := cost.Transfers{Count: float64(p.Job.Ranks() / 2 * s.window), Size: s.size, Reach: 1}
 	return workloads.MemoryOfJob(p, deeperStack+perMessage*sim.Bytes(s.window)) + atOnce.Memory(p)
 }

@@ -49,11 +49,11 @@ func (t Transfers) MemoryOfMessages(p *platform.Platform) sim.Bytes {
 }
 
 func (t Transfers) underAuto(spec *machine.Spec, hops, links float64) float64 {
-	const short, long, perHop, perLink = 150, 300, 60, 64
+	const short, long, perHop, perLink, perSharedLink = 150, 300, 60, 64, 224
 	if t.Size <= max(spec.PacketSize, spec.RouterBuffer) {
 		return t.Count*short + perLink*links
 	}
-	return t.Count*(long+perHop*hops) + perLink*links
+	return t.Count*(long+perHop*hops) + perSharedLink*links
 }
 
 func (t Transfers) underPacket(spec *machine.Spec, hops, links float64) float64 {
