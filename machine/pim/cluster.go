@@ -23,14 +23,16 @@ func NewCluster(ctx context.Context, engine *sim.Engine, config *Config) *Cluste
 // Host makes the calling process a host of a node's DPUs. The hosts of one node allocate from the
 // same ranks, and their transfers share its channels. A failure of an asynchronous call is seen
 // only by waiting for it, so end with [Set.Sync] or [Set.Free].
-func (c *Cluster) Host(process *sim.Process, node int) *Host {
+func (c *Cluster) Host(process *sim.Process, node int) *Host { return c.host(process, node, true) }
+
+func (c *Cluster) host(process *sim.Process, node int, inNetwork bool) *Host {
 	if c.config == nil {
 		process.Abort(errors.New("the nodes have no DPUs: give them some under [machine.pim], as in dpu_ranks = 4"))
 	}
 	s := c.servers[node]
 	if s == nil {
 		s = newServer(c.ctx, c.engine, c.config)
-		s.inCluster, c.servers[node] = true, s
+		s.inCluster, c.servers[node] = inNetwork, s
 		s.observer() // so that the first host's node is the one that is drawn
 	}
 	return &Host{server: s, process: process, ledger: new(ledger)}

@@ -13,6 +13,13 @@ import (
 // Deprecated: exported only for hpcsim's own libdpu. Use a [Host].
 type Driver struct{ *Host }
 
+// NewDriver is [Cluster.Host] for a Driver. Without a network, a recording chooses DPUs and not MPI ranks.
+//
+// Deprecated: exported only for hpcsim's own libdpu.
+func NewDriver(c *Cluster, process *sim.Process, node int, inNetwork bool) Driver {
+	return Driver{c.host(process, node, inNetwork)}
+}
+
 // Thread returns another thread of the same host. If it is a callback, its calls on the ranks of a set
 // go before those that wait there.
 func (d Driver) Thread(process *sim.Process, held Set) Driver {

@@ -55,7 +55,7 @@ func (p *proxy) attachDPUs(in *reader) {
 		earlier.releaseRanks()
 		d.main.driver = earlier.main.driver
 	} else {
-		d.main.driver = pim.Driver{Host: p.dpus.cluster.Host(p.c.Process(), p.c.NodeOf(p.c.Rank()))}
+		d.main.driver = pim.NewDriver(p.dpus.cluster, p.c.Process(), p.c.NodeOf(p.c.Rank()), p.dpus.inNetwork)
 	}
 	p.dpuHost = d
 	p.writeClocks(p.reply())

@@ -64,6 +64,7 @@ type dpuRun struct {
 	cluster     *pim.Cluster
 	nodes       int
 	hostSpeed   float64
+	inNetwork   bool
 	inOwnFolder bool
 	kernels     []kernel
 
@@ -82,7 +83,7 @@ type dpuRun struct {
 func newDPURun(ctx context.Context, p *platform.Platform, engine *sim.Engine, place *workplace) *dpuRun {
 	config := cmp.Or(p.PIM, p.NodeDPUs)
 	return &dpuRun{
-		config: config, cluster: pim.NewCluster(ctx, engine, config), nodes: len(p.Job.Nodes()), hostSpeed: cmp.Or(p.MPI.ComputeSpeed, 1), inOwnFolder: place.folder != "",
+		config: config, cluster: pim.NewCluster(ctx, engine, config), nodes: len(p.Job.Nodes()), hostSpeed: cmp.Or(p.MPI.ComputeSpeed, 1), inNetwork: p.HasNetwork(), inOwnFolder: place.folder != "",
 		ranksUsed: map[int][]int{}, mostDPUs: map[int]int{}, ownTime: map[int]sim.Time{}, firstErrors: map[pim.Status]string{},
 	}
 }
