@@ -23,9 +23,9 @@ func NewDriver(c *Cluster, process *sim.Process, node int, inNetwork bool) Drive
 // Thread returns another thread of the same host. If it is a callback, its calls on the ranks of a set
 // go before those that wait there.
 func (d Driver) Thread(process *sim.Process, held Set) Driver {
-	h := &Host{server: d.server, process: process, ledger: d.ledger, held: map[*rank]*lane{}}
+	h := &Host{server: d.server, process: process, ledger: d.ledger, hold: &hold{map[*rank]*lane{}}}
 	for _, p := range held.parts() {
-		h.held[p.rank] = new(lane)
+		h.hold.lanes[p.rank] = new(lane)
 	}
 	return Driver{h}
 }
@@ -156,7 +156,7 @@ func (d Driver) Callback(s Set, blocks bool, reached func(failed bool, release f
 // Settle waits for what a callback has left in its own lanes, and returns the first failure there.
 func (d Driver) Settle() error {
 	var parts []part
-	for r := range d.held {
+	for r := range d.hold.lanes {
 		parts = append(parts, part{rank: r})
 	}
 	slices.SortFunc(parts, func(a, b part) int { return a.rank.number - b.rank.number })

@@ -15,9 +15,12 @@ type Host struct {
 	server  *server
 	process *sim.Process
 	*ledger
-	// held has a lane of its own for each rank whose work waits for this host, which is then a callback.
-	held map[*rank]*lane
+	// hold is nil unless the host is a thread of another.
+	hold *hold
 }
+
+// A hold has a lane of its own for each rank whose work waits for a callback.
+type hold struct{ lanes map[*rank]*lane }
 
 // A ledger is shared by the threads of a host, so that time in which several wait counts once.
 type ledger struct {
@@ -38,8 +41,8 @@ type lane struct {
 }
 
 func (h *Host) laneOf(r *rank) *lane {
-	if own := h.held[r]; own != nil {
-		return own
+	if h.hold != nil && h.hold.lanes[r] != nil {
+		return h.hold.lanes[r]
 	}
 	return &r.lane
 }
