@@ -82,6 +82,11 @@ var rankRange = regexp.MustCompile(`^\s*(\d{1,9})\s*(?:(?:-|\.\.)\s*(\d{1,9})\s*
 // choosable returns what --ranks chooses among: the ranks, or the devices that a lone rank drives.
 func choosable(point *scenario.Point) (count int, things string) {
 	ranks := point.Platform.Job.Ranks()
+	if point.Kind.AlsoOnServers && point.Platform.HasNetwork() {
+		return ranks, "ranks"
+	} else if point.Kind.AlsoOnServers { // which may allocate any number
+		return point.Platform.PIM.DPUs(), device.DPU.Name
+	}
 	for _, kind := range device.Kinds() {
 		if written, _, used := point.Value(kind.CountKey); used && ranks == 1 {
 			count, _ = sim.ParseCount(written)

@@ -32,6 +32,8 @@ func TestTheGuideToUPMEMProgramsFromAnEmptyFolder(t *testing.T) {
 	s.expect(block("console", 1)+"cat $(find results -name stdout.txt)", 0, `(?s)(the sum is right.*){4}`)
 	s.expect(block("console", 2)+"grep -o -e 'DPU 0' -e 'DPU rank 0' trace.json", 0, `(?s)Its limit is the pipeline.*Its hot lines.*\n  \S*kernel.c:17 .*DPU rank 0`)
 
+	s.expect("hpcsim explain squares.toml workload.dpus=64 machine.multiplier=software --ranks 9 --trace nine.json && grep -o 'DPU 9' nine.json", 0, "DPU 9")
+
 	const rebuild = "dpu-upmem-dpurte-clang -O2 -DNR_TASKLETS=16 kernel.c -o kernel && "
 	s.write("kernel.c", strings.Replace(block("c", 0), "BLOCK 64", "BLOCK 63", 1))
 	s.expect(rebuild+"hpcsim exec workload.dpus=2 -- ./host", 1, `DPU 0, tasklet \d+, at \S*kernel.c:15: bad DMA`)

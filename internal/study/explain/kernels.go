@@ -5,15 +5,24 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"hpcsim/internal/record"
 	"hpcsim/sim/settings"
 )
 
-var kernelAdvice = map[string]string{
-	"pipeline": "so it needs fewer instructions, or more DPUs",
-	"DMA":      "so it needs fewer or larger transfers",
-	"waiting":  "so it needs more tasklets that can run at once",
+// limitOf says in a sentence what limits a kernel, and what would help.
+func limitOf(k record.Kernel) string {
+	const nearlyFull = 0.9
+	switch {
+	case k.Limit == "DMA":
+		return "Its limit is DMA, so it needs fewer or larger transfers, or more tasklets to compute meanwhile."
+	case k.Limit == "waiting":
+		return "Its limit is waiting, so its tasklets need to meet less often, or to share the work more evenly."
+	case float64(k.Instructions) < nearlyFull*float64(k.PipelineCycles):
+		return "Its limit is the pipeline, which it has too few tasklets to fill."
+	}
+	return "Its limit is the pipeline, so it needs fewer instructions, or more DPUs."
 }
 
 // writeKernel gives a compiled DPU program's limit, and the lines that have the most instructions or the longest waits.
@@ -21,10 +30,11 @@ func writeKernel(out io.Writer, k record.Kernel) {
 	const mostLines, negligible = 8, 0.01
 	share := func(part, whole int64) string { return percent(float64(part), float64(whole)) }
 	fmt.Fprintf(out, "\nThe kernel %s, over all its launches and DPUs\n", settings.Printable(k.Program))
-	fmt.Fprintf(out, "  pipeline\t%s\tof the cycles issued a useful instruction\n", share(k.PipelineCycles, k.Cycles))
-	fmt.Fprintf(out, "  DMA\t%s\tissued none, while the DMA engine was busy\n", share(k.DMACycles, k.Cycles))
-	fmt.Fprintf(out, "  waiting\t%s\tissued none, as tasklets were too few, slept or spun\n", share(k.WaitingCycles, k.Cycles))
-	fmt.Fprintf(out, "Its limit is %s, %s.\n", map[string]string{"pipeline": "the pipeline", "DMA": "DMA", "waiting": "waiting"}[k.Limit], kernelAdvice[k.Limit])
+	fmt.Fprintf(out, "  pipeline\t%s\tthe instructions, had all its tasklets always run\n", share(k.PipelineCycles, k.Cycles))
+	fmt.Fprintf(out, "  DMA\t%s\twhat waiting for transfers added\n", share(k.DMACycles, k.Cycles))
+	fmt.Fprintf(out, "  waiting\t%s\twhat waiting for other tasklets added\n", share(k.WaitingCycles, k.Cycles))
+	fmt.Fprintf(out, "An instruction began in %s of the cycles, and the DMA engine was busy in %s.\n%s\n",
+		strings.TrimSpace(share(k.Instructions, k.Cycles)), strings.TrimSpace(share(k.EngineCycles, k.Cycles)), limitOf(k))
 
 	var all record.KernelLine
 	for _, line := range k.Lines {

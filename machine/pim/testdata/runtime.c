@@ -74,6 +74,12 @@ static void memories(void) {
 	at = mram_read_unaligned(bytes + 4, buffer, 302);
 	assert(at[0] == 4 && at[1] == 101 && at[300] == 400 % 251 && at[301] == 305 % 251);
 
+	for (int i = 0; i < 512; i++) buffer[i] = i;
+	memmove(buffer + 1, buffer, 300 * one);
+	assert(buffer[1] == 0 && buffer[2] == 1 && buffer[300] == 299 % 256);
+	memcpy(buffer + 3, buffer, 300 * one); // which goes forwards
+	assert(buffer[5] == 1 && buffer[300] == 0 && buffer[302] == 1);
+
 	fsb_allocator_t blocks = fsb_alloc(12, 2);
 	char *a = fsb_get(blocks), *b = fsb_get(blocks);
 	assert(b == a + 16 && !fsb_get(blocks));
