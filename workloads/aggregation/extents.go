@@ -79,7 +79,11 @@ func cover[L ~[]Chunk](chunks []L, start sim.Bytes) (coverage, error) {
 		Chunk
 		rank, place int
 	}
-	all := make([]owned, 0, len(chunks))
+	count := 0
+	for _, list := range chunks {
+		count += len(list)
+	}
+	all := make([]owned, 0, count)
 	for rank, list := range chunks {
 		for place, chunk := range list {
 			if chunk.Size > 0 {

@@ -20,11 +20,12 @@ func (w *workload) stacks(p *platform.Platform) (count float64) {
 	if w.method != tapioca || w.direction == storage.Reading || w.options.NoPipelining || w.options.SplitElections {
 		return float64(p.Job.Ranks())
 	}
+	const shallower = 0.7 // the share of a whole rank's that a strategy needs
 	_, bids := w.options.Strategy.(bidder)
 	for _, file := range w.layout.files {
 		ranks, cut := float64(len(file.ranks)), w.blocksOf(file)
 		if count += min(ranks, float64(cut.partitions)); !bids && cut.partitions > 0 {
-			count += min(ranks, w.memberships(file, cut)/float64(cut.partitions))
+			count += shallower * min(ranks, w.memberships(file, cut)/float64(cut.partitions))
 		}
 	}
 	return min(count, float64(p.Job.Ranks()))
@@ -40,13 +41,15 @@ func (w *workload) memberships(file fileLayout, cut cutting) float64 {
 // memoryWithStacks counts each rank with its chunks and pieces, and the transfers of one round or call.
 func (w *workload) memoryWithStacks(p *platform.Platform) sim.Bytes {
 	const library, perChunk, perBlock, nearby = 600, 50, 100, 0.25
-	const perDeclaration, perMembership, mostHeld = 900, 650, 2 // the garbage of more elections is collected
+	const perDeclaration, perMembership, perFetch = 1200, 300, 200
 	var chunks, blocks, flows, planned float64
 	for _, file := range w.layout.files {
 		cut, inFile := w.blocksOf(file), float64(max(file.chunks, file.calls*len(file.ranks)))
 		chunks, blocks = chunks+inFile, blocks+float64(cut.blocks)
 		if w.method == tapioca {
-			planned += perDeclaration*float64(len(file.ranks)) + perMembership*min(w.memberships(file, cut), mostHeld*float64(len(file.ranks)))
+			if planned += perDeclaration*float64(len(file.ranks)) + perMembership*w.memberships(file, cut); w.direction == storage.Reading {
+				planned += perFetch * inFile
+			}
 			flows += (inFile + float64(cut.blocks)) / float64(max(cut.rounds, 1))
 		} else {
 			flows += float64(len(file.ranks))

@@ -75,7 +75,7 @@ func (o Operation) Check(keys *settings.Table, p *platform.Platform) {
 
 // Memory estimates that of a job that runs the operation.
 func (o Operation) Memory(p *platform.Platform) sim.Bytes {
-	const nearby, waitingMessage = 0.25, 300
+	const nearby, waitingMessage, inParts = 0.25, 300, 400
 	ranks := float64(p.Job.Ranks())
 	forecast := p.MPI.Forecaster(p.Job)(o.Op, o.Algorithm, o.Size)
 	if forecast.Dense && p.MPI.DenseByNode {
@@ -85,6 +85,9 @@ func (o Operation) Memory(p *platform.Platform) sim.Bytes {
 	flows, reach, perRank := ranks, nearby, sim.Bytes(0)
 	if forecast.AtOnce > ranks && o.Algorithm != mpi.Hardware {
 		perRank = sim.Bytes(waitingMessage * forecast.AtOnce / ranks)
+	}
+	if forecast.Algorithm == mpi.Rabenseifner { // its messages shrink, and so pass through every pool of the network model
+		perRank += inParts
 	}
 	if o.Op == mpi.OpAlltoall {
 		flows, reach = forecast.AtOnce, 1
