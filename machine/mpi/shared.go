@@ -19,7 +19,7 @@ func Shared[T any](c *Comm, compute func() T) T {
 		fresh.value = compute()
 	}
 	entry := g.shared[sequence-g.firstShared]
-	if entry.takers++; entry.takers == g.size {
+	for entry.takers++; len(g.shared) > 0 && g.shared[0].takers == g.size; {
 		g.shared[0], g.shared, g.firstShared = nil, g.shared[1:], g.firstShared+1
 	}
 	value, ok := entry.value.(T)
