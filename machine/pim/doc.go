@@ -8,10 +8,12 @@
 // [Host] from [Run], and allocates, loads, fills, launches and reads a [Set].
 // On a machine with a network, an MPI rank gets one from a [Cluster].
 //
+// A kernel in C comes from [ReadProgram], and is executed with the same models.
+//
 // DPUs run at once on the computer's cores, so a kernel must keep its state in
 // the DPU's memories and in its own local variables.
 //
 // The pipeline is shared equally by the runnable tasklets and one DMA engine
-// serves them in turn. Instructions are counted, not decoded. docs/models/upmem.md
+// serves them in turn. docs/models/upmem.md
 // gives the model, its sources and its error against real servers.
 package pim

@@ -63,7 +63,9 @@ func (t *translator) routine(r routine, call uint32, arguments []value, callSize
 	case r.library == nil:
 		return o, 0, 1
 	}
-	t.use(r.library)
+	if t.use(r.library); r.Routine == Printf {
+		t.use(formatLibrary)
+	}
 	return o, 0, callSize
 }
 

@@ -153,6 +153,9 @@ func (t *translator) branchIf(depth uint64) {
 		}
 		if t.canAlsoJump() && (t.last().d == branch.a || t.last().d == branch.b) {
 			cost = 0
+			if step, isConstant := t.constantIn(t.last().b); isConstant && step == 1 && t.last().code == opAdd && branch.code <= opIfNe32 {
+				cost = branchOnCarry
+			}
 		}
 	}
 	t.emit(branch, cost).label = label

@@ -36,6 +36,9 @@ const (
 	trailingZeros = 4 // for each 32 bits
 	// choose is the jump and the move of `c ? a : b`. The jump makes the comparison too.
 	choose = 2
+	// branchOnCarry ends a loop that counts up to zero. UPMEM's compiler makes the carry a value, moves the counter and
+	// then jumps. Older releases of clang spell out the same three steps.
+	branchOnCarry = 3
 	// jumpThroughTable is the test of the bound, the index, the load and the jump of a switch.
 	jumpThroughTable = 4
 	// dmaOfAnySize packs a size that is not a constant into the instruction's register.
@@ -70,19 +73,19 @@ const (
 // A library is code of the DPU's runtime, which is in IRAM once if anything calls it.
 type library struct{ instructions, lockBits int }
 
-// The first five are the sizes in UPMEM's own binaries, and the rest are assumed.
+// The barrier and the heap have their sizes in UPMEM's own binaries, and the rest are assumed from its source.
 var (
-	multiplyLibrary  = &library{instructions: 40}
-	divideLibrary    = &library{instructions: 65}
-	barrierLibrary   = &library{instructions: 31}
-	heapLibrary      = &library{instructions: 22, lockBits: 1}
-	handshakeLibrary = &library{instructions: 40, lockBits: 24}
-
+	multiplyLibrary   = &library{instructions: 40}
+	divideLibrary     = &library{instructions: 65}
+	barrierLibrary    = &library{instructions: 31}
+	heapLibrary       = &library{instructions: 22, lockBits: 1}
+	handshakeLibrary  = &library{instructions: 40, lockBits: 24}
 	semaphoreLibrary  = &library{instructions: 40}
 	counterLibrary    = &library{instructions: 15}
 	copyLibrary       = &library{instructions: 40}
 	fillLibrary       = &library{instructions: 30}
-	printLibrary      = &library{instructions: 250, lockBits: 1}
+	printLibrary      = &library{instructions: 110, lockBits: 1}
+	formatLibrary     = &library{instructions: 140}
 	multiply64Library = &library{instructions: 130}
 	divide64Library   = &library{instructions: 70}
 	convertLibrary    = &library{instructions: 60}

@@ -33,7 +33,8 @@ func TestEachPatternCostsWhatADPUExecutes(t *testing.T) {
 		"local.get 0 i32.const 70000 i32.store 0":                                            2,
 		"block local.get 1 local.get 2 i32.lt_s br_if 0 end":                                 1,
 		"block local.get 1 local.get 2 i64.ne br_if 0 end":                                   2,
-		"loop local.get 1 i32.const -1 i32.add local.tee 1 br_if 0 end":                      3, // three turns of one instruction
+		"loop local.get 1 i32.const -1 i32.add local.tee 1 br_if 0 end":                      3,     // three turns of one instruction
+		"loop local.get 3 i32.const 1 i32.add local.tee 3 br_if 0 end":                       5 * 4, // add, addc, move, jump
 		"local.get 1 local.get 2 local.get 1 local.get 2 i32.lt_u select drop":               2,
 		"local.get 0 i64.const 32 i64.shr_u i32.wrap_i64 drop":                               0,
 		"local.get 0 i32.load8_u 0 local.get 0 i32.load8_s 1 i32.mul drop":                   2 + 1,

@@ -41,7 +41,10 @@ func (t *translator) hoist(lockAt uint32, after []step) (before []step) {
 		sources[i] = [3]int{writer[s.a], writer[s.b], writer[s.c]}
 		movable[i+1] = s.code.isArithmetic() && !slices.ContainsFunc(sources[i][:], func(source int) bool { return !movable[source] })
 		line := t.lines().At(s.at)
-		if wanted[i+1] = movable[i+1] && line.File == lock.File && line.Number < lock.Number; s.code.hasResult() {
+		// The compiler merges a value's last shift with that of an index, and may give both the line of the index.
+		_, byConstant := t.constantIn(s.b)
+		finishes := byConstant && (s.code == opShrU32 || s.code == opAnd) && sources[i][0] > 0 && wanted[sources[i][0]]
+		if wanted[i+1] = movable[i+1] && (finishes || line.File == lock.File && line.Number < lock.Number); s.code.hasResult() {
 			writer[s.d] = i + 1
 		}
 	}
