@@ -134,7 +134,8 @@ static void contended(void) {
 	}
 }
 
-int main(void) {
+int main(int count, char **words) {
+	assert(!count && !words);
 	if (out[0] == 0) synchronisation();
 	if (out[0] == 1) contended();
 	if (me() != 2) return 0;

@@ -29,7 +29,11 @@ var targetFlags = []string{
 	"-DDPU", "-DNR_THREADS=24", "-DDPU_NR_THREADS=24", "-Qunused-arguments",
 }
 
-var linkerFlags = []string{"--entry=main", "--export=__sys_used_mram_end", "--emit-relocs", "--global-base=128", "-z", "stack-size=16"}
+var linkerFlags = []string{
+	// clang renames a main that takes arguments. The loader tells of a program that has neither.
+	"--no-entry", "--export-if-defined=main", "--export-if-defined=__main_argc_argv",
+	"--export=__sys_used_mram_end", "--emit-relocs", "--global-base=128", "-z", "stack-size=16",
+}
 
 // ErrReported is a failure that clang or the linker has explained already.
 var ErrReported = errors.New("the DPU program was not built")

@@ -148,7 +148,7 @@ func (m *Module) addFunction(c *cursor, f Function) {
 func (m *Module) readExports(c *cursor) {
 	for range c.items {
 		switch name, kind := c.name(), c.byte(); {
-		case name == "main" && kind == functionKind:
+		case (name == "main" || name == "__main_argc_argv") && kind == functionKind:
 			m.Main, _ = c.index(len(m.Functions))
 		case name == mramEnd && kind == globalKind:
 			if i, ok := c.index(len(m.Globals)); ok {
