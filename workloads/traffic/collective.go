@@ -26,14 +26,16 @@ func Collective() workloads.Kind {
 
 type collective struct {
 	operation.Operation
-	iterations int
+	iterations   int
+	afterBarrier bool
 }
 
 const maxIterations = 1_000_000
 
 func readCollective(keys *settings.Table) workloads.Workload {
 	w := &collective{Operation: operation.Read(keys, mpi.OpAllreduce)}
-	w.iterations = settings.Int("iterations", "how often the collective runs, each time from a common start").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys)
+	w.iterations = settings.Int("iterations", "how often the collective runs").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys)
+	w.afterBarrier = settings.Choice("start", "whether the ranks begin each call at one instant, or as they leave a barrier, as in the OSU benchmarks", "together", "barrier").Default("together").Read(keys) == "barrier"
 	w.RealBytes = settings.Size("real_bytes", "most data, over all ranks, to really move and compare; a larger run carries sizes, in the same time").Default(operation.DefaultRealBytes).AtMost(sim.GiB).Read(keys)
 	return w
 }
@@ -64,29 +66,30 @@ func (w *collective) PacketHops(p *platform.Platform) float64 {
 // A timedRank is the state of one rank, which has no stack.
 type timedRank struct {
 	*mpi.Comm
-	entered sim.Time
-	calls   int32
-	at      script.Place
+	spent sim.Time // in its calls, less the time at which it entered the one under way
+	calls int32
+	at    script.Place
 }
 
 func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
 	trial, check := w.Trial(p.Job.Ranks())
-	var inCalls float64 // of all ranks, which may be too much for a sim.Time
 	timing := script.While(func(r *timedRank) bool { return int(r.calls) < w.iterations }, script.Do(
 		func(r *timedRank) {
-			if r.calls > 0 {
+			if w.afterBarrier {
+				r.Barrier()
+			} else if r.calls > 0 {
 				r.Align()
 			}
 		},
 		func(r *timedRank) {
-			r.entered = r.Now()
+			r.spent -= r.Now()
 			trial.Call(r.Using(w.Algorithm))
 		},
 		func(r *timedRank) {
 			if !trial.WasRight(r.Comm) {
 				r.Abort(w.WrongAnswer())
 			}
-			inCalls += float64(r.Now() - r.entered)
+			r.spent += r.Now()
 			r.calls++
 		},
 	))
@@ -102,7 +105,18 @@ func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.
 	if err != nil {
 		return nil, err
 	}
-	result := workloads.NewResult(world.Elapsed()/sim.Time(w.iterations), check)
+	var inCalls float64 // of all ranks, which may be too much for a sim.Time
+	var slowest sim.Time
+	for i := range ranks {
+		inCalls, slowest = inCalls+float64(ranks[i].spent), max(slowest, ranks[i].spent)
+	}
+	if !w.afterBarrier {
+		slowest = world.Elapsed()
+	}
+	result := workloads.NewResult(slowest/sim.Time(w.iterations), check)
+	if w.afterBarrier {
+		result.Notes = append(result.Notes, "the barriers between the calls count in the messages and in the limit, but not in the times")
+	}
 	result.Metrics["mean_time_s"] = inCalls / float64(w.iterations) / float64(p.Job.Ranks()) / float64(sim.Second)
 	result.Metrics["messages"] = float64(world.Messages()) / float64(w.iterations)
 	result.SetLimit(world.Network(), world.Elapsed())

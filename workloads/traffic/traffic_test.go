@@ -125,3 +125,10 @@ func TestSendrecvTakesOneHopAStep(t *testing.T) {
 	assert.InEpsilon(t, 1e-6+5e-6, result.Seconds(), 1e-9)
 	assert.InEpsilon(t, 8*5000/6e-6, result.Metrics["bandwidth_Bps"], 1e-9)
 }
+
+func TestACollectiveAfterABarrierBeginsAsItsRanksLeaveThat(t *testing.T) {
+	// Rank 0 leaves a binomial barrier a message ahead of rank 1. So its broadcast arrives just as rank 1 enters.
+	const pair = "machine = {kind = 'torus', dims = [2], hop_latency = '1 us', packet_size = 64, library = 'testdata/binomial-barrier.toml'}\nworkload = {op = 'bcast', iterations = 3}"
+	assert.InEpsilon(t, 1e-6, testrun.Run(t, traffic.Collective(), pair).Seconds(), 1e-9)
+	assert.Zero(t, testrun.Run(t, traffic.Collective(), pair, "workload.start=barrier").Seconds())
+}
