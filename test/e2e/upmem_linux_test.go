@@ -35,9 +35,9 @@ func TestTheGuideToUPMEMProgramsFromAnEmptyFolder(t *testing.T) {
 	s.expect("hpcsim explain squares.toml workload.dpus=64 machine.multiplier=software --ranks 9 --trace nine.json && grep -o 'DPU 9' nine.json", 0, "DPU 9")
 
 	const rebuild = "dpu-upmem-dpurte-clang -O2 -DNR_TASKLETS=16 kernel.c -o kernel && "
-	s.write("kernel.c", strings.Replace(block("c", 0), "BLOCK 64", "BLOCK 63", 1))
+	s.write("kernel.c", strings.Replace(block("c", 0), "values + first", "values + first + 1", 1))
 	s.expect(rebuild+"hpcsim exec workload.dpus=2 -- ./host", 1, `DPU 0, tasklet \d+, at \S*kernel.c:15: bad DMA`)
 	s.expect(block("console", 1), 1, "bad DMA") // the kept results are of another kernel
-	s.write("kernel.c", "int main(void) { for (;;) ; }")
+	s.write("kernel.c", strings.Replace(block("c", 0), "return 0;", "for (;;) ;", 1))
 	s.expect(rebuild+"hpcsim exec --timeout 0.3s workload.dpus=2 -- ./host", 1, "300ms")
 }
