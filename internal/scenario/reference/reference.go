@@ -38,7 +38,7 @@ type variant struct {
 const (
 	withEveryPhase = `workload.phase = {SERIAL.kind = "serial", PARALLEL.kind = "parallel", HALO.kind = "halo", COLLECTIVE.kind = "collective", WAVEFRONT.kind = "wavefront", PIPELINE.kind = "pipeline", CHECKPOINT.kind = "checkpoint"}
 workload.grid.NAME = 1`
-	withEveryList  = `machine.kind = "torus"
+	withEveryList = `machine.kind = "torus"
 workload.kind = "flows"
 fault = [{kind = "link"}]
 other_job = [{nodes = 1}]
