@@ -90,7 +90,7 @@ func TestScreeningAgreesWithRunningEveryAssumedValue(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, map[string]bool{"bears": true, "negligible": true}, statuses)
+	assert.Equal(t, map[string]bool{"bears": true, "negligible": true, "not-varied": true}, statuses)
 }
 
 var withoutSpaces = strings.NewReplacer(" ", "")

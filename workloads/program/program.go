@@ -145,9 +145,9 @@ func (w *workload) chooseProcesses(keys *settings.Table, ranks int) {
 	}
 }
 
-// Memory counts the ranks at rest. What the program allocates cannot be known beforehand.
+// Memory counts ranks that have a few messages each under way. What the program allocates cannot be known beforehand.
 func (w *workload) Memory(p *platform.Platform) sim.Bytes {
-	const proxy, guest, process = 512, 3 * sim.KiB, 400 * sim.KiB
+	const proxy, guest, process = 6 * sim.KiB, 5 * sim.KiB, 400 * sim.KiB
 	if w.shares {
 		return workloads.MemoryOfJob(p, proxy+guest+w.binary.globals)
 	}

@@ -86,13 +86,16 @@ func isPlaceholder(part string) bool { return part == strings.ToUpper(part) }
 func tableOf(keys []settings.Declaration, prefix string) *schema {
 	table := &schema{Type: []string{"object"}, Properties: map[string]*schema{}, Others: json.RawMessage("false")}
 	var items []settings.Declaration
+	tables := map[string]bool{}
 	for _, key := range under(keys, prefix) {
 		name, rest, nested := strings.Cut(key.Name[len(prefix):], ".")
 		switch known := table.Properties[name]; {
 		case nested && isPlaceholder(name):
 			items = append(items, renamed(key, rest))
-		case nested && known == nil:
-			table.Properties[name] = tableOf(keys, prefix+name+".")
+		case nested && !tables[name]:
+			table.Properties[name], tables[name] = either(known, tableOf(keys, prefix+name+".")), true
+		case !nested && isPlaceholder(name): // an axis of a grid
+			table.Others, _ = json.Marshal(either(valueOf(key), &schema{Enum: []string{"auto"}}))
 		case !nested:
 			table.Properties[name] = either(known, valueOf(key))
 		}

@@ -33,8 +33,12 @@ func NewPacer(expected, ceiling sim.Bytes) *Pacer {
 func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
 	// The estimate includes the program, which the limit does not. A small run gets less slack, or its garbage would outweigh it.
 	const slack, program, least = 48 * sim.MiB, 20 * sim.MB, 68 * sim.MB
+	expected := p.expected
+	if heldByChildren() > 0 { // what a user's program will need is only a guess, and much of it is not ours
+		expected = 0
+	}
 	limit := max(least,
-		p.expected-heldByChildren()-program+min(p.expected/10, slack+program),
+		expected-program+min(expected/10, slack+program),
 		live+min(live/4, max(live/12, 256*sim.MiB))+min(live/10, slack))
 	if p.ceiling > 0 {
 		// Collecting all the time would only postpone the end of a run that does not fit.
