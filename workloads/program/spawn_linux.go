@@ -12,8 +12,8 @@ import (
 
 // A socket blocks its thread, which is several times faster than waiting in Go's poller.
 type socket struct {
-	fd      int
-	mailbox *mailbox // or nil
+	fd, process int
+	mailbox     *mailbox // or nil
 }
 
 func (s *socket) Read(b []byte) (int, error) {
@@ -23,17 +23,31 @@ func (s *socket) Read(b []byte) (int, error) {
 	for {
 		if count, err := unix.Read(s.fd, b); err == nil && count == 0 {
 			return 0, io.EOF
-		} else if err != unix.EINTR {
+		} else if !s.mayRetry(err) {
 			return max(count, 0), err
 		}
 	}
+}
+
+// patience is how long a read or a write waits before it looks whether the process has ended. The socket does not show that
+// while something that the process has started still holds it.
+var patience = unix.Timeval{Usec: 100_000}
+
+func (s *socket) mayRetry(err error) bool {
+	if err == unix.EAGAIN {
+		var state unix.Siginfo
+		if unix.Waitid(unix.P_PID, s.process, &state, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil || state.Signo != 0 {
+			s.shutDown()
+		}
+	}
+	return err == unix.EAGAIN || err == unix.EINTR
 }
 
 func (s *socket) Write(b []byte) (sent int, err error) {
 	if s.mailbox.post(b) {
 		return len(b), nil
 	}
-	for sent < len(b) && (err == nil || err == unix.EINTR) {
+	for sent < len(b) && (err == nil || s.mayRetry(err)) {
 		var count int
 		count, err = unix.SendmsgN(s.fd, b[sent:], nil, nil, unix.MSG_NOSIGNAL)
 		sent += max(count, 0)
@@ -64,7 +78,10 @@ func spawn(path string, args []string, attributes os.ProcAttr, stackSize sim.Byt
 		limit.Cur = min(uint64(stackSize), limit.Max)
 		_ = unix.Prlimit(process.Pid, unix.RLIMIT_STACK, &limit, nil)
 	}
-	return process, &socket{fd: ends[0]}, nil
+	for _, option := range []int{unix.SO_RCVTIMEO, unix.SO_SNDTIMEO} {
+		_ = unix.SetsockoptTimeval(ends[0], unix.SOL_SOCKET, option, &patience)
+	}
+	return process, &socket{fd: ends[0], process: process.Pid}, nil
 }
 
 // fileInMemory returns a file of which only the pages that are touched take any memory.

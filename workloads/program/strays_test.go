@@ -20,7 +20,7 @@ func script(t *testing.T, text string) string {
 
 func TestWhatARankStartsEndsWithTheRun(t *testing.T) {
 	binary := build(t, "cases.c")
-	printed, _, err := simulate(t, t.Context(), script(t, `sleep 100 & echo ${HPCSIM_LIFELINE:+$!}; exec `+binary+" none"), "job.ranks=2")
+	printed, _, err := simulate(t, t.Context(), script(t, `sleep 3600 & echo ${HPCSIM_LIFELINE:+$!}; exec `+binary+" none"), "job.ranks=2")
 	require.NoError(t, err)
 	if release, _ := os.ReadFile("/proc/sys/kernel/osrelease"); string(release) < "5.6" && strings.TrimSpace(printed) == "" {
 		t.Skip("needs Linux 5.6")
