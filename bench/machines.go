@@ -31,6 +31,8 @@ var machines = []struct{ name, arguments string }{
 	{"profile reduction by a tree, 65,536 ranks", profiles + " job.nodes=4096 workload.method=tree"},
 	{"profile reduction by collate, 65,536 ranks", profiles + " job.nodes=4096 workload.method=collate"},
 	{"profile reduction by a tree, all of Mira", profiles + " job.nodes=49152 workload.method=tree workload.columns=exclusive"},
+	{"`pencil-fft` on 131,072 ranks of Theta, by node", "pencil-fft job.nodes=2048"},
+	{"the same on 8,192 nodes of Mira", "pencil-fft machine.preset=mira job.nodes=8192 job.ranks_per_node=16"},
 	{"time series of 2²⁵ values on 2,048 DPUs", "pim-scaling workload.dpus=2048 workload.elements=33554432 workload.query_length=256"},
 	{"the same through `pim-search`, on 64 nodes of 256 DPUs", "pim-search job.nodes=64 machine.pim.dpu_ranks=4 workload.elements=33554432 workload.query_length=256 workload.block_size=256 workload.aggregators=8"},
 	{"randomly mapped halo, 4,096 ranks", "halo-mapping machine.dims=8x8x8 job.ranks_per_node=8 job.mapping=random workload.grid=16x16x16 workload.iterations=2"},

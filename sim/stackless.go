@@ -16,6 +16,7 @@ const (
 	onOwnStack mode = iota
 	stepping        // on the engine's stack
 	parked
+	asleep
 	borrowing
 )
 
@@ -36,6 +37,19 @@ func (p *Process) Park(wait Wait) bool {
 	p.mode = parked
 	p.beginWait(wait)
 	return true
+}
+
+// CatchUp is Sleep(0). In a process that has no stack now it returns at once, and must end the step.
+//
+// Deprecated: exported only for the ranks of package mpi. Use [Process.Sleep].
+func (p *Process) CatchUp() {
+	if p.hasStack() {
+		p.Sleep(0)
+		return
+	}
+	p.Charge(0)
+	p.mode = asleep
+	p.engine.At(p.clock, (*resumption)(p))
 }
 
 // Waits reports whether the body of a stackless process must return, to be called again later.

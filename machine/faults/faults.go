@@ -72,7 +72,7 @@ func Read(root *settings.Table, t machine.Topology, job *machine.Job, files *sto
 			class: settings.Text("class", "the class of links to draw from, such as A or blue").Read(keys),
 		}
 		if f.speed < slowest && (f.speed > 0 || f.kind == node) {
-			keys.Reject("speed", "must be at least 1e-6, since a node cannot be down and nothing else can be slower", "give a share of its usual speed, such as 0.5")
+			keys.Reject("speed", "must be given as at least 1e-6; only other parts than nodes can be down, with a speed of 0", "give a share of its usual speed, such as 0.5")
 		}
 		if job != nil && root.OK() {
 			f.targets = c.choose(sim.NewStream(seed, "fault", i))

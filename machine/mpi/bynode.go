@@ -19,15 +19,14 @@ type denseCall struct {
 	readyPath *record.Path
 }
 
-// A densePayload gives every rank its result without messages. An alltoall's is a pairPayload instead.
+// A densePayload gives every rank its result without messages. An alltoall's gets its blocks as they arrive instead.
 type densePayload interface{ finishByNode(c *call) }
 
-// A pairPayload moves the blocks that some ranks have for some others.
-type pairPayload interface{ deliver(from, to []int32) }
-
-// An unevenPayload counts those of the blocks that are not empty.
-type unevenPayload interface {
+// A pairPayload has a value for each pair of ranks.
+type pairPayload interface {
+	// between counts the blocks that some ranks have for some others, without the empty ones.
 	between(from, to []int32) (messages int, bytes sim.Bytes)
+	deliver(from, to []int32)
 }
 
 // enter holds a runner until its node has done the dense phases, which begin once all ranks have reached them.
@@ -67,7 +66,7 @@ type cohortKey struct {
 	algorithm  Algorithm
 	ranks      int
 	size       sim.Bytes
-	nodes      string
+	nodes      string // with the ranks on each
 }
 
 func (d *denseCall) joinCohort() {
@@ -79,7 +78,7 @@ func (d *denseCall) joinCohort() {
 	nodes, names := make([]int, layout.Nodes()), []byte(nil)
 	for i := range nodes {
 		nodes[i] = d.group.nodeOf(int(layout.RanksOn(i)[0]))
-		names = binary.AppendUvarint(names, uint64(nodes[i]))
+		names = binary.AppendUvarint(binary.AppendUvarint(names, uint64(nodes[i])), uint64(len(layout.RanksOn(i))))
 	}
 	key := cohortKey{d.signature.collective, d.algorithm, d.group.size, d.blockSize, string(names)}
 	k := w.cohorts[key]
@@ -169,18 +168,4 @@ func (e *exchange[T]) deliver(from, to []int32) {
 			e.incoming[receiver][sender] = e.outgoing[sender][receiver]
 		}
 	}
-}
-
-func (e *sizedExchange) deliver(from, to []int32) {
-	for _, receiver := range to {
-		e.received[receiver] += e.size * sim.Bytes(sendersTo(from, to))
-	}
-}
-
-// sendersTo counts the ranks of one node that send to each rank of another, or of the same.
-func sendersTo(from, to []int32) int {
-	if from[0] == to[0] {
-		return len(from) - 1
-	}
-	return len(from)
 }

@@ -115,8 +115,8 @@ func (k *cohort) hindrance(node int, work sim.Time) sim.Time {
 }
 
 // send moves a bulk after some time, which includes its latency. It is one transfer, or as many as fill the node's
-// interfaces where one cannot. It returns how many there are, each of which fires done.
-func (k *cohort) send(b *bulk, after sim.Time, done sim.Event) (lanes int) {
+// interfaces together with the bulks for its other partners. It returns how many there are, each of which fires done.
+func (k *cohort) send(b *bulk, partners int, after sim.Time, done sim.Event) (lanes int) {
 	w, spec, interfaces := k.world, k.world.network.Spec(), k.interfacesOf(b)
 	w.messages += int64(b.messages)
 	t := machine.Transfer{From: k.nodes[b.from], To: k.nodes[b.to], Size: b.content.size, Delay: max(after-b.latency, 0)}
@@ -128,7 +128,7 @@ func (k *cohort) send(b *bulk, after sim.Time, done sim.Event) (lanes int) {
 		if most := spec.TransferBandwidth; most != sim.Unlimited && spec.InjectionBandwidth == sim.Unlimited {
 			lanes = b.streams
 		} else if most != sim.Unlimited {
-			lanes = min(b.streams, lanes*int(math.Ceil(float64(spec.InjectionBandwidth/most))))
+			lanes = min(b.streams, lanes*int(math.Ceil(float64(spec.InjectionBandwidth/most)/float64(partners))))
 		}
 	}
 	bytes := b.bytes + (t.Size-b.content.size)*sim.Bytes(b.messages)

@@ -14,6 +14,7 @@ type nodeExchange struct {
 	swaps         bool
 	action        schedule.Action
 	parties       []party
+	withValues    []*denseCall
 	spare         pool.Pool[crossing]
 }
 
@@ -23,6 +24,7 @@ type party struct {
 	node      int
 	first     int      // the distance of the batch's first partner
 	open      int      // crossings of the batch
+	blocks    int      // that have reached each of its ranks
 	busyUntil sim.Time // its ranks' processors
 	heldUntil sim.Time // its interfaces
 	earliest  sim.Time // that the batch can end
@@ -38,6 +40,11 @@ func newNodeExchange(k *cohort) *nodeExchange {
 	d := k.calls[0]
 	x := &nodeExchange{cohort: k, window: d.Window, action: d.plan.Phases[d.FirstPhase].Action, parties: make([]party, len(k.nodes))}
 	x.swaps, x.batch = d.Swaps && schedule.Corners(len(k.nodes)) == len(k.nodes), d.partnersAtOnce()
+	for _, d := range k.calls {
+		if _, ok := d.payload.(pairPayload); ok {
+			x.withValues = append(x.withValues, d)
+		}
+	}
 	return x
 }
 
@@ -75,7 +82,7 @@ func (x *nodeExchange) partnersOf(node, distance int) (to, from *party) {
 func (p *party) Fire() {
 	x := p.exchange
 	if p.first += x.batch; p.first >= len(x.parties) {
-		x.release(p.node)
+		p.finish()
 		return
 	}
 	end := min(p.first+x.batch, len(x.parties))
@@ -115,22 +122,30 @@ func (x *nodeExchange) cross(from, to *party, partners int) {
 		if b.queues && senders > 1 {
 			rounds = 1
 		}
-		c.lanes += x.send(&b, sim.Time(rounds*float64(b.fixed())).Add(hindrance), c)
+		c.lanes += x.send(&b, partners, sim.Time(rounds*float64(b.fixed())).Add(hindrance), c)
 	}
 	c.Fire()
 }
 
+// sendersTo counts the ranks of one node that send to each rank of another, or of the same, in one call.
+func (x *nodeExchange) sendersTo(from, to int) int {
+	senders := x.ranks[from] / len(x.calls)
+	if from == to {
+		senders--
+	}
+	return senders
+}
+
 // between adds up what all the calls move from one node to another.
 func (x *nodeExchange) between(from, to int) (messages int, bytes sim.Bytes, senders int) {
+	if size := x.calls[0].blockSize; size != sizeUnknown {
+		messages = x.sendersTo(from, to) * x.ranks[to]
+		return messages, size * sim.Bytes(messages), x.ranks[from]
+	}
 	for _, d := range x.calls {
 		layout := d.group.nodeLayout()
-		here, there := layout.RanksOn(from), layout.RanksOn(to)
-		count := len(there) * sendersTo(here, there)
-		size := d.blockSize * sim.Bytes(count)
-		if d.blockSize == sizeUnknown {
-			count, size = d.payload.(unevenPayload).between(here, there)
-		}
-		messages, bytes, senders = messages+count, bytes+size, senders+min(count, len(here))
+		count, size := d.payload.(pairPayload).between(layout.RanksOn(from), layout.RanksOn(to))
+		messages, bytes, senders = messages+count, bytes+size, senders+min(count, len(layout.RanksOn(from)))
 	}
 	return messages, bytes, senders
 }
@@ -141,11 +156,22 @@ func (c *crossing) Fire() {
 	}
 	from, to, x := c.from, c.to, c.from.exchange
 	x.spare.Put(c)
-	for _, d := range x.calls {
-		if blocks, ok := d.payload.(pairPayload); ok {
-			blocks.deliver(d.group.nodeLayout().RanksOn(from.node), d.group.nodeLayout().RanksOn(to.node))
-		}
+	to.blocks += x.sendersTo(from.node, to.node)
+	for _, d := range x.withValues {
+		d.payload.(pairPayload).deliver(d.group.nodeLayout().RanksOn(from.node), d.group.nodeLayout().RanksOn(to.node))
 	}
 	from.closeOne()
 	to.closeOne()
+}
+
+// finish tells the ranks of a node what has reached them in the calls without values, and lets them go on.
+func (p *party) finish() {
+	for _, d := range p.exchange.calls {
+		if sized, ok := d.payload.(*sizedExchange); ok {
+			for _, rank := range d.group.nodeLayout().RanksOn(p.node) {
+				sized.received[rank] = sized.size * sim.Bytes(p.blocks)
+			}
+		}
+	}
+	p.exchange.release(p.node)
 }

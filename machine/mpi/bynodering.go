@@ -60,6 +60,6 @@ func (k *cohort) runLap(laps []schedule.Lap) {
 		if b.holdsSender && (!b.queues || e.senders == 1) {
 			after = after.Times(lap.Steps).Add(hindrance)
 		}
-		open += k.send(&b, after, arrive)
+		open += k.send(&b, 1, after, arrive)
 	}
 }

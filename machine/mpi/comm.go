@@ -68,7 +68,7 @@ func (c *Comm) Compute(d sim.Time) {
 		d = sim.Seconds(d.Seconds() / speed)
 	}
 	c.self.spend(record.Compute, d)
-	c.self.process.Sleep(0)
+	c.self.process.CatchUp()
 }
 
 // BeginTiming tells an explanation or a timeline to leave out all that came before. All ranks

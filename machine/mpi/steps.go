@@ -12,7 +12,7 @@ import (
 //
 //   - [Comm.Barrier], [Comm.Align], [BcastInto], [ReduceInto], [ReduceInTurn], [AllreduceInto], [GathervInto] and [AllgatherInto];
 //   - [Comm.Dup], [Comm.FromGroup], [NewWindow], [Window.Fence] and [FenceInTurn];
-//   - [WaitAll], [OpenFile] and [File.Close];
+//   - [WaitAll], [Comm.Compute], [OpenFile] and [File.Close];
 //   - [Comm.WithStack], for any other.
 //
 // On a rank with a stack they all block, so the same steps can run on either, and take the same virtual time.

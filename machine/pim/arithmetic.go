@@ -98,12 +98,14 @@ func Convert[To, From Number](t *Tasklet, a From) To {
 	return wrapped(To(a))
 }
 
-// Load returns an element of a buffer in WRAM, and charges for its address and the load. The address of
-// a single variable is a constant, and costs nothing.
+// Load returns an element of a buffer in WRAM, and charges for its address and the load. A single
+// variable costs what the key `instructions.load_variable` says.
 func Load[T Element](t *Tasklet, buffer []T, i int) T {
 	instructions := 2
-	if t.unrolled || len(buffer) == 1 {
+	if t.unrolled {
 		instructions = 1
+	} else if len(buffer) == 1 {
+		instructions = t.costs.loadVariable
 	}
 	t.access(instructions, bytesOf(buffer))
 	return buffer[i]

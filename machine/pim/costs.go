@@ -46,7 +46,7 @@ const fixedLoopTurn = 2
 
 type arithmeticCosts struct {
 	add, subtract, compare, multiply, divide [classes]int
-	loopTurn                                 int
+	loopTurn, loadVariable                   int
 	convert                                  int
 	// multiplyStep is what each bit of the smaller factor adds to a narrow multiplication.
 	multiplyStep    int
@@ -77,6 +77,7 @@ func readArithmeticCosts(keys *settings.Table) arithmeticCosts {
 	c.multiply = row("multiply", multiply, slots(own, "int64_multiply", "a 64-bit multiply", 132), 178, 655)
 	c.divide = row("divide", divide, slots(own, "int64_divide", "a 64-bit divide", 245), 1025, 2185)
 	c.convert = slots(own, "float_convert", "a conversion to or from a floating-point type", 30)
+	c.loadVariable = slots(own, "load_variable", "a `Load` of a single variable in a kernel in Go", 2)
 	c.loopTurn = slots(own, "loop_turn", "a turn of `t.Range` in a kernel in Go", fixedLoopTurn)
 	return c
 }

@@ -21,8 +21,7 @@ func (t *compiledTasklet) dma(move func(*Tasklet, int, []byte), wram, mram, size
 	if (wram|mram|size)&low != 0 || size-1 >= MaxDMA {
 		if t.dpu.config.dma.dropsLowBits || size == dmaAlignment && wram&low == 0 {
 			t.noteMisalignment(wram, mram, size)
-			// The instruction holds the number of words, less one, in a byte.
-			wram, mram, size = wram&^low, mram&^low, (size&^low-dmaAlignment)%MaxDMA+dmaAlignment
+			wram, mram, size = wram&^low, mram&^low, movedBytes(size)
 		} else {
 			t.fail(badDMA, "%s: the size must be from 8 to %d, and it and both addresses multiples of 8. A real DPU drops the low bits without a word; "+
 				`machine.misaligned_dma = "warn" does that too`, t.describeDMA(wram, mram, size), MaxDMA)
@@ -31,8 +30,17 @@ func (t *compiledTasklet) dma(move func(*Tasklet, int, []byte), wram, mram, size
 	move(t.Tasklet, t.mramOffset(mram), t.inWRAM(badDMA, wram, size))
 }
 
+// movedBytes is what a DPU makes of any size. The instruction holds the number of words, less one, in a byte.
+func movedBytes(size uint32) uint32 {
+	return (size&^(dmaAlignment-1)-dmaAlignment)%MaxDMA + dmaAlignment
+}
+
 func (t *compiledTasklet) describeDMA(wram, mram, size uint32) string {
-	return fmt.Sprintf("a misaligned transfer of %d bytes at MRAM address %#x and WRAM address %#x", size, t.mramOffset(mram), wram)
+	kind := "a misaligned"
+	if size > MaxDMA {
+		kind = "an oversized"
+	}
+	return fmt.Sprintf("%s transfer of %d bytes at MRAM address %#x and WRAM address %#x", kind, size, t.mramOffset(mram), wram)
 }
 
 func (t *compiledTasklet) noteMisalignment(wram, mram, size uint32) {
@@ -42,8 +50,8 @@ func (t *compiledTasklet) noteMisalignment(wram, mram, size uint32) {
 			return
 		}
 	}
-	t.dpu.misalignments = append(t.dpu.misalignments, misalignment{place, fmt.Sprintf("DPU %d, tasklet %d, at %s: %s: %s; the low bits were dropped, as a real DPU does",
-		t.dpu.index, t.id, t.kernelPlace(), badDMA, t.describeDMA(wram, mram, size))})
+	t.dpu.misalignments = append(t.dpu.misalignments, misalignment{place, fmt.Sprintf("DPU %d, tasklet %d, at %s: %s: %s; the low bits were dropped, as a real DPU does, and %d bytes moved",
+		t.dpu.index, t.id, t.kernelPlace(), badDMA, t.describeDMA(wram, mram, size), movedBytes(size))})
 }
 
 // warnOfMisalignments warns once of each line, by the first DPU on which it happened.

@@ -40,7 +40,9 @@ func inspect(name, scenarioFile string) (*binary, *unfitness) {
 	}
 	b := &binary{path: path}
 	file, err := elf.Open(path)
-	if err != nil {
+	if err != nil && isKernel(path) {
+		return nil, &unfitness{"names a DPU kernel, which cannot run by itself", "name the host program that loads it"}
+	} else if err != nil {
 		return b, nil
 	}
 	defer file.Close()
@@ -68,7 +70,7 @@ func inspect(name, scenarioFile string) (*binary, *unfitness) {
 	b.rebuilt, b.counts = slices.Contains(libraries, sdk.Library), uses("hpcsim_blocks")
 	b.usesDPUs, b.usesMPI = slices.Contains(libraries, sdk.DPULibrary), uses("MPI_Init") || uses("MPI_Init_thread") || uses("mpi_init_")
 	for _, section := range file.Sections {
-		if section.Name == ".data" || section.Name == ".bss" {
+		if slices.Contains([]string{".data", ".bss", ".tdata", ".tbss"}, section.Name) {
 			b.globals += sim.Bytes(section.Size)
 		}
 	}

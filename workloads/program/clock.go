@@ -18,17 +18,23 @@ func (w *workload) workTime(work int) sim.Time {
 	return sim.Nanosecond.Times(work)
 }
 
-// compute spends what the rank has done since its last call.
-func (p *proxy) compute(work int) {
-	start := p.c.Now()
-	if p.lastComputed = p.workTime(work); p.lastComputed > 0 {
-		p.c.Compute(p.lastComputed)
-		p.computed += p.c.Now() - start
+// compute spends what the rank has done since its last call, and then goes on.
+func (p *proxy) compute(work int, then func()) {
+	if p.lastComputed = p.workTime(work); p.lastComputed == 0 {
+		then()
+		return
 	}
+	p.computed -= p.c.Now()
+	p.withoutStack(func() {
+		p.c.Compute(p.lastComputed)
+		p.computed += p.c.Now()
+	}, then)
 }
 
 func (p *proxy) sleep(in *reader) {
-	p.c.Process().ChargeFor(record.Waiting, sim.Nanosecond.Times(in.int()))
+	asleep := sim.Nanosecond.Times(in.int())
+	p.c.Process().ChargeFor(record.Waiting, asleep)
+	p.computed += asleep // it is no communication, and often stands in for work
 	p.withoutStack(func() {}, func() { p.reply() })
 }
 

@@ -20,6 +20,8 @@ import (
 const giveDPUs = `use machine.preset = "upmem", or give each node some, as in machine.pim.dpu_ranks = 4`
 
 // UsesDPUs reports whether a program is linked against libdpu, and whether it also calls MPI.
+//
+// Deprecated: exported only for hpcsim's own command line.
 func UsesDPUs(name string) (dpus, mpi bool) {
 	b, unfit := inspect(name, "")
 	return unfit == nil && b.usesDPUs, unfit == nil && b.usesMPI

@@ -14,15 +14,20 @@ import (
 	"hpcsim/sim"
 )
 
-// placeOf reads a rank's callers, and returns the source line of the innermost that has one, or "".
+// placeOf reads a rank's callers, and returns the source line of the innermost that has one, or "". One in a system's header comes with its caller.
 func (r *run) placeOf(in *reader) string {
+	inHeader := ""
 	for in.more() {
 		file, returnAddress := cmp.Or(string(in.block()), r.binary.path), uint64(in.int())
-		if line := sourceLine(file, returnAddress-1); line != "" {
+		if line := sourceLine(file, returnAddress-1); strings.HasPrefix(line, "/usr/include/") {
+			inHeader = cmp.Or(inHeader, line)
+		} else if line != "" && inHeader != "" {
+			return inHeader + ", called from " + line
+		} else if line != "" {
 			return line
 		}
 	}
-	return ""
+	return inHeader
 }
 
 func sourceLine(path string, address uint64) string {
@@ -39,11 +44,15 @@ func sourceLine(path string, address uint64) string {
 	if err != nil {
 		return ""
 	}
-	var entry dwarf.LineEntry
-	if lines, err := data.LineReader(unit); err != nil || lines == nil || lines.SeekPC(address, &entry) != nil || entry.File == nil {
-		return ""
+	// The reader's own SeekPC needs the sequences in order, which they are not in optimised code.
+	lines, err := data.LineReader(unit)
+	var entry, next dwarf.LineEntry
+	for ; err == nil && lines != nil && lines.Next(&next) == nil; entry = next {
+		if entry.File != nil && !entry.EndSequence && entry.Address <= address && address < next.Address {
+			return fmt.Sprintf("%s:%d", entry.File.Name, entry.Line)
+		}
 	}
-	return fmt.Sprintf("%s:%d", entry.File.Name, entry.Line)
+	return ""
 }
 
 // place asks a rank that waits where it is.
@@ -62,7 +71,7 @@ func (p *proxy) whereabouts() string {
 	return ""
 }
 
-var rankInError = regexp.MustCompile(`\brank (\d+)`)
+var rankInError = regexp.MustCompile(`\branks? \(?(\d+)`)
 
 // explained adds what only the program can say to an error of the simulation.
 func (r *run) explained(err error) error {

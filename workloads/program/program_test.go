@@ -110,7 +110,9 @@ func TestFailuresNameTheRankTheTimeAndTheCause(t *testing.T) {
 			assert.Regexp(t, want, err.Error(), way)
 		}
 	}
-	_, _, err := simulate(t, t.Context(), binary+" livelock")
+	_, _, err := simulate(t, t.Context(), binary+" allcrash", "workload.compute=counted")
+	assert.ErrorContains(t, err, "it crashed")
+	_, _, err = simulate(t, t.Context(), binary+" livelock")
 	assert.ErrorContains(t, err, "polled in vain")
 	_, result := runCase(t, "unreceived")
 	assert.Contains(t, strings.Join(result.Notes, "\n"), "without receiving the message")

@@ -35,7 +35,7 @@ type handler func(p *proxy, in *reader)
 
 // handlers has one for each name in the runtime's calls.def.
 var handlers = map[string]handler{
-	"init": (*proxy).initialise, "finalize": (*proxy).finalise, "exit": (*proxy).exit, "fail": (*proxy).fail, "answer": func(*proxy, *reader) { panic(errDamaged) },
+	"init": (*proxy).initialise, "finalize": (*proxy).finalise, "exit": (*proxy).exit, "fail": outOfPlace, "answer": outOfPlace,
 	"now": func(p *proxy, _ *reader) { p.reply() }, "read_clock": (*proxy).readClock, "sleep": (*proxy).sleep,
 	"isend": (*proxy).isend, "irecv": (*proxy).irecv, "imrecv": (*proxy).imrecv, "probe": (*proxy).probe,
 	"window_create": (*proxy).createWindow, "window_free": (*proxy).freeWindow, "window_part": (*proxy).sharedPart, "window_move": (*proxy).moveWindow,
@@ -63,11 +63,12 @@ func (p *proxy) handle(call *reader) {
 	if kind < 0 || kind >= len(handlersByNumber) || work < 0 {
 		panic(errDamaged)
 	}
-	p.compute(work)
-	spins := p.spins
-	if handlersByNumber[kind](p, call); p.spins == spins {
-		p.spins = 0
-	}
+	p.compute(work, func() {
+		spins := p.spins
+		if handlersByNumber[kind](p, call); p.spins == spins {
+			p.spins = 0
+		}
+	})
 }
 
 // lossOfLink returns what the end of the link means: nil if the rank's own process has simply exited.
@@ -99,7 +100,7 @@ func (p *proxy) answer() (*reader, error) {
 	}
 	call := &reader{batch.next(batch.int() - word)}
 	kind, _ := call.int(), call.int()
-	if kind == slices.Index(callNames, "fail") {
+	if kind == failCall {
 		return nil, p.failure(call)
 	} else if kind != slices.Index(callNames, "answer") {
 		return nil, errDamaged
@@ -189,7 +190,8 @@ func (p *proxy) endWith(err error) {
 	}
 }
 
-func (p *proxy) fail(in *reader) { p.c.Abort(p.failure(in)) }
+// outOfPlace stands for the calls that are taken from a batch before it is handled.
+func outOfPlace(*proxy, *reader) { panic(errDamaged) }
 
 func (p *proxy) failure(in *reader) error {
 	text := string(in.block())

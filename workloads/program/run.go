@@ -16,12 +16,13 @@ import (
 // A run is the program on one world.
 type run struct {
 	*workload
-	world   *mpi.World
-	hosts   *hosts
-	proxies []proxy
-	files   *files
-	dpus    *dpuRun
-	began   time.Time
+	world        *mpi.World
+	hosts        *hosts
+	proxies      []proxy
+	files        *files
+	dpus         *dpuRun
+	began        time.Time
+	computeSpeed float64
 
 	finishing []*sim.Process // wait in MPI_Finalize
 	finished  int
@@ -38,7 +39,7 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 		return nil, err
 	}
 	defer place.close()
-	r := &run{workload: w, world: p.NewWorld(), proxies: make([]proxy, p.Job.Ranks()), began: time.Now()}
+	r := &run{workload: w, world: p.NewWorld(), proxies: make([]proxy, p.Job.Ranks()), began: time.Now(), computeSpeed: p.MPI.ComputeSpeed}
 	r.files, r.dpus = newFiles(w.io.Start(p)), newDPURun(ctx, p, r.world.Network().Engine(), place)
 	if r.hosts, err = w.startHosts(ctx, p.Job.Ranks(), place); err != nil {
 		return nil, err

@@ -1,6 +1,9 @@
 package program
 
 import (
+	"cmp"
+	"slices"
+
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 )
@@ -33,17 +36,12 @@ func (p *proxy) step(c *mpi.Comm) (more bool) {
 		p.park = nil
 		park()
 	case p.isAhead():
-		c.Process().Park(catchingUp{})
-		p.world.Network().Engine().At(c.Now(), sim.EventFunc(c.Process().Wake))
+		c.Process().CatchUp()
 	default:
 		c.WithStack(p.serve)
 	}
 	return true
 }
-
-type catchingUp struct{}
-
-func (catchingUp) Describe() (class, detail string) { return "computing", "computing" }
 
 // serve handles calls until the rank has exited, or is to wait without a stack.
 func (p *proxy) serve() {
@@ -75,5 +73,20 @@ func (p *proxy) fetchCalls() (err error) {
 		p.batch, err = p.host.receive()
 	}
 	p.hasStarted, p.replying = true, false
+	p.failAtOnce(p.batch)
 	return err
+}
+
+var failCall = slices.Index(callNames, "fail")
+
+// failAtOnce ends the run if a batch ends with a failure. No other rank may run first, since their process may not survive that.
+func (p *proxy) failAtOnce(batch reader) {
+	for work := 0; batch.more(); {
+		call := reader{batch.next(batch.int() - word)}
+		kind := call.int()
+		if work += max(call.int(), 0); kind == failCall {
+			p.c.Process().Charge(sim.Time(float64(p.workTime(work)) / cmp.Or(p.computeSpeed, 1)))
+			p.c.Abort(p.failure(&call))
+		}
+	}
 }

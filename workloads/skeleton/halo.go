@@ -42,7 +42,7 @@ func (h *halo) check(keys *settings.Table, _ *platform.Platform, j *job) {
 	if h.cells != nil && !keys.Given("dimensions") {
 		h.dimensions = min(len(h.cells), grid.MaxDimensions)
 	}
-	if !h.fit(keys, j) || !h.checkCells(keys) {
+	if !h.fit(keys, j) || !h.checkCells(keys) || !h.checkDepth(keys, j) {
 		return
 	}
 	crossed := map[string]int{"faces": 1, "edges": 2, "corners": len(h.along)}[h.neighbours]
@@ -94,6 +94,17 @@ func (h *halo) checkCells(keys *settings.Table) bool {
 		return true
 	}
 	return false
+}
+
+func (h *halo) checkDepth(keys *settings.Table, j *job) bool {
+	for i, cells := range h.cells {
+		if d := h.along[i]; h.grid.Sides[d] > 1 && float64(cells)*h.length(j, d) < float64(h.depth)-1e-9 {
+			keys.Reject(keys.FirstGiven("depth", "cells"), fmt.Sprintf("does not fit this job: a rank's block is %.3g cells long in dimension %d, which is less than the depth of %d",
+				float64(cells)*h.length(j, d), i+1, h.depth), "use more cells, fewer ranks or a smaller depth")
+			return false
+		}
+	}
+	return true
 }
 
 func (h *halo) facesOf(rank int) []grid.Face { return h.grid.Around(rank, h.borders) }

@@ -16,6 +16,7 @@ type job struct {
 	// axes are those of [workload.grid], with their sides in this job and in the base job.
 	axes             []string
 	sides, baseSides []int
+	named            []string // the axes that the phases fitted so far have named
 }
 
 func readAxes(keys *settings.Table) grid.Axes {
@@ -57,6 +58,7 @@ func (d *direction) fit(keys *settings.Table, j *job) (ok bool) {
 	} else {
 		d.grid.Sides, d.base = j.sides, j.baseSides
 	}
+	j.named = append(j.named, d.names...)
 	for dimension := range d.grid.Sides {
 		if d.names == nil || j.axes != nil && slices.Contains(d.names, j.axes[dimension]) {
 			d.along = append(d.along, dimension)

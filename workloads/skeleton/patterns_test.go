@@ -109,6 +109,8 @@ func TestMistakesInAPatternAreNamed(t *testing.T) {
 		"name the axes under [workload]":               loop("kind = 'alltoall', along = 'z'"),
 		"must name one axis":                           grid + loop("kind = 'pipeline', time = '1 s'"),
 		"has 3 numbers, and the grid of ranks has 2":   grid + loop("kind = 'halo', cells = [8, 8, 8]"),
+		"less than the depth of 3":                     loop("kind = 'halo', cells = [8, 8, 8], depth = 3"),
+		"did you mean `stage`?":                        "workload.grid = {copy = 'auto', stage = 8, stgae = 4}\n" + loop("kind = 'barrier', along = 'stage'"),
 		"needs the shape of a block":                   loop("kind = 'halo', neighbours = 'corners'"),
 		"in more than 4 dimensions":                    loop("kind = 'halo', neighbours = 'edges', cells = [9, 9, 9, 9, 9]"),
 		"has nothing to overlap":                       loop("kind = 'serial', time = '1 s'", "kind = 'halo', overlap = true"),

@@ -92,6 +92,7 @@ func (s *skeleton) Check(keys *settings.Table, p *platform.Platform) {
 			pieces += float64(cut.pieces()-1) * float64(ph.calls)
 		}
 	}
+	s.axes.RejectMisspelt(func(axis int) bool { return slices.Contains(s.job.named, s.axes.Names[axis]) })
 	if steps := float64(s.stepCount()) + pieces; steps > maxSteps {
 		keys.Reject("iterations", fmt.Sprintf("takes each rank through %.0f phases, and the limit is %d", steps, maxSteps), "use fewer iterations")
 	} else if days := computing / 86400; days > maxDays {

@@ -63,11 +63,11 @@ func (r phaseReport) describe() string {
 		text = string(r.Op)
 		add(r.Size > 0, " of %v", r.Size)
 		add(r.Algorithm != "", " by %s", r.Algorithm)
-		add(r.Along != nil, ", among the %s ranks along %s", sides, strings.Join(r.Along, " and "))
+		add(r.Along != nil, ", along %s (%s)", strings.Join(r.Along, " and "), sides)
 	case wavefrontKind:
 		add(true, " of %d blocks on a grid of %s; ranks are idle for %.0f%% of it", r.Pieces, sides, 100*r.Idle)
 	case pipelineKind:
-		add(true, " of %d micro-batches through %s stages, which are idle for %.0f%% of it", r.Pieces, sides, 100*r.Idle)
+		add(true, " of %d micro-batches through a line of %s; stages are idle for %.0f%% of it", r.Pieces, sides, 100*r.Idle)
 	}
 	add(r.Bound != "", ", bound by %s", r.Bound)
 	add(r.HeaviestLoad > 0, "; the busiest rank has %.3g times the mean", r.HeaviestLoad)

@@ -36,6 +36,17 @@ func ReadAxes(keys *settings.Table) Axes {
 	return a
 }
 
+// RejectMisspelt refuses an axis that nothing runs along, if it looks like a slip for another. A sweep or an override would add it silently.
+func (a Axes) RejectMisspelt(isUsed func(axis int) bool) {
+	const shortest = 3 // x is no slip for y
+	for d, name := range a.Names {
+		like, ok := settings.Nearest(name, a.Names[:d])
+		if ok && !isUsed(d) && len(name) >= shortest && !strings.ContainsAny(name, "0123456789") {
+			a.keys.Reject(name, "adds an axis that no phase runs along", fmt.Sprintf("did you mean `%s`? Otherwise give it a name that is less like that", like))
+		}
+	}
+}
+
 // For returns the sides in a job of some ranks, or false if the given ones do not divide it.
 func (a Axes) For(ranks int) ([]int, bool) {
 	open := 0

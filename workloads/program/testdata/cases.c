@@ -168,6 +168,7 @@ int main(int argc, char **argv) {
     CASE("leave") if (rank == 3) exit(0);
     if (strcmp(argv[1], "straggle") == 0 || strcmp(argv[1], "leave") == 0) MPI_Barrier(MPI_COMM_WORLD);
     CASE("truncate") MPI_Sendrecv(two, 2, MPI_INT, rank, 0, two, rank == 3 ? 1 : 2, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CASE("allcrash") for (volatile int i = 0; i < 10000 * (9 - rank) || (*(volatile int *)(long)flag = 1);) i++;
     if (rank == 3) {
         CASE("crash") sleep(1), *(volatile int *)(long)(8 + flag) = 1;
         CASE("overflow") descend("");

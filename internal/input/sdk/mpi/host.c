@@ -27,7 +27,7 @@ struct guest {
     struct stowed stack;
     fenv_t arithmetic;
     struct exit_handler *exit_handlers;
-    char globals[];
+    char *variables;
 };
 
 typedef int main_function(int, char **, char **);
@@ -41,8 +41,6 @@ static struct {
     void (**destructors)(void);
     long constructor_count, destructor_count;
     char *start, *end;
-    char *globals, *first_globals;
-    long globals_size;
     fenv_t first_arithmetic;
 } program;
 
@@ -72,6 +70,8 @@ static int read_program(struct dl_phdr_info *info, size_t size, void *data) {
         char *start = (char *)(info->dlpi_addr + header->p_vaddr), *end = start + header->p_memsz;
         if (header->p_type == PT_DYNAMIC)
             read_dynamic_section((const ElfW(Dyn) *)start, info->dlpi_addr);
+        else if (header->p_type == PT_TLS)
+            keep_apart(info->dlpi_tls_data, header->p_memsz);
         else if (header->p_type == PT_GNU_RELRO)
             read_only_end = end;
         else if (header->p_type == PT_LOAD) {
@@ -80,8 +80,8 @@ static int read_program(struct dl_phdr_info *info, size_t size, void *data) {
             writable = header->p_flags & PF_W && !writable ? start : writable;
         }
     }
-    program.globals = MAX(writable, read_only_end);
-    program.globals_size = program.end - program.globals;
+    writable = MAX(writable, read_only_end);
+    keep_apart(writable, program.end - writable);
     return 1;
 }
 
@@ -115,9 +115,9 @@ static void run_rank(void) {
 }
 
 static struct guest *new_guest(int number) {
-    struct guest *g = allocate(1, sizeof *g + program.globals_size);
+    struct guest *g = allocate(1, sizeof *g);
     g->rank.number = number, g->arithmetic = program.first_arithmetic;
-    memcpy(g->globals, program.first_globals, program.globals_size);
+    g->variables = fresh_variables();
     return g;
 }
 
@@ -125,13 +125,13 @@ static struct guest *new_guest(int number) {
 static _Noreturn void enter_rank(int number) {
     struct guest *from = current(), *to = guests[number] ? guests[number] : (guests[number] = new_guest(number));
     if (from) {
-        memcpy(from->globals, program.globals, program.globals_size);
+        save_variables(from->variables);
         stow_stack(&from->stack, from->lowest);
         fegetenv(&from->arithmetic);
         save_libc_state();
     }
     me = &to->rank;
-    memcpy(program.globals, to->globals, program.globals_size);
+    restore_variables(to->variables);
     restore_libc_state();
     fesetenv(&to->arithmetic);
     if (to->resume) {
@@ -178,7 +178,7 @@ static _Noreturn void host_ranks(int ranks) {
     create_stack(atol(getenv("HPCSIM_STACK")));
     unsetenv("HPCSIM_RANKS"); /* the program's own children are not hosts */
     dl_iterate_phdr(read_program, NULL);
-    program.first_globals = copy_of(program.globals, program.globals_size, 1);
+    note_first_values();
     guests = allocate(ranks, sizeof *guests);
     fegetenv(&program.first_arithmetic);
     setvbuf(stdout, NULL, _IOLBF, 0);

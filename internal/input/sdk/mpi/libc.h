@@ -11,6 +11,12 @@
     original_ ? original_ : (original_ = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)); \
 })
 
+void keep_apart(void *start, long size);
+void note_first_values(void);
+char *fresh_variables(void);
+void save_variables(char *to);
+void restore_variables(const char *from);
+
 void save_libc_state(void);
 void restore_libc_state(void);
 
