@@ -191,7 +191,7 @@ type resumption Process
 func (r *resumption) Warm() {
 	if r.mode == parked {
 		prefetch.Through(r.waiting)
-	} else {
+	} else if r.mode != asleep {
 		r.coroutine.Warm()
 		r.stack.Frames()
 	}

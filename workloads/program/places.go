@@ -14,20 +14,15 @@ import (
 	"hpcsim/sim"
 )
 
-// placeOf reads a rank's callers, and returns the source line of the innermost that has one, or "". One in a system's header comes with its caller.
+// placeOf reads a rank's callers, and returns the source line of the innermost that has one, or "".
 func (r *run) placeOf(in *reader) string {
-	inHeader := ""
 	for in.more() {
 		file, returnAddress := cmp.Or(string(in.block()), r.binary.path), uint64(in.int())
-		if line := sourceLine(file, returnAddress-1); strings.HasPrefix(line, "/usr/include/") {
-			inHeader = cmp.Or(inHeader, line)
-		} else if line != "" && inHeader != "" {
-			return inHeader + ", called from " + line
-		} else if line != "" {
+		if line := sourceLine(file, returnAddress-1); line != "" {
 			return line
 		}
 	}
-	return inHeader
+	return ""
 }
 
 func sourceLine(path string, address uint64) string {
@@ -47,9 +42,19 @@ func sourceLine(path string, address uint64) string {
 	// The reader's own SeekPC needs the sequences in order, which they are not in optimised code.
 	lines, err := data.LineReader(unit)
 	var entry, next dwarf.LineEntry
-	for ; err == nil && lines != nil && lines.Next(&next) == nil; entry = next {
-		if entry.File != nil && !entry.EndSequence && entry.Address <= address && address < next.Address {
-			return fmt.Sprintf("%s:%d", entry.File.Name, entry.Line)
+	for own := ""; err == nil && lines != nil && lines.Next(&next) == nil; entry = next {
+		if entry.File == nil || entry.EndSequence {
+			own = ""
+			continue
+		}
+		line, inHeader := fmt.Sprintf("%s:%d", entry.File.Name, entry.Line), strings.HasPrefix(entry.File.Name, "/usr/include/")
+		if !inHeader {
+			own = line
+		} else if own != "" {
+			line += ", inlined near " + own
+		}
+		if entry.Address <= address && address < next.Address {
+			return line
 		}
 	}
 	return ""

@@ -12,10 +12,6 @@
 __NO_RETURN void abort(void);
 __NO_RETURN void exit(int status);
 
-#if __has_attribute(error)
-void *malloc(size_t size) __attribute__((error("a DPU has no malloc; use mem_alloc of alloc.h")));
-#endif
-
 int atoi(const char *text);
 long long __dpu_atol(const char *text);
 #define atol __dpu_atol
