@@ -99,6 +99,12 @@ func (p *Plan) RejectLarger(points []int, limit sim.Bytes) error {
 // Memory returns the estimate for a point, with the program itself.
 func (p *Plan) Memory(point int) sim.Bytes { return p.points[point].memory }
 
+// StartsPrograms reports whether the first point runs a user's program.
+func (p *Plan) StartsPrograms() bool {
+	_, starts := p.first.Workload.(interface{ StartsProgram() })
+	return starts
+}
+
 // Ranks returns those of a point.
 func (p *Plan) Ranks(point int) int { return p.points[point].ranks }
 

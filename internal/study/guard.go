@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hpcsim/internal/base/ulimit"
+	"hpcsim/internal/scenario"
 	"hpcsim/internal/study/memory"
 	"hpcsim/sim"
 )
@@ -13,7 +14,7 @@ import (
 func (r *runner) newGuard() func() {
 	var pacer *memory.Pacer
 	if r.OwnsProcess {
-		pacer = memory.NewPacer(r.expectedMemory(), r.Memory)
+		pacer = memory.NewPacer(r.expectedMemory(), r.Memory, startsPrograms(r.plan))
 	}
 	return func() {
 		if pacer.Adjust(); r.Memory > 0 && memory.Exceeds(r.Memory) {
@@ -37,6 +38,14 @@ func (r *runner) expectedMemory() (total sim.Bytes) {
 		total += min(total, mostLeftBehind)
 	}
 	return total
+}
+
+func startsPrograms(plan Plan) bool {
+	if part, ok := plan.(Part); ok {
+		plan = part.Plan
+	}
+	whole, ok := plan.(*scenario.Plan)
+	return ok && whole.StartsPrograms()
 }
 
 type outOfMemory sim.Bytes

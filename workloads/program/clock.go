@@ -18,17 +18,11 @@ func (w *workload) workTime(work int) sim.Time {
 	return sim.Nanosecond.Times(work)
 }
 
-// compute spends what the rank has done since its last call, and then goes on.
-func (p *proxy) compute(work int, then func()) {
-	if p.lastComputed = p.workTime(work); p.lastComputed == 0 {
-		then()
-		return
-	}
-	p.computed -= p.c.Now()
-	p.withoutStack(func() {
-		p.c.Compute(p.lastComputed)
-		p.computed += p.c.Now()
-	}, then)
+// compute spends what the rank has done since its last call.
+func (p *proxy) compute() {
+	start := p.c.Now()
+	p.c.Compute(p.lastComputed)
+	p.computed += p.c.Now() - start
 }
 
 func (p *proxy) sleep(in *reader) {

@@ -152,7 +152,7 @@ func (p *proxy) wait(in *reader) {
 
 func (p *proxy) waitForAll(handles []int) {
 	p.withoutStack(func() {
-		var requests []*mpi.Request
+		requests := make([]*mpi.Request, 0, len(handles))
 		for _, handle := range handles {
 			if request := p.operation(handle).request; request != nil {
 				requests = append(requests, request)

@@ -25,6 +25,7 @@ type proxy struct {
 	inFiles                sim.Time
 	dpuHost                *dpuHost // nil unless it uses libdpu
 	batch                  reader   // the calls that are not yet handled
+	call                   reader   // the rest of the one that is
 	spinning
 	parking
 	hasStarted, replying, hasFinished, hasExited bool
@@ -58,17 +59,25 @@ func init() {
 	}
 }
 
-func (p *proxy) handle(call *reader) {
-	kind, work := call.int(), call.int()
+// handle takes the next call from the batch.
+func (p *proxy) handle() {
+	p.call = reader{p.batch.next(p.batch.int() - word)}
+	kind, work := p.call.int(), p.call.int()
 	if kind < 0 || kind >= len(handlersByNumber) || work < 0 {
 		panic(errDamaged)
 	}
-	p.compute(work, func() {
-		spins := p.spins
-		if handlersByNumber[kind](p, call); p.spins == spins {
-			p.spins = 0
-		}
-	})
+	if p.lastComputed = p.workTime(work); p.lastComputed > 0 {
+		p.withoutStack(p.compute, func() { p.carryOut(kind) })
+	} else {
+		p.carryOut(kind)
+	}
+}
+
+func (p *proxy) carryOut(kind int) {
+	spins := p.spins
+	if handlersByNumber[kind](p, &p.call); p.spins == spins {
+		p.spins = 0
+	}
 }
 
 // lossOfLink returns what the end of the link means: nil if the rank's own process has simply exited.

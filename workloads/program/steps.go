@@ -51,8 +51,7 @@ func (p *proxy) serve() {
 	}
 	for p.park == nil && !p.hasExited {
 		if p.batch.more() {
-			call := reader{p.batch.next(p.batch.int() - word)}
-			p.handle(&call)
+			p.handle()
 		} else if err := p.fetchCalls(); err != nil {
 			p.endWith(p.lossOfLink(err))
 		}

@@ -16,15 +16,21 @@ type Pacer struct {
 	expected, ceiling sim.Bytes
 	set               sim.Bytes
 	pages             pages
+	// ofPrograms says that the runs are users' programs. Their estimate is a guess, much of it is not ours, and their messages make much garbage.
+	ofPrograms bool
 }
 
 // NewPacer takes over from Go's pacing, unless the user has set that. Ceiling is 0 if there is none.
-func NewPacer(expected, ceiling sim.Bytes) *Pacer {
+func NewPacer(expected, ceiling sim.Bytes, ofPrograms bool) *Pacer {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
-	p := &Pacer{expected: expected, ceiling: ceiling}
-	p.pages.reserve(p.limit(0))
+	p := &Pacer{expected: expected, ceiling: ceiling, ofPrograms: ofPrograms}
+	if ofPrograms && expected > sim.GiB {
+		p.pages.reserve(expected / 2)
+	} else {
+		p.pages.reserve(p.limit(0))
+	}
 	debug.SetGCPercent(-1)
 	p.Adjust()
 	return p
@@ -33,13 +39,12 @@ func NewPacer(expected, ceiling sim.Bytes) *Pacer {
 func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
 	// The estimate includes the program, which the limit does not. A small run gets less slack, or its garbage would outweigh it.
 	const slack, program, least = 48 * sim.MiB, 20 * sim.MB, 68 * sim.MB
-	expected := p.expected
-	if heldByChildren() > 0 { // what a user's program will need is only a guess, and much of it is not ours
-		expected = 0
-	}
 	limit := max(least,
-		expected-program+min(expected/10, slack+program),
+		p.expected-program+min(p.expected/10, slack+program),
 		live+min(live/4, max(live/12, 256*sim.MiB))+min(live/10, slack))
+	if p.ofPrograms {
+		limit = max(least, live+live/3, 2*live-128*sim.MiB)
+	}
 	if p.ceiling > 0 {
 		// Collecting all the time would only postpone the end of a run that does not fit.
 		return min(limit, max(p.ceiling-p.ceiling/10, live+live/10))
