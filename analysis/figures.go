@@ -88,7 +88,7 @@ func phaseFigure(all []*setting, keys []string, label string) []chart.Figure {
 	for _, s := range few {
 		for _, metric := range s.kind.Phases {
 			if !slices.Contains(metrics, metric) && slices.ContainsFunc(few, func(s *setting) bool { return s.Metrics[metric] > 0 }) {
-				metrics, names = append(metrics, metric), append(names, strings.NewReplacer("io_s", "I/O", "_s", "", "_", " ").Replace(metric))
+				metrics, names = append(metrics, metric), append(names, phaseName(metric))
 			}
 		}
 	}

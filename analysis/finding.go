@@ -18,7 +18,7 @@ const (
 
 // findings say what the study showed: which setting wins, by how much, and whether that exceeds the spread.
 func (s *Study) findings(all []*setting, comparisons []comparison) (lines []string) {
-	ranked := slices.DeleteFunc(slices.Clone(comparisons), func(c comparison) bool { return len(c.settings) < 2 })
+	ranked := rankedOf(comparisons)
 	switch {
 	case len(all) == 0:
 		return []string{"No run succeeded."}
@@ -53,6 +53,14 @@ func (s *Study) findings(all []*setting, comparisons []comparison) (lines []stri
 	}
 	return lines
 }
+
+func rankedOf(comparisons []comparison) []comparison {
+	return slices.DeleteFunc(slices.Clone(comparisons), func(c comparison) bool { return len(c.settings) < 2 })
+}
+
+func quoted(name string) string { return "“" + cmp.Or(name, "the one setting") + "”" }
+
+func (c comparison) name(s *setting) string { return quoted(s.describe(c.varying)) }
 
 func settingsByTime(a, b *setting) int { return byTime(a.Run, b.Run) }
 
@@ -108,7 +116,7 @@ func longer(slower, best *setting) string {
 
 func (c comparison) finding() string {
 	best, slowest, winners := c.settings[0], c.settings[len(c.settings)-1], c.winners()
-	name := func(s *setting) string { return "“" + cmp.Or(s.describe(c.varying), "the one setting") + "”" }
+	name := c.name
 	if winners == len(c.settings) {
 		all := fmt.Sprint("all ", winners)
 		if winners == 2 {

@@ -18,17 +18,13 @@ const (
 
 func (s *Study) footnotes(all []*setting, comparisons []comparison) (lines []string) {
 	for _, c := range comparisons {
-		kind := c.settings[0].kind
-		if kind.Explain == nil || c.differsOnlyByChance() {
+		if c.settings[0].kind.Explain == nil || c.differsOnlyByChance() {
 			continue
 		} else if len(comparisons) > maxExplained {
 			lines = append(lines, fmt.Sprintf("The runs did %d different amounts of work; sweep at most %d to have them explained.", len(comparisons), maxExplained))
 			break
 		}
-		for _, line := range kind.Explain(c.inOrder) {
-			if len(comparisons) > 1 {
-				line = "[" + c.label + "] " + line
-			}
+		for _, line := range c.explanation(len(comparisons) > 1) {
 			lines = append(lines, settings.Printable(line))
 		}
 	}

@@ -64,7 +64,7 @@ func numberFormat(metric string, values []float64) (headerUnit string, format fu
 	suffix := metric[strings.LastIndex(metric, "_")+1:]
 	switch units := unitsBySuffix[suffix]; {
 	case suffix == "share":
-		return "", func(v float64) string { return fmt.Sprintf("%.0f%%", 100*v) }
+		return "", percent
 	case suffix == "load":
 		return "", func(v float64) string { return fmt.Sprintf("%.*f", max(decimalsFor(least)-1, 3), v) }
 	case suffix == "slowdown":
@@ -84,6 +84,8 @@ func numberFormat(metric string, values []float64) (headerUnit string, format fu
 		return u.name, func(v float64) string { return fmt.Sprintf("%.*f", decimals, v/u.size) }
 	}
 }
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 // Quantity writes one value of a metric with its unit.
 func Quantity(metric string, value float64) string { return inDigits(4, metric, value) }
