@@ -36,8 +36,13 @@ type Figure struct {
 	Caption string `json:"caption"`
 	SVG     string `json:"svg"`
 
-	png func() []byte
+	png, narrow func() []byte
 }
+
+// NarrowSVG returns the plot without its title, drawn for the width of a phone.
+//
+// Deprecated: exported only for the lab.
+func (f Figure) NarrowSVG() string { return string(f.narrow()) }
 
 // A Cell is part of the table. Order is the number to sort it by, if it has one.
 //
@@ -73,7 +78,7 @@ func (s *Study) Digest() *Digest {
 
 func (d *Digest) draw(figures []chart.Figure) {
 	for _, f := range figures {
-		d.Figures = append(d.Figures, Figure{f.Name, f.Title, f.Caption, string(f.SVG()), f.PNG})
+		d.Figures = append(d.Figures, Figure{f.Name, f.Title, f.Caption, string(f.SVG()), f.PNG, f.NarrowSVG})
 	}
 }
 

@@ -23,6 +23,8 @@ import (
 type Drawing struct {
 	height vg.Length
 	draw   func(draw.Canvas)
+	// growth is what it adds to its height when it is narrow.
+	growth vg.Length
 }
 
 // A Figure is a drawing with its words. Its name is that of its files.
@@ -99,9 +101,13 @@ func (f Figure) drawOn(sized vg.CanvasSizer) {
 
 // SVG returns the figure as a file.
 func (f Figure) SVG() []byte {
-	var out bytes.Buffer
 	c := vgsvg.New(f.size())
 	f.drawOn(c)
+	return svgOf(c)
+}
+
+func svgOf(c *vgsvg.Canvas) []byte {
+	var out bytes.Buffer
 	_, _ = c.WriteTo(&out) // a buffer cannot fail
 	const family = `style="font-family:Liberation Sans`
 	return bytes.ReplaceAll(out.Bytes(), []byte(family), []byte(family+",Arial,sans-serif"))
@@ -168,6 +174,9 @@ type key struct {
 func legend(c draw.Canvas, keys []key) draw.Canvas {
 	s, x, y := style(fontSize, text.XLeft), c.Min.X, c.Max.Y-lineHeight/2
 	for _, k := range keys {
+		if x > c.Min.X && x+12+s.Width(k.name) > c.Max.X {
+			c, x, y = draw.Crop(c, 0, 0, 0, -lineHeight), c.Min.X, y-lineHeight
+		}
 		box(c, k.colour, x, y-4, x+8, y+4)
 		write(c, s, x+12, y, k.name)
 		x += s.Width(k.name) + 26

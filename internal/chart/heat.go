@@ -19,7 +19,7 @@ type Side struct {
 func Heat(across, down Side, values [][]float64, format func(float64) string) Drawing {
 	const tallest, usualRow = 420, 22
 	rowHeight := min(usualRow, tallest/vg.Length(len(down.Labels)))
-	return Drawing{rowHeight*vg.Length(len(down.Labels)) + 2*lineHeight + 4 + axisHeight, func(c draw.Canvas) {
+	return Drawing{height: rowHeight*vg.Length(len(down.Labels)) + 2*lineHeight + 4 + axisHeight, draw: func(c draw.Canvas) {
 		least, leastPositive, most := math.Inf(1), math.Inf(1), 0.0
 		for _, row := range values {
 			for _, v := range row {
@@ -32,7 +32,7 @@ func Heat(across, down Side, values [][]float64, format func(float64) string) Dr
 		right, centred := style(fontSize, text.XRight), style(fontSize, text.XCenter)
 		var labelWidth, topWidth vg.Length
 		for _, label := range append([]string{down.Name}, down.Labels...) {
-			labelWidth = min(max(labelWidth, right.Width(label)), width/4)
+			labelWidth = min(max(labelWidth, right.Width(label)), width/4, c.Size().X/3)
 		}
 		for _, label := range across.Labels {
 			topWidth = min(max(topWidth, centred.Width(label)), width/6)

@@ -29,20 +29,25 @@ func glyphOf(series int) draw.GlyphStyle {
 
 // Lines draws panels side by side. The xs rise, and x has their labels.
 func Lines(x Side, xs []float64, series []string, panels ...Panel) Drawing {
-	const plotHeight, legendColumns = 220, 2
-	legendHeight := vg.Length((len(series)+1)/legendColumns) * lineHeight
+	const plotHeight, stackedHeight = 220, 170
 	if len(series) == 1 {
-		series, legendHeight = nil, 0
+		series = nil
 	}
-	return Drawing{plotHeight + legendHeight, func(c draw.Canvas) {
-		for i, name := range series {
-			s, at := style(fontSize, text.XLeft), vg.Point{X: c.Min.X + 4 + vg.Length(i%legendColumns)*width/legendColumns, Y: c.Max.Y - (vg.Length(i/legendColumns)+0.4)*lineHeight}
-			c.DrawGlyph(glyphOf(i), at)
-			write(c, s, at.X+8, at.Y, fit(s, name, width/legendColumns-40))
+	legendHeight := func(columns int) vg.Length { return vg.Length((len(series)+columns-1)/columns) * lineHeight }
+	growth := stackedHeight*vg.Length(len(panels)) + legendHeight(1) - plotHeight - legendHeight(2)
+	return Drawing{height: plotHeight + legendHeight(2), growth: growth, draw: func(c draw.Canvas) {
+		legendColumns, across, mostLabels := 2, len(panels), 12/len(panels)
+		if isNarrow(c) {
+			legendColumns, across, mostLabels = 1, 1, 5
 		}
-		tiles := draw.Tiles{Cols: len(panels), Rows: 1, PadX: 16, PadTop: legendHeight + 4, PadRight: 6}
+		for i, name := range series {
+			s, at := style(fontSize, text.XLeft), vg.Point{X: c.Min.X + 4 + vg.Length(i%legendColumns)*width/2, Y: c.Max.Y - (vg.Length(i/legendColumns)+0.4)*lineHeight}
+			c.DrawGlyph(glyphOf(i), at)
+			write(c, s, at.X+8, at.Y, fit(s, name, width/2-40))
+		}
+		tiles := draw.Tiles{Cols: across, Rows: len(panels) / across, PadX: 16, PadY: 8, PadTop: legendHeight(legendColumns) + 4, PadRight: 6}
 		for i, panel := range panels {
-			panel.plot(x, xs, 12/len(panels)).Draw(tiles.At(c, i, 0))
+			panel.plot(x, xs, mostLabels).Draw(tiles.At(c, i%across, i/across))
 		}
 	}}
 }

@@ -27,7 +27,9 @@ func Map(m record.Map) Drawing {
 	}
 	size := min(largestCell, (width-2*margin)/vg.Length(across), tallest/vg.Length(down))
 	full := max(math.Ceil(100*busiest), 1) / 100
-	return Drawing{size*vg.Length(down) + headroom, func(c draw.Canvas) {
+	growth := (min(size, narrowWidth/vg.Length(across)) - size) * vg.Length(down)
+	return Drawing{height: size*vg.Length(down) + headroom, growth: growth, draw: func(c draw.Canvas) {
+		size := min(size, c.Size().X/vg.Length(across))
 		mapKeys(c, m, colourScale(c, "idle", fmt.Sprintf("%.0f%% busy", 100*full))+24)
 		centre := func(x, y float64) vg.Point {
 			return vg.Point{X: c.Min.X + size*vg.Length(x+0.5), Y: c.Max.Y - headroom - size*vg.Length(y+0.5)}

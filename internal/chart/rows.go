@@ -35,7 +35,7 @@ func rowsHeight(count int) vg.Length {
 func newRows(c draw.Canvas, labels []string, from, to float64, axis Axis, room vg.Length) rows {
 	s, widest := style(fontSize, text.XRight), vg.Length(0)
 	for _, label := range labels {
-		widest = min(max(widest, s.Width(label)), 0.42*width)
+		widest = min(max(widest, s.Width(label)), max(0.42*c.Size().X, 0.5*narrowWidth))
 	}
 	if !(to > from) {
 		to = from + axis.Unit
@@ -45,13 +45,16 @@ func newRows(c draw.Canvas, labels []string, from, to float64, axis Axis, room v
 		write(c, s, r.left-6, r.y(i), fit(s, label, widest+1))
 	}
 	step, bottom := roundStep(to-from), c.Min.Y+axisHeight
+	if isNarrow(c) {
+		step = roundStep(2 * (to - from))
+	}
 	for n := float64(int(from / step)); n*step <= to*(1+1e-9); n++ {
 		if x := r.x(n * step); n*step >= from {
 			c.StrokeLine2(draw.LineStyle{Color: faint, Width: 0.6}, x, bottom-2, x, c.Max.Y)
 			write(c, style(fontSize, text.XCenter), x, bottom-lineHeight/2-1, fmt.Sprintf("%.6g", n*step/axis.Unit))
 		}
 	}
-	write(c, style(fontSize, text.XCenter), (r.left+r.right)/2, c.Min.Y+lineHeight/2-1, axis.Label)
+	write(c, style(fontSize, text.XCenter), min((r.left+r.right)/2, c.Max.X-s.Width(axis.Label)/2), c.Min.Y+lineHeight/2-1, axis.Label)
 	return r
 }
 
@@ -75,7 +78,7 @@ type Bar struct {
 
 // Bars draws them from the top down. Parts names the parts.
 func Bars(bars []Bar, parts []string, axis Axis) Drawing {
-	return Drawing{rowsHeight(len(bars)), func(c draw.Canvas) {
+	return Drawing{height: rowsHeight(len(bars)), draw: func(c draw.Canvas) {
 		var labels []string
 		var keys []key
 		longest, note, room := 0.0, style(fontSize, text.XLeft), vg.Length(10)
@@ -114,7 +117,7 @@ var sliceKinds = []key{
 
 // Timeline draws tracks between two times. Each narrow column shows the kind of slice that fills most of it.
 func Timeline(tracks []record.Track, labels []string, from, to int64, axis Axis) Drawing {
-	return Drawing{rowsHeight(len(tracks)), func(c draw.Canvas) {
+	return Drawing{height: rowsHeight(len(tracks)), draw: func(c draw.Canvas) {
 		const columns = 1100
 		used, span := map[string]bool{}, float64(max(to-from, 1))
 		filled := make([][columns]int, len(tracks)) // 1 + the kind
@@ -149,7 +152,7 @@ func Timeline(tracks []record.Track, labels []string, from, to int64, axis Axis)
 
 // Loads draws each resource as a strip over time, darker where it was busier.
 func Loads(resources []record.Resource, step, length int64, axis Axis) Drawing {
-	return Drawing{rowsHeight(len(resources)), func(c draw.Canvas) {
+	return Drawing{height: rowsHeight(len(resources)), draw: func(c draw.Canvas) {
 		var labels []string
 		for _, resource := range resources {
 			labels = append(labels, resource.Name)

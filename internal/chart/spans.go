@@ -16,7 +16,7 @@ type Span struct {
 
 // Spans draws them from the top down, on an axis between two values. Colours names the two colours, or is nil.
 func Spans(spans []Span, from, to float64, colours []string, axis Axis) Drawing {
-	return Drawing{rowsHeight(len(spans)), func(c draw.Canvas) {
+	return Drawing{height: rowsHeight(len(spans)), draw: func(c draw.Canvas) {
 		var labels []string
 		var keys []key
 		note, room := style(fontSize, text.XLeft), vg.Length(0)
