@@ -80,12 +80,12 @@ func (s *Study) findingOfOne(only *setting) string {
 		text += ". Its limit: " + limit
 	}
 	if r := s.recording(); r != nil && only.Seconds() > 0 {
-		names := slices.Clone(record.CauseNames[:])
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(r.Causes[b], r.Causes[a]) })
+		causes := r.Parts()
+		slices.SortStableFunc(causes, func(a, b record.Part) int { return cmp.Compare(b.Seconds, a.Seconds) })
 		var parts []string
-		for _, name := range names {
-			if percent := 100 * r.Causes[name] / only.Seconds(); percent >= 0.5 {
-				parts = append(parts, fmt.Sprintf("%.0f%% %s", percent, name))
+		for _, cause := range causes {
+			if share := cause.Seconds / only.Seconds(); share >= 0.005 {
+				parts = append(parts, percent(share)+" "+cause.Name)
 			}
 		}
 		text += ". Its critical path is " + strings.Join(parts, ", ")

@@ -27,8 +27,8 @@ func picosecondAxis(length int64) chart.Axis {
 func runFigures(r *record.Recording) (figures []chart.Figure) {
 	var bars []chart.Bar
 	longest := 0.0
-	for _, cause := range record.CauseNames {
-		bars, longest = append(bars, chart.Bar{Label: cause, Parts: []float64{r.Causes[cause]}, Note: Quantity("time_s", r.Causes[cause])}), max(longest, r.Causes[cause])
+	for _, part := range r.Parts() {
+		bars, longest = append(bars, chart.Bar{Label: part.Name, Parts: []float64{part.Seconds}, Note: Quantity("time_s", part.Seconds)}), max(longest, part.Seconds)
 	}
 	figures = append(figures, chart.Figure{
 		Name: "critical-path", Title: "The critical path, by cause", Drawing: chart.Bars(bars, nil, timeAxis("simulated time", longest)),

@@ -121,6 +121,10 @@ func (n *Network) Latency(from, to int) sim.Time {
 	return n.spec.HopLatency.Times(n.fabric.Length(from, to)).Add(n.latencyBeyondHops(from, to))
 }
 
+// Hops returns the length of the fixed route between two nodes, or of the way round if a link of it is down now.
+// If there is no way, the run fails.
+func (n *Network) Hops(from, to int) int { return n.fabric.Length(from, to) }
+
 // A cableTimer is a topology whose cables have latencies of their own.
 type cableTimer interface{ CableLatency(from, to int) sim.Time }
 

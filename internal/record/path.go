@@ -6,7 +6,7 @@ type Cause uint8
 // The causes.
 const (
 	Compute Cause = iota
-	// Latency includes the overheads of software.
+	// Latency is the time on the way, of bytes and of handshakes.
 	Latency
 	// Bandwidth is what transfers would have taken alone, and Contention what they took more.
 	Bandwidth
@@ -15,11 +15,13 @@ const (
 	Waiting
 	// Storage is all the time of reads and writes.
 	Storage
+	// Overhead is what a processor spends on sending, receiving and other calls.
+	Overhead
 	causes
 )
 
-// CauseNames has the name of each Cause.
-var CauseNames = [causes]string{"compute", "latency", "bandwidth", "contention", "waiting", "storage"}
+// CauseNames are the keys of [Recording.Causes], where overhead counts as latency.
+var CauseNames = [Overhead]string{"compute", "latency", "bandwidth", "contention", "waiting", "storage"}
 
 const maxClasses = 20
 

@@ -139,9 +139,11 @@ func (r *Recorder) Finish(seconds float64) *Recording {
 		total += spent
 	}
 	scale := seconds / float64(max(total, 1))
-	for cause, spent := range r.last.byCause {
-		out.Causes[CauseNames[cause]] = float64(spent) * scale
+	for cause, name := range CauseNames {
+		out.Causes[name] = float64(r.last.byCause[cause]) * scale
 	}
+	overhead := float64(r.last.byCause[Overhead]) * scale
+	out.Overhead, out.Causes[CauseNames[Latency]] = &overhead, float64(r.last.byCause[Latency]+r.last.byCause[Overhead])*scale
 	if total == 0 {
 		out.Causes[CauseNames[Waiting]] = seconds // a workload that has no events
 	}

@@ -8,13 +8,36 @@ type Recording struct {
 	// Causes are seconds of the critical path, and Limits the part of those in which each class of resource set the pace.
 	Causes map[string]float64 `json:"causes_s"`
 	Limits []Limit            `json:"limits"`
-	Tracks []Track            `json:"tracks"`
-	Arrows []Arrow            `json:"arrows,omitempty"`
+	// Overhead is the part of the latency that is software's. Earlier releases did not keep it.
+	Overhead *float64 `json:"overhead_s,omitempty"`
+	Tracks   []Track  `json:"tracks"`
+	Arrows   []Arrow  `json:"arrows,omitempty"`
 	// Step is the length of an interval of each Load.
 	Step    int64      `json:"step_ps"`
 	Busiest []Resource `json:"busiest"`
 	Maps    []Map      `json:"maps"`
 	Kernels []Kernel   `json:"kernels,omitempty"`
+}
+
+// A Part is the seconds of the critical path that have one cause.
+type Part struct {
+	Name    string
+	Seconds float64
+}
+
+// Parts returns the causes as people read them, with overhead apart from latency.
+func (r *Recording) Parts() (parts []Part) {
+	for cause, name := range CauseNames {
+		switch seconds := r.Causes[name]; {
+		case Cause(cause) != Latency:
+			parts = append(parts, Part{name, seconds})
+		case r.Overhead == nil:
+			parts = append(parts, Part{name + " and " + InOverhead, seconds})
+		default:
+			parts = append(parts, Part{InOverhead, *r.Overhead}, Part{name, max(seconds-*r.Overhead, 0)})
+		}
+	}
+	return parts
 }
 
 // A Limit is a class of resource that held up the critical path.

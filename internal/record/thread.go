@@ -71,7 +71,7 @@ func (t *Thread) Spend(cause Cause, from, until int64) {
 	t.Act()
 	t.path = t.path.Until(until, cause)
 	if t.recorder.actor = t.path; t.track != nil && !t.blocked {
-		kind := [causes]string{Computing, InOverhead, InTransfer, InTransfer, Idle, InStorage}[cause]
+		kind := [causes]string{Computing, InMessages, InTransfer, InTransfer, Idle, InStorage, InOverhead}[cause]
 		t.track.Add(Slice{from, until, kind, kind})
 	}
 }

@@ -59,7 +59,7 @@ func (w *Window) beginFenced(target int) {
 func (w *Window) issue(departure sim.Event) {
 	r := w.comm.self
 	r.world.messages++
-	r.spend(record.Latency, r.world.config.SendOverhead)
+	r.spend(record.Overhead, r.world.config.SendOverhead)
 	r.world.engine.At(r.process.Now(), departure)
 }
 

@@ -44,7 +44,7 @@ func (c *Comm) isend(req *request, to, tag int, value any) *message {
 	*req = request{rank: c.self, kind: sending, envelope: envelope{c.group.context(pointToPoint), int32(to), tag}, content: content{size: size}}
 	m := c.self.newMessage(envelope{c.group.context(pointToPoint), int32(c.index), tag}, c.group.worldRank(to), content{value: value, size: size})
 	m.content.span, req.content.span = m.world.serial(), m.world.serial()
-	c.self.spend(record.Latency, m.sendOverhead())
+	c.self.spend(record.Overhead, m.sendOverhead())
 	m.noteSending(c.Now())
 	req.done = !m.holdsSender
 	if m.holdsSender {

@@ -42,7 +42,7 @@ func (r *rank) chargeReceive(notBefore, overhead sim.Time) {
 	if early := notBefore - r.process.Now(); early > 0 {
 		r.process.ChargeFor(record.Latency, early)
 	}
-	r.spend(record.Latency, overhead)
+	r.spend(record.Overhead, overhead)
 }
 
 // numberOf returns a rank's id without reading the rank, for a prefetch.

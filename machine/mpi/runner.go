@@ -77,7 +77,7 @@ func (u *runner) advance() {
 	}
 	at := u.position()
 	if u.phase == 0 && u.step == 0 {
-		u.spendIfAny(record.Latency, u.rank.world.config.steps.entryTime(&c.signature))
+		u.spendIfAny(record.Overhead, u.rank.world.config.steps.entryTime(&c.signature))
 	}
 	for int(u.phase) < len(c.plan.Phases) {
 		if c.dense != nil && int(u.phase) == c.dense.FirstPhase {
@@ -152,7 +152,7 @@ func (u *runner) send(s schedule.Step) {
 	if c.plan.Algorithm == schedule.Bruck {
 		u.spendIfAny(record.Compute, u.packTime(s.Span, m.content.size))
 	}
-	u.spend(record.Latency, u.sendTime(m))
+	u.spend(record.Overhead, u.sendTime(m))
 	at := u.now()
 	m.noteSending(at)
 	if m.holdsSender {
@@ -175,7 +175,7 @@ func (u *runner) received(from int32, body content, notBefore sim.Time, local bo
 		return
 	}
 	if u.inBackground {
-		u.rank.spendInBackground(record.Latency, u.receiveTime(body.size, local))
+		u.rank.spendInBackground(record.Overhead, u.receiveTime(body.size, local))
 	} else {
 		u.rank.chargeReceive(notBefore, u.receiveTime(body.size, local))
 	}

@@ -21,7 +21,7 @@ type downward[Down, Up any] struct {
 func (s *Stream[Down, Up]) copyDown(process int, at sim.Time, packet Packet[Down]) sim.Time {
 	n := s.network
 	for _, child := range s.comm.children[process] {
-		at = n.work(process, at, n.costs.SendOverhead, record.Latency)
+		at = n.work(process, at, n.costs.SendOverhead, record.Overhead)
 		d := s.spareDown.Get()
 		d.stream, d.end, d.packet = s, int(child), packet
 		n.cross(&d.crossing, d.end, false, packet.Size, at, d)
@@ -36,7 +36,7 @@ func (d *downward[Down, Up]) Fire() {
 		s.inboxes[rank].push(packet)
 		s.wake(rank)
 	} else {
-		s.copyDown(end, n.work(end, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Latency), packet)
+		s.copyDown(end, n.work(end, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Overhead), packet)
 	}
 }
 
@@ -57,7 +57,7 @@ func (u *upward[Down, Up]) Fire() {
 	s, n, end, packet := u.stream, u.stream.network, u.end, u.packet
 	s.spareUp.Put(u)
 	process, _ := n.locate(end)
-	at := n.work(process, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Latency)
+	at := n.work(process, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Overhead)
 	if s.synchronisation.atOnce {
 		s.transform(process, []Packet[Up]{packet})
 		return
@@ -118,7 +118,7 @@ func (s *Stream[Down, Up]) transform(process int, wave []Packet[Up]) {
 			s.results.push(timed[Up]{packet, at})
 			s.wake(len(s.comm.member))
 		} else {
-			at = n.work(process, at, n.costs.SendOverhead, record.Latency)
+			at = n.work(process, at, n.costs.SendOverhead, record.Overhead)
 			s.sendUp(process, at, packet)
 		}
 	}

@@ -101,7 +101,7 @@ func (s *Stream[Down, Up]) checkSize(sender *sim.Process, size sim.Bytes) {
 // Multicast sends a packet to every back end of the stream.
 func (s *Stream[Down, Up]) Multicast(f FrontEnd, packet Packet[Down]) {
 	s.checkSize(f.Process, packet.Size)
-	f.ChargeFor(record.Latency, s.copyDown(0, f.Now(), packet)-f.Now())
+	f.ChargeFor(record.Overhead, s.copyDown(0, f.Now(), packet)-f.Now())
 }
 
 // Recv blocks a back end until a packet has come down.
@@ -110,7 +110,7 @@ func (s *Stream[Down, Up]) Recv(b BackEnd) Packet[Down] {
 	for s.inboxes[b.Rank].empty() {
 		s.sleep(b.Rank, b.Process)
 	}
-	b.Process.ChargeFor(record.Latency, s.network.costs.ReceiveOverhead)
+	b.Process.ChargeFor(record.Overhead, s.network.costs.ReceiveOverhead)
 	return s.inboxes[b.Rank].pop()
 }
 
@@ -128,7 +128,7 @@ func (s *Stream[Down, Up]) Await(b BackEnd) {
 func (s *Stream[Down, Up]) Send(b BackEnd, packet Packet[Up]) {
 	s.checkMember(b)
 	s.checkSize(b.Process, packet.Size)
-	b.Process.ChargeFor(record.Latency, s.network.costs.SendOverhead)
+	b.Process.ChargeFor(record.Overhead, s.network.costs.SendOverhead)
 	s.sendUp(s.network.endOf(b.Rank), b.Process.Now(), packet)
 }
 

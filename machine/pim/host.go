@@ -104,7 +104,7 @@ func (h *Host) spend(d sim.Time, account *sim.Time) {
 	if account == &h.times.Compute {
 		h.process.Charge(d)
 	} else {
-		h.process.ChargeFor(record.Latency, d)
+		h.process.ChargeFor(record.Overhead, d)
 	}
 	h.process.Sleep(0)
 	h.book(account)

@@ -15,6 +15,7 @@ import (
 type explained struct {
 	Seconds  float64            `json:"time_s"`
 	Causes   map[string]float64 `json:"causes_s"`
+	Overhead float64            `json:"overhead_s"`
 	Limits   []record.Limit
 	Upgrades []struct {
 		Name    string
@@ -44,6 +45,25 @@ func TestCriticalPathsByHand(t *testing.T) {
 			assert.InDelta(t, microseconds[cause]*1e-6, e.Causes[cause], 1e-11, "%s of %s", cause, arguments)
 		}
 	}
+}
+
+func TestOverheadIsToldFromLatency(t *testing.T) {
+	t.Parallel()
+	const arguments = "workload.kind=pingpong workload.size=0 machine.send_overhead=3us machine.receive_overhead=4us"
+	assert.InDelta(t, 7e-6, explain(t, line+arguments).Overhead, 1e-11)
+	assert.Regexp(t, `overhead +7 µs .*\n +latency +2 µs`, execute(t, "explain "+line+arguments))
+	// Messages take no time on their way here, so the tree has nothing but the cost of taking them in.
+	tree := explain(t, "testdata/empty.toml machine.kind=fattree machine.levels=1 machine.radix=32 machine.receive_overhead=10us job.nodes=16 workload.kind=profile-reduction workload.method=tree")
+	assert.InEpsilon(t, tree.Seconds, tree.Overhead, 1e-9)
+}
+
+func TestHopsAreThoseOfTheWayRoundADeadLink(t *testing.T) {
+	t.Parallel()
+	const ring = "testdata/empty.toml machine.kind=torus machine.dims=5 machine.link_bandwidth=1GB/s fault.1.kind=link fault.1.which=0-1 "
+	assert.Equal(t, 4.0, runs(t, ring+"workload.kind=pingpong workload.pair=[0,1]")[""].Metrics["hops"])
+	// Two of the ten faces go the long way, and if the link fails between two iterations, two of twenty.
+	assert.Equal(t, 1.6, runs(t, ring+"workload.kind=halo workload.grid=[5]")[""].Metrics["mean_hops"])
+	assert.Equal(t, 1.3, runs(t, ring+"workload.kind=halo workload.grid=[5] workload.iterations=2 workload.compute=1s fault.1.at=1.5s")[""].Metrics["mean_hops"])
 }
 
 func TestTheUpgradeThatHelpsIsNamed(t *testing.T) {

@@ -136,13 +136,15 @@ func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 	err := world.Run(ctx, func(c *mpi.Comm) {
 		faces, compute := h.subdomain(c.Rank())
 		var computed sim.Time
-		for _, f := range faces {
-			borders, hops = borders+1, hops+p.Topology.Hops(c.NodeOf(c.Rank()), c.NodeOf(f.Neighbour))
-		}
 		for iteration := range h.iterations {
 			began := c.Now()
 			c.Compute(compute)
 			computed += c.Now() - began
+			if iteration == 0 || p.Faults.Any() { // only a fault changes a route
+				for _, f := range faces {
+					borders, hops = borders+1, hops+world.Network().Hops(c.NodeOf(c.Rank()), c.NodeOf(f.Neighbour))
+				}
+			}
 			grid.Exchange(c, faces, iteration)
 		}
 		longestCompute = max(longestCompute, computed)

@@ -57,9 +57,11 @@ func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	const served = 41
 	ping, pong, world := w.pair[0], w.pair[1], p.NewWorld()
 	var returned ball
+	var hops int
 	err := world.Run(ctx, func(c *mpi.Comm) {
 		switch c.Rank() {
 		case ping:
+			hops = world.Network().Hops(c.NodeOf(ping), c.NodeOf(pong))
 			mpi.Send(c, pong, 0, ball{Value: served, Size: w.size})
 			returned, _ = mpi.Recv[ball](c, pong, 0)
 		case pong:
@@ -77,7 +79,7 @@ func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	result := workloads.NewResult(world.Elapsed()/2, "the reply matches the message")
 	result.SetBandwidth(float64(w.size))
 	result.Notes = cost.Report(world.Network(), result.Metrics, result.Notes)
-	result.Metrics["hops"] = float64(p.Topology.Hops(p.Job.NodeOf(ping), p.Job.NodeOf(pong)))
+	result.Metrics["hops"] = float64(hops)
 	protocol := "eager"
 	if local := p.Job.NodeOf(ping) == p.Job.NodeOf(pong); local && p.MPI.NeedsLocalHandshake(w.size) || !local && p.MPI.NeedsHandshake(w.size) {
 		protocol = "rendezvous"

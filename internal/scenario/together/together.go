@@ -163,7 +163,7 @@ func (mix jobMix) Run(ctx context.Context, p *platform.Platform) (*workloads.Res
 	for i := 1; i < len(mix); i++ {
 		engine.Join(func() (err error) {
 			defer panics.OutsideRanks(&err) // here, since the line is lost where the job's coroutine ends
-			shared[i], err = mix[i].run(ctx, placed[i])
+			shared[i], err = mix[i].run(record.Without(ctx), placed[i])
 			return err
 		})
 	}

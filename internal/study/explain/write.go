@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -21,10 +22,10 @@ type Explanation struct {
 	Upgrades map[int][]Upgrade
 }
 
-var meanings = [len(record.CauseNames)]string{
-	record.Compute: "ranks, filters and DPUs at work", record.Latency: "hops, handshakes and the overheads of software",
-	record.Bandwidth: "moving the bytes, had each transfer been alone", record.Contention: "what sharing added to that",
-	record.Waiting: "for locks, timers, busy cores and idle pipelines", record.Storage: "reads and writes under way",
+var meanings = map[string]string{
+	"compute": "ranks, filters and DPUs at work", "overhead": "software that sends, receives and makes calls", "latency": "hops and handshakes",
+	"bandwidth": "moving the bytes, had each transfer been alone", "contention": "what sharing added to that",
+	"waiting": "for locks, timers, busy cores and idle pipelines", "storage": "reads and writes under way",
 }
 
 func seconds(value float64) string { return analysis.Quantity("time_s", value) }
@@ -68,8 +69,8 @@ func writeRun(out io.Writer, o analysis.Outcome) {
 		machine += "; network model: " + model
 	}
 	fmt.Fprintf(out, "%s\n\nThe critical path, in simulated time\n", strings.TrimSpace(machine+"\n"+labelOf(o)))
-	for cause, name := range record.CauseNames {
-		fmt.Fprintf(out, "  %s\t%10s\t%s\t%s\n", name, seconds(r.Causes[name]), percent(r.Causes[name], o.Seconds()), meanings[cause])
+	for _, part := range r.Parts() {
+		fmt.Fprintf(out, "  %s\t%10s\t%s\t%s\n", part.Name, seconds(part.Seconds), percent(part.Seconds, o.Seconds()), meanings[part.Name])
 	}
 	fmt.Fprintf(out, "  total\t%10s\t\t\n", seconds(o.Seconds()))
 	const negligible = 0.0005
@@ -137,9 +138,9 @@ func pacemaker(r *record.Recording) string {
 			most = limit
 		}
 	}
-	for _, cause := range []record.Cause{record.Compute, record.Latency, record.Waiting} {
-		if name := record.CauseNames[cause]; min(r.Causes[name], rest) > most.Seconds {
-			most = record.Limit{Class: name, Seconds: r.Causes[name]}
+	for _, part := range r.Parts() {
+		if slices.Contains([]string{"compute", "overhead", "latency", "waiting"}, part.Name) && min(part.Seconds, rest) > most.Seconds {
+			most = record.Limit{Class: part.Name, Seconds: part.Seconds}
 		}
 	}
 	return most.Class
@@ -165,19 +166,23 @@ func (e Explanation) writeSweep(out io.Writer) {
 	if model != "" {
 		fmt.Fprintln(out, "network model:", model)
 	}
-	fmt.Fprintf(out, "\nrun\t\ttime\t%s\tpace set by\t%s\n", strings.Join(record.CauseNames[:], "\t"), lastColumn)
+	var causes []string
+	for _, part := range (&record.Recording{Overhead: new(float64)}).Parts() {
+		causes = append(causes, part.Name)
+	}
+	fmt.Fprintf(out, "\nrun\t\ttime\t%s\tpace set by\t%s\n", strings.Join(causes, "\t"), lastColumn)
 	for id, o := range e.Outcomes {
 		label := labelOf(o)
 		if mixed && o.Result != nil && o.Param("model.network") == "" {
 			label += ", network = " + modelOf(o)
 		}
 		if fmt.Fprintf(out, "%d\t%s\t", id, label); o.Result == nil {
-			fmt.Fprintln(out, "failed"+strings.Repeat("\t", len(record.CauseNames)+2))
+			fmt.Fprintln(out, "failed"+strings.Repeat("\t", len(causes)+2))
 			continue
 		}
 		fmt.Fprintf(out, "%s\t", seconds(o.Seconds()))
-		for _, name := range record.CauseNames {
-			fmt.Fprintf(out, "%s\t", percent(o.Recording.Causes[name], o.Seconds()))
+		for _, part := range o.Recording.Parts() {
+			fmt.Fprintf(out, "%s\t", percent(part.Seconds, o.Seconds()))
 		}
 		fmt.Fprint(out, settings.Printable(pacemaker(o.Recording)))
 		if fmt.Fprint(out, "\t"); e.Upgrades[id] != nil {
@@ -196,6 +201,7 @@ func (e Explanation) WriteJSON(w io.Writer) error {
 		Model    string                    `json:"network_model,omitempty"`
 		Seconds  float64                   `json:"time_s"`
 		Causes   map[string]float64        `json:"causes_s,omitempty"`
+		Overhead *float64                  `json:"overhead_s,omitempty"`
 		Limits   []record.Limit            `json:"limits,omitempty"`
 		Busiest  []record.Resource         `json:"busiest,omitempty"`
 		Kernels  []record.Kernel           `json:"kernels,omitempty"`
@@ -212,7 +218,7 @@ func (e Explanation) WriteJSON(w io.Writer) error {
 		}
 		if o.Result != nil {
 			run.Seconds, run.Causes, run.Limits = o.Seconds(), o.Recording.Causes, o.Recording.Limits
-			run.Kernels = o.Recording.Kernels
+			run.Overhead, run.Kernels = o.Recording.Overhead, o.Recording.Kernels
 			for _, resource := range o.Recording.Busiest {
 				run.Busiest = append(run.Busiest, record.Resource{Name: resource.Name, Class: resource.Class, Busy: resource.Busy})
 			}
