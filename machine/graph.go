@@ -41,6 +41,7 @@ func Graph(t Topology) *simple.WeightedDirectedGraph {
 // from every router with nodes and a maximum flow between the halves. Its distances are
 // those of the wiring, which a routing rule may exceed. The cost is quadratic.
 func Measure(t Topology) Summary {
+	t, _ = Ports(t)
 	nodes, wiring := NodesByRouter(t), shortest.New(t.Routers(), t.Links())
 	for id, link := range AllLinks(t) {
 		wiring.Add(id, link.From, link.To)

@@ -39,7 +39,7 @@ func (j *Job) Interfaces(spec *Spec) []Interface {
 // addInterfaces adds a resource for each interface. The format of their names takes the node.
 func (n *Network) addInterfaces(class, format string, capacity sim.Rate) flow.Link {
 	resources := Alike(class, format, n.fabric.Ports.Count, capacity)
-	if perNode := n.fabric.PerNode; perNode > 1 {
+	if perNode := n.fabric.Ports.Count / n.nodes; perNode > 1 {
 		resources.Name = func(port int) string { return fmt.Sprintf(format+" (interface %d)", port/perNode, port%perNode) }
 	}
 	return n.AddResources(resources)
@@ -47,7 +47,7 @@ func (n *Network) addInterfaces(class, format string, capacity sim.Rate) flow.Li
 
 func (n *Network) intakeOf(node int) flow.Link {
 	if n.intakes == 0 {
-		capacity := n.spec.InjectionBandwidth.Min(n.spec.DuplexBandwidth/2) * sim.Rate(n.fabric.PerNode)
+		capacity := n.spec.InjectionBandwidth.Min(n.spec.DuplexBandwidth/2) * sim.Rate(n.fabric.Ports.Count/n.nodes)
 		n.intakes = n.AddResources(Alike("blocked queues", "blocked queues before node %d", n.nodes, capacity))
 	}
 	return n.intakes + flow.Link(node)

@@ -16,6 +16,7 @@ type Network struct {
 	nodes    int
 	*hardware
 	fabric    *transport.Fabric
+	ports     *portMap // nil unless the topology is multihomed, and the fabric's nodes are its interfaces
 	transport transport.Transport
 	messenger transport.Messenger // nil if a short message is a transfer like any other
 	warmer    transport.Warmer    // nil unless the machine is too large for the cache
@@ -62,11 +63,8 @@ func (n *Network) Share() { n.shared = true }
 func (n *Network) Shared() bool { return n.shared }
 
 func newNetwork(engine *sim.Engine, h *hardware, topology Topology, spec Spec, seed int64) *Network {
-	f := &transport.Fabric{
-		Engine: engine, Model: h.model, Routes: routesOf(engine, topology, seed),
-		Ports: transport.NewPorts(topology.Nodes(), spec.Interfaces), Constants: spec.constants(),
-	}
-	n := &Network{engine: engine, topology: topology, spec: spec, nodes: topology.Nodes(), hardware: h, fabric: f}
+	f, ports := newFabric(engine, h.model, topology, &spec, seed)
+	n := &Network{engine: engine, topology: topology, spec: spec, nodes: topology.Nodes(), hardware: h, fabric: f, ports: ports}
 	n.cables, _ = topology.(cableTimer)
 	link := func(i int) Link {
 		link, _ := topology.Link(flow.Link(i))
@@ -89,7 +87,7 @@ func newNetwork(engine *sim.Engine, h *hardware, topology Topology, spec Spec, s
 	n.transport = h.model.Connect(f)
 	n.messenger, _ = n.transport.(transport.Messenger)
 	const cachedNodes = 1024
-	if n.nodes > cachedNodes {
+	if n.nodes > cachedNodes && ports == nil {
 		n.warmer, _ = n.transport.(transport.Warmer)
 	}
 	return n
@@ -113,12 +111,12 @@ func (n *Network) Topology() Topology { return n.topology }
 // Spec returns the constants of the network. The caller must not change them.
 func (n *Network) Spec() *Spec { return &n.spec }
 
-// Latency returns the time for a signal without data to pass between two nodes.
+// Latency returns the time for a signal without data to pass between two nodes, by their first interfaces.
 func (n *Network) Latency(from, to int) sim.Time {
 	if from == to {
 		return n.spec.MemoryLatency
 	}
-	return n.spec.HopLatency.Times(n.fabric.Length(from, to)).Add(n.latencyBeyondHops(from, to))
+	return n.spec.HopLatency.Times(n.fabric.Length(n.firstPort(from), n.firstPort(to))).Add(n.latencyBeyondHops(from, to))
 }
 
 // Hops returns the length of the fixed route between two nodes, or of the way round if a link of it is down now.
@@ -139,5 +137,5 @@ func (n *Network) latencyBeyondHops(from, to int) sim.Time {
 //
 // Deprecated: exported only for the hardware collectives of package mpi.
 func (n *Network) RequireConnected(count int, node func(i int) int) {
-	n.fabric.RequireConnected(count, node)
+	n.fabric.RequireConnected(count, func(i int) int { return n.firstPort(node(i)) })
 }

@@ -7,7 +7,7 @@ import (
 	"hpcsim/sim/flow"
 )
 
-// What a topology may offer beyond [Topology]. Spreader is in spread.go.
+// What a topology may offer beyond [Topology]. Spreader is in spread.go, and Multihomed in ports.go.
 
 // A Grid is a topology whose nodes have coordinates. The last varies fastest in node numbers.
 type Grid interface {

@@ -48,15 +48,16 @@ type Link struct {
 // A Summary gives the figures by which topologies are compared.
 type Summary struct {
 	Diameter int
-	// MeanHops is over all ordered pairs of nodes, each with itself included.
+	// MeanHops is over all ordered pairs of nodes, each with itself included. Of a [Multihomed] topology it is over interfaces, as is Diameter.
 	MeanHops float64
 	// BisectionLinks and BisectionBandwidth count one direction.
 	BisectionLinks     int
 	BisectionBandwidth sim.Rate
 }
 
-// NodesByRouter returns how many nodes each router has.
+// NodesByRouter returns how many nodes each router has. Of a [Multihomed] topology it counts the interfaces.
 func NodesByRouter(t Topology) []int {
+	t, _ = Ports(t)
 	counts := make([]int, t.Routers())
 	for node := range t.Nodes() {
 		counts[t.RouterOf(node)]++

@@ -16,7 +16,8 @@ type Transfer struct {
 	Delay sim.Time
 	// Source and Destination are where the bytes lie on the two nodes.
 	Source, Destination Buffer
-	// FromInterface and ToInterface are where they leave the one node and enter the other.
+	// FromInterface and ToInterface are where they leave the one node and enter the other. On a [Multihomed]
+	// topology they choose the route, and an end that names none takes the same as the other end.
 	FromInterface, ToInterface Interface
 	// Cached is the share of the bytes, within a node, that spare its memory. Below 0 it is extra traffic.
 	Cached float64
@@ -111,6 +112,9 @@ func (n *Network) SendPacket(t *Transfer) (arrival, occupancy sim.Time) {
 //
 // Deprecated: use [Network.Send].
 func (n *Network) ReceivePacket(node int, through Interface, occupancy sim.Time) sim.Time {
+	if n.ports != nil {
+		return n.fabric.Arrive(transport.End{Node: n.firstPort(node) + max(int(through.ordinal)-1, 0)}, occupancy)
+	}
 	return n.fabric.Arrive(transport.End{Node: node, Interface: through.ordinal}, occupancy)
 }
 
@@ -118,6 +122,9 @@ func (n *Network) requestFor(t *Transfer, done sim.Event) *transport.Transfer {
 	r := &n.request
 	r.From = transport.End{Node: t.From, Interface: t.FromInterface.ordinal, AtRouter: t.FromRouter}
 	r.To = transport.End{Node: t.To, Interface: t.ToInterface.ordinal, AtRouter: t.ToRouter}
+	if n.ports != nil {
+		r.From, r.To = n.ports.ends(t)
+	}
 	r.Size, r.Delay, r.Done, r.Beside, r.Report = t.Size, n.delay(t), done, nil, nil
 	return r
 }

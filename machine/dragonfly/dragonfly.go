@@ -31,6 +31,9 @@ type Config struct {
 	Bias float64
 	// ServiceNodes are not given to jobs.
 	ServiceNodes []int
+	// RoutersPerNode, if above 1, spreads the Interfaces of a node over so many neighbouring routers. It must divide
+	// both Interfaces and Routers. A router keeps as many interfaces as NodesPerRouter nodes have.
+	RoutersPerNode, Interfaces int
 }
 
 // A LinkClass is parallel links of one kind. Links 0 stands for 1, or for blue ones about a port a router.
@@ -40,12 +43,13 @@ type LinkClass struct {
 }
 
 var (
-	_ machine.Topology  = (*Dragonfly)(nil)
-	_ machine.Spreader  = (*Dragonfly)(nil)
-	_ machine.Hierarchy = (*Dragonfly)(nil)
+	_ machine.Topology   = (*Dragonfly)(nil)
+	_ machine.Spreader   = (*Dragonfly)(nil)
+	_ machine.Hierarchy  = (*Dragonfly)(nil)
+	_ machine.Multihomed = (*Dragonfly)(nil)
 )
 
-// A Dragonfly is a [machine.Topology], and also a [machine.Spreader] and a [machine.Hierarchy].
+// A Dragonfly is a [machine.Topology], and also a [machine.Spreader], a [machine.Hierarchy] and [machine.Multihomed].
 // It never changes, so runs may share it.
 type Dragonfly struct {
 	config   Config
@@ -63,13 +67,15 @@ const (
 
 // New checks a Config and builds its dragonfly.
 func New(c Config) (*Dragonfly, error) {
-	c.Routing = cmp.Or(c.Routing, Minimal)
+	c.Routing, c.RoutersPerNode = cmp.Or(c.Routing, Minimal), cmp.Or(c.RoutersPerNode, 1)
 	routers := float64(c.Groups) * float64(c.Chassis) * float64(c.Routers)
 	switch {
-	case min(c.Groups, c.Chassis, c.Routers, c.NodesPerRouter) < 1 || min(c.Green.Links, c.Black.Links, c.Blue.Links) < 0:
+	case min(c.Groups, c.Chassis, c.Routers, c.NodesPerRouter, c.RoutersPerNode) < 1 || min(c.Green.Links, c.Black.Links, c.Blue.Links) < 0:
 		return nil, errors.New("every count must be at least 1")
 	case routers > maxRouters || routers*float64(c.NodesPerRouter) > machine.MaxNodes:
 		return nil, fmt.Errorf("it has more than the limit of %d routers or %d nodes", maxRouters, machine.MaxNodes)
+	case c.RoutersPerNode > 1 && (c.Interfaces < 1 || c.Interfaces%c.RoutersPerNode != 0 || c.Routers%c.RoutersPerNode != 0):
+		return nil, fmt.Errorf("the %d routers of a node must divide its %d interfaces and the %d routers of a chassis", c.RoutersPerNode, c.Interfaces, c.Routers)
 	case !slices.Contains(routings, c.Routing):
 		return nil, fmt.Errorf("there is no routing %q", c.Routing)
 	}
@@ -100,11 +106,14 @@ func New(c Config) (*Dragonfly, error) {
 
 // String describes the shape and the routing.
 func (d *Dragonfly) String() string {
-	c := d.config
-	if c.Chassis == 1 && c.Routers > 1 {
-		return fmt.Sprintf("dragonfly of %d all-to-all groups x %d routers x %d nodes, %s routing", c.Groups, c.Routers, c.NodesPerRouter, c.Routing)
+	c, spread := d.config, ""
+	if c.RoutersPerNode > 1 {
+		spread = fmt.Sprintf(", each node on %d routers", c.RoutersPerNode)
 	}
-	return fmt.Sprintf("dragonfly of %d groups x %d chassis x %d routers x %d nodes, %s routing", c.Groups, c.Chassis, c.Routers, c.NodesPerRouter, c.Routing)
+	if c.Chassis == 1 && c.Routers > 1 {
+		return fmt.Sprintf("dragonfly of %d all-to-all groups x %d routers x %d nodes%s, %s routing", c.Groups, c.Routers, c.NodesPerRouter, spread, c.Routing)
+	}
+	return fmt.Sprintf("dragonfly of %d groups x %d chassis x %d routers x %d nodes%s, %s routing", c.Groups, c.Chassis, c.Routers, c.NodesPerRouter, spread, c.Routing)
 }
 
 // Nodes returns the number of nodes, service nodes included.
@@ -116,7 +125,7 @@ func (d *Dragonfly) ComputeNodes() []int { return d.compute }
 // Routers returns the number of routers.
 func (d *Dragonfly) Routers() int { return d.config.Groups * d.perGroup }
 
-// RouterOf returns the router of a node.
+// RouterOf returns the router of a node's first interface.
 func (d *Dragonfly) RouterOf(node int) int {
 	return int(uint32(node) / uint32(d.config.NodesPerRouter))
 }

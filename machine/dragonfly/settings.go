@@ -19,6 +19,8 @@ func Read(keys *settings.Table, _ int) machine.Topology {
 		Chassis:        count("chassis", "chassis in a group; with 1, its routers are joined all-to-all"),
 		Routers:        count("routers", "routers in a chassis"),
 		NodesPerRouter: count("nodes_per_router", "nodes on a router"),
+		RoutersPerNode: count("routers_per_node", "neighbouring routers over which the interfaces of a node are spread; it must divide `interfaces` and `routers`"),
+		Interfaces:     count("interfaces", "network interfaces of a node"), // which the Spec has declared and checked
 		Routing:        settings.Choice("routing", "how routes are chosen", routings...).Default(Minimal).Read(keys),
 		Bias:           settings.Number("minimal_bias", "in adaptive routing, overload on a detour counts 1 + this times as much as on a minimal path").Default(0).AtLeast(0).AtMost(1e9).Read(keys),
 	}
@@ -31,7 +33,7 @@ func Read(keys *settings.Table, _ int) machine.Topology {
 	if config.Routing != Adaptive {
 		keys.Unused("unless the routing is adaptive", "minimal_bias")
 	}
-	if !keys.OK() {
+	if !keys.OK() || !config.fitRoutersPerNode(keys) {
 		return nil
 	}
 	shape, err := New(config)
@@ -49,6 +51,21 @@ func Read(keys *settings.Table, _ int) machine.Topology {
 		return nil
 	}
 	return d
+}
+
+// fitRoutersPerNode refuses the user's own count if it does not divide the machine. A preset's follows a machine that the user has changed.
+func (c *Config) fitRoutersPerNode(keys *settings.Table) (ok bool) {
+	fitting := min(c.RoutersPerNode, c.Interfaces)
+	for c.Interfaces%fitting != 0 || c.Routers%fitting != 0 {
+		fitting--
+	}
+	if fitting != c.RoutersPerNode && keys.Given("routers_per_node") {
+		keys.Reject("routers_per_node", fmt.Sprintf("cannot be %d: it must divide both `interfaces`, which is %d, and `routers`, which is %d", c.RoutersPerNode, c.Interfaces, c.Routers),
+			fmt.Sprintf("use %d, or change those", fitting))
+		return false
+	}
+	c.RoutersPerNode = fitting
+	return true
 }
 
 func readClass(keys *settings.Table, colour, between string, rate sim.Rate) LinkClass {

@@ -1,6 +1,6 @@
 // Package fattree is a folded Clos network of switches that all have one radix.
 //
-// Nodes attach to the leaves, in the order of their numbers. A switch between
+// Nodes attach to the leaves, in the order of their numbers or [ByRail]. A switch between
 // the leaves and the top has half its ports down and half up, and one at the top
 // has all down. Only the leaves taper. Switches are numbered by level, from the leaves.
 //
@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"hpcsim/machine"
@@ -25,7 +26,10 @@ type Config struct {
 	// the radix, and the one switch of a single level has a node on every port.
 	NodesPerLeaf, Uplinks int
 	// Nodes, unless it is 0, leaves out the later nodes, and the switches that only they need.
-	Nodes         int
+	Nodes int
+	// Wiring is by default ByNode. Any other gives each of a node's Interfaces a port, and NodesPerLeaf then counts those.
+	Wiring        Wiring
+	Interfaces    int
 	LinkBandwidth sim.Rate
 	Routing       Routing // by default Deterministic
 }
@@ -35,19 +39,21 @@ var (
 	_ machine.Spreader       = (*FatTree)(nil)
 	_ machine.DistanceSummer = (*FatTree)(nil)
 	_ machine.Uniform        = (*FatTree)(nil)
+	_ machine.Multihomed     = (*FatTree)(nil)
 )
 
-// A FatTree is a [machine.Topology], and also a [machine.Spreader], a [machine.DistanceSummer] and [machine.Uniform].
+// A FatTree is a [machine.Topology], and also a [machine.Spreader], a [machine.DistanceSummer], [machine.Uniform] and [machine.Multihomed].
 // It never changes, so runs may share it.
 type FatTree struct {
 	config          Config
 	levels          []level
 	routers, cables int
+	notes           []string
 }
 
-// A level is the tops of some subtrees, each of which is a row of switches above consecutive nodes.
+// A level is the tops of some subtrees, each of which is a row of switches above consecutive slots.
 type level struct {
-	span, width int // the nodes of a full subtree, and the switches at its top
+	span, width int // the slots of a full subtree, and the switches at its top
 	subtrees    int
 	uplinks     int // of each switch
 	// firstRouter numbers its switches, and firstCable those that lead up from them.
@@ -65,11 +71,14 @@ func (c Config) withDefaults() Config {
 	} else {
 		c.NodesPerLeaf, c.Uplinks = cmp.Or(c.NodesPerLeaf, c.Radix/2), cmp.Or(c.Uplinks, c.Radix/2)
 	}
-	c.Routing = cmp.Or(c.Routing, Deterministic)
+	c.Routing, c.Wiring = cmp.Or(c.Routing, Deterministic), cmp.Or(c.Wiring, ByNode)
+	if c.Wiring == ByNode || c.Interfaces == 0 {
+		c.Interfaces = 1
+	}
 	return c
 }
 
-// children returns how many subtrees, or at the leaves how many nodes, a subtree of a level joins.
+// children returns how many subtrees, or at the leaves how many slots, a subtree of a level joins.
 func (c Config) children(level int) int {
 	switch level {
 	case 0:
@@ -80,38 +89,49 @@ func (c Config) children(level int) int {
 	return c.Radix / 2
 }
 
-// capacity returns the nodes of the full tree, which may be too many for an int.
+// capacity returns the slots of the full tree, which may be too many for an int.
 func (c Config) capacity() float64 {
-	nodes := 1.0
+	slots := 1.0
 	for level := range c.Levels {
-		nodes *= float64(c.children(level))
+		slots *= float64(c.children(level))
 	}
-	return nodes
+	return slots
+}
+
+// room returns the nodes of the full tree. Wired by rail, that has only whole blocks.
+func (c Config) room() float64 {
+	if c.Wiring == ByRail {
+		block := float64(c.NodesPerLeaf)
+		return math.Floor(c.capacity()/block/float64(c.Interfaces)) * block
+	}
+	return math.Floor(c.capacity() / float64(c.Interfaces))
 }
 
 // New checks a Config and builds its tree.
 func New(c Config) (*FatTree, error) {
 	c = c.withDefaults()
 	switch {
-	case c.Levels < 1 || c.Levels > maxLevels || min(c.NodesPerLeaf, c.Uplinks, c.Nodes) < 0:
+	case c.Levels < 1 || c.Levels > maxLevels || min(c.NodesPerLeaf, c.Uplinks, c.Nodes, c.Interfaces) < 0:
 		return nil, fmt.Errorf("it needs 1 to %d levels, and no count below 0", maxLevels)
 	case c.Radix < 2 || c.Radix%2 != 0:
 		return nil, errors.New("the radix must be even, and at least 2")
 	case c.NodesPerLeaf+c.Uplinks > c.Radix:
 		return nil, fmt.Errorf("a leaf needs %d ports, and has %d", c.NodesPerLeaf+c.Uplinks, c.Radix)
 	case c.capacity() > machine.MaxNodes:
-		return nil, fmt.Errorf("it has room for %.4g nodes, and the limit is %d", c.capacity(), machine.MaxNodes)
-	case float64(c.Nodes) > c.capacity():
-		return nil, fmt.Errorf("it has room for only %.0f nodes", c.capacity())
+		return nil, fmt.Errorf("it has room for %.4g %s, and the limit is %d", c.capacity(), c.plugs(), machine.MaxNodes)
+	case float64(max(c.Nodes, 1)) > c.room():
+		return nil, fmt.Errorf("it has room for only %.0f nodes", c.room())
+	case !slices.Contains(wirings, c.Wiring):
+		return nil, fmt.Errorf("there is no wiring %q", c.Wiring)
 	case !slices.Contains(routings, c.Routing):
 		return nil, fmt.Errorf("there is no routing %q", c.Routing)
 	}
-	c.Nodes = cmp.Or(c.Nodes, int(c.capacity()))
+	c.Nodes = cmp.Or(c.Nodes, int(c.room()))
 	f := &FatTree{config: c}
 	span, width := 1, 1
 	for i := range c.Levels {
 		span *= c.children(i)
-		l := level{span: span, width: width, subtrees: (c.Nodes + span - 1) / span, uplinks: c.Radix / 2, firstRouter: f.routers, firstCable: f.cables}
+		l := level{span: span, width: width, subtrees: f.lastSlot()/span + 1, uplinks: c.Radix / 2, firstRouter: f.routers, firstCable: f.cables}
 		if i == c.Levels-1 {
 			l.uplinks = 0
 		} else if i == 0 {
@@ -126,17 +146,24 @@ func New(c Config) (*FatTree, error) {
 	return f, nil
 }
 
+func (f *FatTree) lastSlot() int { return f.slot(f.config.Nodes-1, f.config.Interfaces-1) }
+
 // String describes the shape and the routing.
 func (f *FatTree) String() string {
 	c := f.config
 	if c.Levels == 1 {
 		return fmt.Sprintf("fat tree of one switch with %d nodes", c.Nodes)
 	}
-	taper := ""
-	if c.NodesPerLeaf != c.Uplinks {
-		taper = fmt.Sprintf(", tapered %.3g:1", float64(c.NodesPerLeaf)/float64(c.Uplinks))
+	details := ""
+	if c.leavesInBlock() > 1 {
+		details = fmt.Sprintf(" on %d rails", c.Interfaces)
+	} else if c.Interfaces > 1 {
+		details = fmt.Sprintf(" with %d ports each", c.Interfaces)
 	}
-	return fmt.Sprintf("fat tree of %d levels, radix %d and %d nodes%s, %s routing", c.Levels, c.Radix, c.Nodes, taper, c.Routing)
+	if c.NodesPerLeaf != c.Uplinks {
+		details += fmt.Sprintf(", tapered %.3g:1", float64(c.NodesPerLeaf)/float64(c.Uplinks))
+	}
+	return fmt.Sprintf("fat tree of %d levels, radix %d and %d nodes%s, %s routing", c.Levels, c.Radix, c.Nodes, details, c.Routing)
 }
 
 // Nodes returns the number of nodes.
@@ -145,8 +172,8 @@ func (f *FatTree) Nodes() int { return f.config.Nodes }
 // Routers returns the number of switches.
 func (f *FatTree) Routers() int { return f.routers }
 
-// RouterOf returns the leaf of a node.
-func (f *FatTree) RouterOf(node int) int { return node / f.config.NodesPerLeaf }
+// RouterOf returns the leaf of a node's first interface.
+func (f *FatTree) RouterOf(node int) int { return f.slot(node, 0) / f.config.NodesPerLeaf }
 
 // Links returns the number of links: for each cable one up, and then one down.
 func (f *FatTree) Links() int { return 2 * f.cables }
@@ -154,11 +181,11 @@ func (f *FatTree) Links() int { return 2 * f.cables }
 // UniformBandwidth returns the bandwidth of every link.
 func (f *FatTree) UniformBandwidth() sim.Rate { return f.config.LinkBandwidth }
 
-// uplink returns the link from a node's subtree of this level towards a switch, at any level above, with
+// uplink returns the link from a slot's subtree of this level towards a switch, at any level above, with
 // the given place in its row. Port p of the switch at place j leads to the one at j + p × width.
-func (l *level) uplink(node, place int) flow.Link {
+func (l *level) uplink(slot, place int) flow.Link {
 	cables := l.width * l.uplinks
-	return flow.Link(2 * (l.firstCable + node/l.span*cables + place%cables))
+	return flow.Link(2 * (l.firstCable + slot/l.span*cables + place%cables))
 }
 
 // Link describes a link.

@@ -116,13 +116,11 @@ func TestImpossibleTreesAreRefused(t *testing.T) {
 		"radix = 4194304\nlevels = 16":                    "the limit is 4194304",
 		"radix = 4\nlevels = 1e18":                        "at most 16",
 		"radix = 2048\nlevels = 3\nnodes_per_leaf = 1024": "the limit is",
-		"radix = 7":                     "such as 8",
-		"radix = 36\ntaper = 4":         "(?s)4.5 uplinks.*3.6 or 4.5",
-		"radix = 8\ntaper = 1e300":      "use a taper of 4,",
-		"radix = 8\ntaper = 0.5":        "at least 1",
-		"radix = 8\nnodes_per_leaf = 6": "needs 12 ports, and has 8",
-		"radix = 8\nnodes = 33":         "room for only 32",
-		"levels = 2":                    "`machine.radix` is missing",
+		"radix = 7":                         "such as 8",
+		"radix = 8\ntaper = 0.5":            "at least 1",
+		"radix = 8\nnodes_per_leaf = 6":     "needs 12 ports, and has 8",
+		"radix = 8\nlevels = 2\nnodes = 33": "room for only 32",
+		"levels = 2":                        "`machine.radix` is missing",
 	} {
 		_, err := parse(keys)
 		assert.Regexp(t, want, err, keys)

@@ -22,7 +22,7 @@ const (
 
 var routings = []Routing{Deterministic, Hashed, Adaptive}
 
-// turningLevel returns the lowest level, from 0, at which two nodes are in one subtree.
+// turningLevel returns the lowest level, from 0, at which two slots are in one subtree.
 func (f *FatTree) turningLevel(from, to int) (i int) {
 	for from/f.levels[i].span != to/f.levels[i].span {
 		i++
@@ -31,10 +31,15 @@ func (f *FatTree) turningLevel(from, to int) (i int) {
 }
 
 // Hops returns the number of links between switches on the way between two nodes.
-func (f *FatTree) Hops(from, to int) int { return 2 * f.turningLevel(from, to) }
+func (f *FatTree) Hops(from, to int) int { return 2 * f.turningLevel(f.slot(from, 0), f.slot(to, 0)) }
 
 // Route appends the fixed route between two nodes to path.
 func (f *FatTree) Route(path []flow.Link, from, to int) []flow.Link {
+	return f.route(path, f.slot(from, 0), f.slot(to, 0))
+}
+
+// route goes by the slot of the destination, and not by its node: those of one leaf then come down from different switches.
+func (f *FatTree) route(path []flow.Link, from, to int) []flow.Link {
 	if f.config.Routing == Hashed {
 		return f.routeBy(path, from, to, int(splitmix.Mix(uint64(to))>>33))
 	}
@@ -60,8 +65,12 @@ func (f *FatTree) Spreading() machine.Spreading {
 // Paths appends the deterministic route, and two more for each part. Those leave
 // the leaf by different ports, and go on by random ones.
 func (f *FatTree) Paths(paths []machine.Path, from, to, parts int, random *rand.Rand) []machine.Path {
+	return f.paths(paths, f.slot(from, 0), f.slot(to, 0), parts, random)
+}
+
+func (f *FatTree) paths(paths []machine.Path, from, to, parts int, random *rand.Rand) []machine.Path {
 	paths, path := machine.AppendPath(paths, false)
-	path.Links = f.Route(path.Links, from, to)
+	path.Links = f.route(path.Links, from, to)
 	ports, row := f.config.Uplinks, f.levels[f.turningLevel(from, to)].width
 	first := random.IntN(ports)
 	for i := range min(2*parts, row) {

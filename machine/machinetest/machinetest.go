@@ -24,9 +24,23 @@ func Check(t testing.TB, topology machine.Topology, detour int) {
 	t.Helper()
 	checkCablesRunBothWays(t, topology)
 	checkRoutes(t, topology, detour)
-	checkSummary(t, topology)
+	ports, perNode := machine.Ports(topology)
+	if perNode > 1 {
+		checkFirstPorts(t, topology, ports, perNode)
+		checkRoutes(t, ports, detour)
+		require.Equal(t, topology.Summary(), ports.Summary(), topology)
+	}
+	checkSummary(t, ports)
 	checkDistanceSums(t, topology)
 	checkIdleTransfers(t, topology)
+}
+
+func checkFirstPorts(t testing.TB, topology, ports machine.Topology, perNode int) {
+	require.Equal(t, []int{topology.Nodes() * perNode, topology.Routers(), topology.Links()}, []int{ports.Nodes(), ports.Routers(), ports.Links()}, topology)
+	for node := range topology.Nodes() {
+		require.Equal(t, topology.RouterOf(node), ports.RouterOf(node*perNode), topology)
+		require.Equal(t, topology.Route(nil, 0, node), ports.Route(nil, 0, node*perNode), topology)
+	}
 }
 
 func checkCablesRunBothWays(t testing.TB, topology machine.Topology) {
@@ -120,6 +134,7 @@ func checkDistanceSums(t testing.TB, topology machine.Topology) {
 // interface is slower than any link, so that no routing gains by spreading.
 func checkIdleTransfers(t testing.TB, topology machine.Topology) {
 	spec := machine.Spec{HopLatency: 40 * sim.Nanosecond, InjectionBandwidth: 1e9, PacketSize: 512}
+	_, spec.Interfaces = machine.Ports(topology)
 	for _, link := range machine.AllLinks(topology) {
 		spec.InjectionBandwidth = spec.InjectionBandwidth.Min(link.Bandwidth / 2)
 	}

@@ -116,7 +116,7 @@ func (a *access) transfer() machine.Transfer {
 	t := a.signal()
 	t.Size, t.Destination = a.size, a.exposure.bufferAt(a.offset)
 	if a.isGet {
-		t.Delay = a.world.network.Latency(t.From, t.To)
+		t.Delay = a.world.network.LatencyVia(t.From, t.To, t.FromInterface, t.ToInterface)
 		return reversed(t)
 	}
 	return t

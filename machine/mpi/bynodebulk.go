@@ -60,7 +60,14 @@ type bulk struct {
 
 func (k *cohort) newBulk(from, to, messages int, bytes sim.Bytes, streams int, action schedule.Action) bulk {
 	cost := k.costOf(bytes/sim.Bytes(messages), from == to, action)
-	return bulk{cost, from, to, messages, bytes, streams, k.world.network.Latency(k.nodes[from], k.nodes[to])}
+	return bulk{cost, from, to, messages, bytes, streams, k.latency(from, to)}
+}
+
+func (k *cohort) latency(from, to int) sim.Time {
+	if w := k.world; w.multihomed {
+		return w.signalTime(k.firstRankOn(from), k.firstRankOn(to), int32(k.nodes[from]), int32(k.nodes[to]))
+	}
+	return k.world.network.Latency(k.nodes[from], k.nodes[to])
 }
 
 // fixed returns the time of one of the messages without that of its bytes.

@@ -131,7 +131,7 @@ func (e *errand) apply() {
 // acknowledge tells the origin that its data is in place. Between fences that takes no time, since their barrier does it.
 func (e *errand) acknowledge(delay sim.Time) {
 	if e.lock != nil {
-		delay = delay.Add(e.world.network.Latency(int(e.targetNode), int(e.originNode)))
+		delay = delay.Add(e.world.network.LatencyVia(int(e.targetNode), int(e.originNode), e.targetInterface, e.world.interfaceOf(e.origin)))
 	}
 	e.world.engine.After(delay, sim.EventFunc(e.finish))
 }

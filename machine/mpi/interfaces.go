@@ -1,6 +1,9 @@
 package mpi
 
-import "hpcsim/machine"
+import (
+	"hpcsim/machine"
+	"hpcsim/sim"
+)
 
 // A Via names the interfaces of a message. Each counts from the one that its rank has, and goes round those of the node.
 type Via struct{ Sender, Receiver uint8 }
@@ -27,6 +30,29 @@ func (m *message) takeInterfaces() (from, to machine.Interface) {
 		return from.After(via.Sender, spec), to.After(via.Receiver, spec)
 	}
 	return from, to
+}
+
+// Hops returns the length of the fixed route of a message between two ranks of the world, by the interfaces that its size takes.
+func (w *World) Hops(from, to int, size sim.Bytes) int {
+	t := machine.Transfer{From: w.job.NodeOf(from), To: w.job.NodeOf(to), Size: size}
+	if w.interfaces != nil {
+		t.FromInterface, t.ToInterface = w.interfaces[from], w.interfaces[to]
+		w.config.protocol.putOnWire(&t)
+	}
+	return t.Hops(w.network.Topology())
+}
+
+// signalTime is the latency between two ranks on some nodes. Where all of a node's interfaces are equally far, it spares a look at the ranks.
+func (w *World) signalTime(from, to *rank, fromNode, toNode int32) sim.Time {
+	if !w.multihomed || w.config.protocol.keepsToOneInterface(0) {
+		return w.network.Latency(int(fromNode), int(toNode))
+	}
+	return w.network.LatencyVia(int(fromNode), int(toNode), w.interfaceOf(from), w.interfaceOf(to))
+}
+
+func isMultihomed(t machine.Topology) bool {
+	_, perNode := machine.Ports(t)
+	return perNode > 1
 }
 
 // interfaceOf reads the rank only if it must, since that may miss the cache.

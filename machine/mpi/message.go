@@ -120,7 +120,7 @@ func (m *message) Fire() {
 		m.arrive()
 	default:
 		if m.needsHandshake() {
-			m.stage, m.noticeAt = announced, w.engine.Now().Add(w.network.Latency(int(m.fromNode), int(m.toNode)))
+			m.stage, m.noticeAt = announced, w.engine.Now().Add(w.signalTime(m.from, m.to, m.fromNode, m.toNode))
 		} else {
 			m.travel(0)
 		}
@@ -150,7 +150,7 @@ func (m *message) match(postedAt sim.Time) {
 // clear answers the announcement of a message, and lets its data come.
 func (m *message) clear(postedAt sim.Time) {
 	w := m.world
-	cleared := max(m.noticeAt, postedAt).Add(w.config.handshakeTime(m.isLocal())).Add(w.network.Latency(int(m.toNode), int(m.fromNode)))
+	cleared := max(m.noticeAt, postedAt).Add(w.config.handshakeTime(m.isLocal())).Add(w.signalTime(m.to, m.from, m.toNode, m.fromNode))
 	if m.isLocal() {
 		cleared = m.copyFrom(cleared)
 	}

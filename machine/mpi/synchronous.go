@@ -26,5 +26,5 @@ func (m *message) makeSynchronous(send *request) {
 func (m *message) sendReceipt() {
 	w := m.world
 	leaves := max(w.engine.Now(), m.receive.notBefore)
-	w.engine.At(leaves.Add(w.network.Latency(int(m.toNode), int(m.fromNode))), sim.EventFunc(m.send.complete))
+	w.engine.At(leaves.Add(w.signalTime(m.to, m.from, m.toNode, m.fromNode)), sim.EventFunc(m.send.complete))
 }

@@ -25,6 +25,7 @@ type World struct {
 	ranks         []rank
 	handles       []handle            // on the world, by rank
 	interfaces    []machine.Interface // by rank; nil if a node has one
+	multihomed    bool                // they are on different routers
 	vias          map[*message]Via    // of those that name any and have not left, since a message has no room
 	copyingUntil  []sim.Time          // by rank; nil until a copy takes time
 	ready         readyRanks
@@ -84,6 +85,7 @@ func (w *World) start(body func(c *Comm), stackless bool) error {
 	}
 	w.ranks = make([]rank, w.job.Ranks())
 	w.ready.world, w.interfaces = w, w.job.Interfaces(w.network.Spec())
+	w.multihomed = isMultihomed(w.network.Topology())
 	everyone := w.newCommunicator(len(w.ranks), nil)
 	w.handles = make([]handle, len(w.ranks))
 	run := func(p *sim.Process) {

@@ -7,12 +7,16 @@ import (
 	"hpcsim/workloads"
 )
 
-// leastCrossing is the latency of a transfer's route.
+// leastCrossing is the latency of a transfer's route, by whichever interface is nearest.
 func (t transfer) leastCrossing(p *platform.Platform) sim.Time {
 	if t.from == t.to {
 		return 0
 	}
-	hops := p.Topology.Hops(t.from, t.to)
+	ports, perNode := machine.Ports(p.Topology)
+	hops := ports.Hops(t.from*perNode, t.to*perNode)
+	for i := 1; i < perNode; i++ {
+		hops = min(hops, ports.Hops(t.from*perNode+i, t.to*perNode+i))
+	}
 	if p.Faults.Any() {
 		hops = min(hops, 1) // a detour can be shorter than a dragonfly's route
 	}

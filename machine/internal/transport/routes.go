@@ -50,6 +50,8 @@ type Routes struct {
 	Paths  func(paths []Path, from, to, parts int, random *rand.Rand) []Path
 	Seed   int64
 	Engine *sim.Engine
+	// Name, unless it is nil, says what a node stands for.
+	Name func(node int) string
 
 	detours *detours     // nil while no link has been down
 	streams []*rand.Rand // by sending node
@@ -135,5 +137,9 @@ func (r *Routes) RequireConnected(count int, node func(i int) int) {
 }
 
 func (r *Routes) failUnreachable(from, to int) {
-	r.Engine.Fail(fmt.Errorf("at virtual time %v node %d cannot reach node %d: every way has a link that is down", r.Engine.Now(), from, to))
+	name := r.Name
+	if name == nil {
+		name = func(node int) string { return fmt.Sprint("node ", node) }
+	}
+	r.Engine.Fail(fmt.Errorf("at virtual time %v %s cannot reach %s: every way has a link that is down", r.Engine.Now(), name(from), name(to)))
 }
