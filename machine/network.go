@@ -121,7 +121,7 @@ func (n *Network) Latency(from, to int) sim.Time {
 
 // Hops returns the length of the fixed route between two nodes, or of the way round if a link of it is down now.
 // If there is no way, the run fails.
-func (n *Network) Hops(from, to int) int { return n.fabric.Length(from, to) }
+func (n *Network) Hops(from, to int) int { return n.fabric.Length(n.firstPort(from), n.firstPort(to)) }
 
 // A cableTimer is a topology whose cables have latencies of their own.
 type cableTimer interface{ CableLatency(from, to int) sim.Time }

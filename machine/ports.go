@@ -25,19 +25,9 @@ func Ports(t Topology) (ports Topology, perNode int) {
 	return t, 1
 }
 
-// Hops returns the length of the fixed route of a transfer. An end that names no interface has that of the other, or else the first.
-func (t Transfer) Hops(topology Topology) int {
-	ports, perNode := Ports(topology)
-	if perNode == 1 || t.From == t.To {
-		return topology.Hops(t.From, t.To)
-	}
-	out, in, _ := t.namedInterfaces()
-	return ports.Hops(t.From*perNode+out, t.To*perNode+in)
-}
-
 // namedInterfaces counts from 0. An end that names none has that of the other.
-func (t *Transfer) namedInterfaces() (out, in int, named bool) {
-	from, to := int(t.FromInterface.ordinal), int(t.ToInterface.ordinal)
+func namedInterfaces(sender, receiver Interface) (out, in int, named bool) {
+	from, to := int(sender.ordinal), int(receiver.ordinal)
 	switch {
 	case from == 0 && to == 0:
 		return 0, 0, false
@@ -60,8 +50,8 @@ type portMap struct {
 func newFabric(engine *sim.Engine, model transport.Model, topology Topology, spec *Spec, seed int64) (*transport.Fabric, *portMap) {
 	f := &transport.Fabric{Engine: engine, Model: model, Constants: spec.constants()}
 	ports, perNode := Ports(topology)
-	if perNode > 1 && perNode != spec.Interfaces {
-		engine.Fail(fmt.Errorf("the %v is wired for %d interfaces a node, and the Spec has %d", topology, perNode, spec.Interfaces))
+	if perNode > maxInterfaces || perNode > 1 && perNode != spec.Interfaces {
+		engine.Fail(fmt.Errorf("the %v is wired for %d interfaces a node, and the Spec has %d; they must agree, and the limit is %d", topology, perNode, spec.Interfaces, maxInterfaces))
 		ports, perNode = topology, 1
 	}
 	if f.Routes = routesOf(engine, ports, seed); perNode == 1 {
@@ -75,7 +65,7 @@ func newFabric(engine *sim.Engine, model transport.Model, topology Topology, spe
 
 // ends returns the ports of a transfer. Call it once for each, since it may take a turn.
 func (m *portMap) ends(t *Transfer) (from, to transport.End) {
-	out, in, named := t.namedInterfaces()
+	out, in, named := namedInterfaces(t.FromInterface, t.ToInterface)
 	if isLocal := t.From == t.To && !t.FromRouter && !t.ToRouter; !named && !isLocal {
 		out = m.takeTurn(t)
 	}
@@ -116,11 +106,19 @@ func (n *Network) firstPort(node int) int {
 	return node * n.ports.perNode
 }
 
-// LatencyVia is [Network.Latency] between two given interfaces. It differs only on a [Multihomed] topology.
-func (n *Network) LatencyVia(from, to int, out, in Interface) sim.Time {
+// HopsVia is [Network.Hops] between two given interfaces. It differs only on a [Multihomed] topology.
+func (n *Network) HopsVia(from, to int, out, in Interface) int {
 	if n.ports == nil || from == to {
-		return n.Latency(from, to)
+		return n.Hops(from, to)
 	}
-	i, j, _ := (&Transfer{FromInterface: out, ToInterface: in}).namedInterfaces()
-	return n.spec.HopLatency.Times(n.fabric.Length(n.firstPort(from)+i, n.firstPort(to)+j)).Add(n.latencyBeyondHops(from, to))
+	i, j, _ := namedInterfaces(out, in)
+	return n.fabric.Length(n.firstPort(from)+i, n.firstPort(to)+j)
+}
+
+// LatencyVia is the same for [Network.Latency].
+func (n *Network) LatencyVia(from, to int, out, in Interface) sim.Time {
+	if from == to {
+		return n.spec.MemoryLatency
+	}
+	return n.spec.HopLatency.Times(n.HopsVia(from, to, out, in)).Add(n.latencyBeyondHops(from, to))
 }

@@ -107,9 +107,14 @@ type machineFigures struct {
 	MeanHops       float64        `json:"mean_hops"`
 	BisectionLinks int            `json:"bisection_links"`
 	Bisection      sim.Rate       `json:"bisection_Bps,omitempty"`
+	// Ports is how many of its own a node's interfaces have, if more than one. The hops are then between interfaces.
+	Ports int `json:"ports_per_node,omitempty"`
+	// RailMeanHops is between the first interfaces of the nodes.
+	RailMeanHops float64 `json:"first_interface_mean_hops,omitempty"`
 	// The shortest paths through the wiring, which a routing rule may not take.
-	WiringDiameter int     `json:"wiring_diameter,omitempty"`
-	WiringMeanHops float64 `json:"wiring_mean_hops,omitempty"`
+	WiringDiameter int      `json:"wiring_diameter,omitempty"`
+	WiringMeanHops float64  `json:"wiring_mean_hops,omitempty"`
+	Notes          []string `json:"notes,omitempty"`
 }
 
 func figuresOf(p *platform.Platform) machineFigures {
@@ -117,10 +122,14 @@ func figuresOf(p *platform.Platform) machineFigures {
 	f := machineFigures{
 		Machine: p.String(), Nodes: t.Nodes(), ComputeNodes: len(machine.ComputeNodes(t)), Routers: t.Routers(),
 		Diameter: routed.Diameter, MeanHops: routed.MeanHops, BisectionLinks: routed.BisectionLinks, Bisection: routed.BisectionBandwidth,
+		Notes: p.Notes(),
 	}
 	if t.Routers() <= maxMeasured {
 		wired := machine.Measure(t)
 		f.BisectionLinks, f.Bisection, f.WiringDiameter, f.WiringMeanHops = wired.BisectionLinks, wired.BisectionBandwidth, wired.Diameter, wired.MeanHops
+	}
+	if _, ports := machine.Ports(t); ports > 1 {
+		f.Ports, f.RailMeanHops = ports, firstInterfaceMeanHops(t)
 	}
 	f.Cables = map[string]int{}
 	for _, link := range machine.AllLinks(t) {
@@ -129,6 +138,18 @@ func figuresOf(p *platform.Platform) machineFigures {
 		}
 	}
 	return f
+}
+
+// firstInterfaceMeanHops returns 0 where it would have to visit every pair of nodes.
+func firstInterfaceMeanHops(t machine.Topology) (mean float64) {
+	if summer, ok := t.(machine.DistanceSummer); ok {
+		nodes := machine.ComputeNodes(t)
+		for _, sum := range summer.DistanceSums(nodes) {
+			mean += float64(sum)
+		}
+		mean /= float64(len(nodes)) * float64(len(nodes))
+	}
+	return mean
 }
 
 func (f machineFigures) String() string {
@@ -145,6 +166,16 @@ func (f machineFigures) String() string {
 	}
 	text := fmt.Sprintf("%s\n  nodes      %s\n  routers    %s\n  cables     %s\n  diameter   %s\n  mean hops  %.5g\n  bisection  %s\n",
 		f.Machine, nodes, analysis.Count(f.Routers, ""), cmp.Or(strings.Join(cables, ", "), "none"), analysis.Count(f.Diameter, "hop"), f.MeanHops, bisection)
+	if f.Ports > 1 {
+		text += fmt.Sprintf("  Hops are between any two interfaces, of which a node has %d.", f.Ports)
+		if f.RailMeanHops > 0 {
+			text += fmt.Sprintf(" Between the nodes' first interfaces the mean is %.5g.", f.RailMeanHops)
+		}
+		text += "\n"
+	}
+	for _, note := range f.Notes {
+		text += "  Note: " + note + ".\n"
+	}
 	if f.WiringMeanHops > 0 && f.WiringMeanHops < f.MeanHops*(1-1e-9) {
 		text += fmt.Sprintf("  The wiring has shorter paths than the routes: diameter %d, mean hops %.5g.\n", f.WiringDiameter, f.WiringMeanHops)
 	}

@@ -85,6 +85,11 @@ func (c Config) children(level int) int {
 		return c.NodesPerLeaf
 	case c.Levels - 1:
 		return c.Radix
+	case 1:
+		// Only whole blocks, or the rails of one would differ in their distances, and a ring would cross itself.
+		if block := c.leavesInBlock(); block <= c.Radix/2 {
+			return c.Radix / 2 / block * block
+		}
 	}
 	return c.Radix / 2
 }
@@ -131,7 +136,7 @@ func New(c Config) (*FatTree, error) {
 	span, width := 1, 1
 	for i := range c.Levels {
 		span *= c.children(i)
-		l := level{span: span, width: width, subtrees: f.lastSlot()/span + 1, uplinks: c.Radix / 2, firstRouter: f.routers, firstCable: f.cables}
+		l := level{span: span, width: width, subtrees: f.lastSlot()/span + 1, uplinks: c.children(i), firstRouter: f.routers, firstCable: f.cables}
 		if i == c.Levels-1 {
 			l.uplinks = 0
 		} else if i == 0 {

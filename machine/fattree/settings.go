@@ -58,6 +58,9 @@ func (c *Config) fit(keys *settings.Table, taper float64) (notes []string) {
 	if !keys.Given("levels") && (keys.Given("nodes") || c.Interfaces > 1) {
 		c.addLevels()
 	}
+	if _, isStated := keys.Peek("levels"); !isStated {
+		levels = c.Levels
+	}
 	if !keys.Given("nodes") { // a preset's, in a tree that the user may have made smaller
 		c.Nodes = int(min(float64(c.Nodes), c.room()))
 	}
@@ -76,7 +79,7 @@ func (c *Config) fit(keys *settings.Table, taper float64) (notes []string) {
 		notes = append(notes, fmt.Sprintf("a taper of %.4g gives no whole number of uplinks for the %d %s of a leaf, so it has %d, which is a taper of %.3g",
 			taper, c.NodesPerLeaf, c.plugs(), c.Uplinks, float64(c.NodesPerLeaf)/float64(c.Uplinks)))
 	}
-	if _, isStated := keys.Peek("levels"); c.Levels > levels && (isStated || keys.Given("taper") && len(notes) > 0) {
+	if c.Levels > levels {
 		notes = append(notes, fmt.Sprintf("the tree has %d levels instead of %d, to make room for its %d nodes", c.Levels, levels, c.Nodes))
 	}
 	return notes
@@ -89,8 +92,8 @@ func (c Config) wiringNotes(keys *settings.Table, interfaces int) []string {
 		keys.Unused("on nodes with one interface", "wiring")
 	case c.Wiring == ByNode && keys.Changed("wiring") && !keys.Given("link_bandwidth") && c.Levels > 1:
 		return []string{fmt.Sprintf(`wired by node, the %d interfaces of a node count as one port of a leaf, with one uplink at most; wiring = "in-order" gives each its own`, interfaces)}
-	case c.Wiring != ByNode && settings.Bool("rails", "whether each interface has a network of its own").Default(false).Read(keys):
-		return []string{"machine.rails has no effect where each interface has a port of its own, so every cable has the whole link_bandwidth"}
+	case c.Wiring != ByNode && !keys.Given("rails") && settings.Bool("rails", "whether each interface has a network of its own").Default(false).Read(keys):
+		return []string{"the preset's machine.rails has no effect where each interface has a port of its own, so every cable has the whole link_bandwidth"}
 	}
 	return nil
 }

@@ -32,14 +32,16 @@ func (m *message) takeInterfaces() (from, to machine.Interface) {
 	return from, to
 }
 
-// Hops returns the length of the fixed route of a message between two ranks of the world, by the interfaces that its size takes.
+// Hops is [machine.Network.Hops] for a message between two ranks of the world, by the interfaces that its size takes.
 func (w *World) Hops(from, to int, size sim.Bytes) int {
-	t := machine.Transfer{From: w.job.NodeOf(from), To: w.job.NodeOf(to), Size: size}
-	if w.interfaces != nil {
-		t.FromInterface, t.ToInterface = w.interfaces[from], w.interfaces[to]
-		w.config.protocol.putOnWire(&t)
+	var out, in machine.Interface
+	if w.interfaces == nil { // as before the run
+		w.interfaces = w.job.Interfaces(w.network.Spec())
 	}
-	return t.Hops(w.network.Topology())
+	if w.interfaces != nil && !w.config.protocol.keepsToOneInterface(size) {
+		out, in = w.interfaces[from], w.interfaces[to]
+	}
+	return w.network.HopsVia(w.job.NodeOf(from), w.job.NodeOf(to), out, in)
 }
 
 // signalTime is the latency between two ranks on some nodes. Where all of a node's interfaces are equally far, it spares a look at the ranks.

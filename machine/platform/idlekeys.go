@@ -11,6 +11,8 @@ func (p *Platform) noteIdleKeys(keys *settings.Table) {
 	spec := &p.Spec
 	if spec.Interfaces == 1 {
 		keys.Unused("on nodes with one interface", "rails", "single_interface_limit")
+	} else if _, ports := machine.Ports(p.Topology); ports > 1 {
+		keys.Unused("where a node's interfaces have routes of their own", "rails")
 	} else if spreader, ok := p.Topology.(machine.Spreader); ok && spreader.Spreading() != (machine.Spreading{}) {
 		keys.Unused("with routing that spreads traffic", "rails")
 	}

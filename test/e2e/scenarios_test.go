@@ -178,6 +178,12 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Greater(t, all["deterministic"].seconds(), 4*unshared)
 		assert.InDelta(t, 1.5, all["adaptive"].seconds()/unshared, 0.5)
 	},
+	"fat-tree-rails": func(t *testing.T, all map[string]run) {
+		const unshared, latency = 1048576 / 50e9, 200e-9
+		for point, sharers := range map[string]float64{"1 by-rail 4": 1, "4 by-rail 4": 1, "1 in-order 4": 1, "4 in-order 4": 4, "1 by-rail 64": 1, "4 by-rail 64": 4} {
+			assert.InEpsilon(t, sharers*unshared+latency, all[point].seconds(), 1e-6, point)
+		}
+	},
 	"fat-tree-taper": func(t *testing.T, all map[string]run) {
 		const unshared, latency = 1048576 / 12.5e9, 400e-9
 		for taper, sharers := range map[string]float64{"1": 1, "2": 2, "4": 4} {

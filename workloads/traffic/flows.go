@@ -26,7 +26,7 @@ func Flows() workloads.Kind {
 			{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "mean flow", Name: "mean_flow_s"}, {Header: "limit", Name: "limit"},
 		},
 		Work:     []string{"data_bytes"},
-		WorkKeys: []string{"file", "pattern", "size", "max_size", "flows_per_node", "shift", "hotspot_share", "load", "duration", "warmup"},
+		WorkKeys: []string{"file", "pattern", "size", "max_size", "flows_per_node", "flows_per_pair", "shift", "hotspot_share", "load", "duration", "warmup"},
 	}
 }
 
@@ -56,6 +56,7 @@ func (f *flows) Check(keys *settings.Table, p *platform.Platform) {
 	f.atLoad = f.file == "" && (keys.Given("load") || f.pattern.name == uniform)
 	switch {
 	case f.atLoad:
+		keys.Unused("at a `load`", "flows_per_pair")
 		f.offer.check(keys, p, &f.pattern)
 	case f.file == "":
 		keys.Unused("without `load`", "duration", "warmup")
@@ -63,7 +64,7 @@ func (f *flows) Check(keys *settings.Table, p *platform.Platform) {
 	case keys.Given("pattern") || keys.Given("load"):
 		keys.Reject(keys.FirstGiven("pattern", "load"), "cannot be used with `workload.file`", "give one of the two")
 	default:
-		keys.Unused("with a file", "size", "max_size", "flows_per_node", "shift", "hotspot_share", "duration", "warmup")
+		keys.Unused("with a file", "size", "max_size", "flows_per_node", "flows_per_pair", "shift", "hotspot_share", "duration", "warmup")
 		if err := f.load(p.Topology); err != nil {
 			keys.RejectFile("file", err)
 		} else if len(f.transfers) == 0 {

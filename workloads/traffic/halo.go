@@ -142,7 +142,7 @@ func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 			computed += c.Now() - began
 			if iteration == 0 || p.Faults.Any() { // only a fault changes a route
 				for _, f := range faces {
-					borders, hops = borders+1, hops+world.Network().Hops(c.NodeOf(c.Rank()), c.NodeOf(f.Neighbour))
+					borders, hops = borders+1, hops+world.Hops(c.Rank(), f.Neighbour, f.Size())
 				}
 			}
 			grid.Exchange(c, faces, iteration)

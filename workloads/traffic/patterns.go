@@ -33,18 +33,18 @@ const (
 
 // A flowPattern says who sends how much to whom. It numbers the nodes of a job from 0.
 type flowPattern struct {
-	name          patternName
-	size, maxSize sim.Bytes
-	perNode       int
-	shift         int
-	hotShare      float64
+	name             patternName
+	size, maxSize    sim.Bytes
+	perNode, perPair int
+	shift            int
+	hotShare         float64
 
 	// Check sets these. Partners is nil unless each node has one; a node that is its own sends nothing.
 	nodes, senders int
 	partners       []int
 }
 
-const maxFlows = 1 << 24
+const maxFlows, maxPerPair = 1 << 24, 1 << 10
 
 func readFlowPattern(keys *settings.Table) flowPattern {
 	return flowPattern{
@@ -53,13 +53,16 @@ func readFlowPattern(keys *settings.Table) flowPattern {
 		size:     settings.Size("size", "bytes in each flow of a pattern; at a `load` the default is one packet, or 4 KiB without a packet size").Default(sim.MiB).Read(keys),
 		maxSize:  settings.Size("max_size", "if given, sizes are drawn from `size` up to this, evenly on a log scale").Read(keys),
 		perNode:  settings.Int("flows_per_node", "flows that each node sends, in the random pattern").Default(1).AtLeast(1).AtMost(maxFlows).Read(keys),
+		perPair:  settings.Int("flows_per_pair", "flows side by side for each pair of a pattern; as many as `machine.interfaces` load them all").Default(1).AtLeast(1).AtMost(maxPerPair).Read(keys),
 		shift:    settings.Int("shift", "how many nodes ahead each sends, in the shift pattern").Default(1).AtLeast(1).Read(keys),
 		hotShare: settings.Number("hotspot_share", "share of the messages that go to the first node, in the hotspot pattern; the rest are uniform").Default(0.1).AtLeast(0).AtMost(1).Read(keys),
 	}
 }
 
 // flowsEach returns how many flows a sender has in a batch.
-func (f *flowPattern) flowsEach() int {
+func (f *flowPattern) flowsEach() int { return f.pairsEach() * f.perPair }
+
+func (f *flowPattern) pairsEach() int {
 	switch f.name {
 	case randomPairs:
 		return f.perNode
@@ -151,12 +154,14 @@ func (f *flowPattern) batch(nodes []int, seed int64) (transfers []transfer) {
 		if f.name == permutation {
 			from = cycle[from]
 		}
-		for k := 0; k < f.flowsEach() && f.sends(from); k++ {
+		for k := 0; k < f.pairsEach() && f.sends(from); k++ {
 			to := (from + 1 + k) % f.nodes
 			if f.name != allToAll {
 				to = f.destination(from, pairs)
 			}
-			transfers = append(transfers, transfer{from: nodes[from], to: nodes[to], size: f.drawSize(sizes)})
+			for range f.perPair {
+				transfers = append(transfers, transfer{from: nodes[from], to: nodes[to], size: f.drawSize(sizes)})
+			}
 		}
 	}
 	return transfers

@@ -61,7 +61,7 @@ func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	err := world.Run(ctx, func(c *mpi.Comm) {
 		switch c.Rank() {
 		case ping:
-			hops = world.Network().Hops(c.NodeOf(ping), c.NodeOf(pong))
+			hops = world.Hops(ping, pong, w.size)
 			mpi.Send(c, pong, 0, ball{Value: served, Size: w.size})
 			returned, _ = mpi.Recv[ball](c, pong, 0)
 		case pong:

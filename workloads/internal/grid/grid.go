@@ -60,6 +60,9 @@ type Face struct {
 	size      sim.Bytes
 }
 
+// Size returns the bytes that cross the face.
+func (f Face) Size() sim.Bytes { return f.size }
+
 // Faces returns those of a rank, given their size along each dimension.
 func (g Grid) Faces(rank int, sizes []sim.Bytes) []Face {
 	var borders []Border
