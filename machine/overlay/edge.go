@@ -7,57 +7,79 @@ import (
 	"hpcsim/sim"
 )
 
-// An edge is one direction of a connection. Its packets cross one after another, as over TCP.
-type edge struct{ first, last *crossing }
+// An edge is one direction of a connection. Its packets cross one after another, as over TCP. So they
+// need not carry their values: a stream keeps those in the order of sending, and counts the arrivals.
+type edge struct{ last *crossing }
 
-// A crossing is a packet on an edge. It is its own event.
+// A crossing is a packet on an edge. It is its own event, and fills a cache line.
 type crossing struct {
 	network  *Network
-	edge     *edge
+	stream   receiver
 	next     *crossing
-	from, to int32 // nodes
-	size     sim.Bytes
+	size     sim.Bytes // of its payload
 	readyAt  sim.Time
+	end      int32 // the lower one
+	from, to int32 // nodes
+	upwards  bool
 	started  bool
-	arrival  sim.Event
+}
+
+// A receiver is a stream of any types.
+type receiver interface {
+	cameUp(end int)
+	cameDown(end int, size sim.Bytes)
+}
+
+func (c *crossing) edge() *edge {
+	if c.upwards {
+		return &c.network.up[c.end]
+	}
+	return &c.network.down[c.end]
 }
 
 // cross sends a packet over the edge above end, not before a given time.
-func (n *Network) cross(c *crossing, end int, upwards bool, size sim.Bytes, at sim.Time, arrival sim.Event) {
+func (n *Network) cross(stream receiver, end int, upwards bool, size sim.Bytes, at sim.Time) {
 	parent, node := n.locate(end)
-	*c = crossing{network: n, edge: &n.up[end], from: int32(node), to: int32(n.layout.nodes[parent]), size: size + n.costs.Header, readyAt: at, arrival: arrival}
+	c := n.crossings.Get()
+	c.network, c.stream, c.next, c.size, c.readyAt = n, stream, nil, size, at
+	c.end, c.from, c.to, c.upwards, c.started = int32(end), int32(node), int32(n.layout.nodes[parent]), upwards, false
 	bytes := n.load.Up
 	if !upwards {
-		c.edge, c.from, c.to, bytes = &n.down[end], c.to, c.from, n.load.Down
+		c.from, c.to, bytes = c.to, c.from, n.load.Down
 	}
 	bytes[n.layout.depths[parent]] += size
 	n.load.Packets++
-	if c.edge.first == nil {
-		c.edge.first = c
+	e := c.edge()
+	if e.last == nil {
 		n.machine.Engine().At(at, c)
 	} else {
-		c.edge.last.next = c
+		e.last.next = c
 	}
-	c.edge.last = c
+	e.last = c
 }
 
 func (c *crossing) Warm() {
-	prefetch.Object(c.edge)
-	prefetch.Behind(&c.arrival)
+	if c.started {
+		prefetch.Line(c.edge())
+	}
 }
 
 func (c *crossing) Fire() {
-	on := c.network.machine
+	n := c.network
 	if !c.started {
 		c.started = true
-		on.Send(machine.Transfer{From: int(c.from), To: int(c.to), Size: c.size}, c)
+		n.machine.Send(machine.Transfer{From: int(c.from), To: int(c.to), Size: c.size + n.costs.Header}, c)
 		return
 	}
-	c.edge.first = c.next
-	if c.next != nil {
-		on.Engine().AtFor(record.Waiting, max(c.next.readyAt, on.Engine().Now()), c.next)
+	if engine := n.machine.Engine(); c.next != nil {
+		engine.AtFor(record.Waiting, max(c.next.readyAt, engine.Now()), c.next)
 	} else {
-		c.edge.last = nil
+		c.edge().last = nil
 	}
-	c.arrival.Fire()
+	stream, end, size := c.stream, int(c.end), c.size
+	if n.crossings.Put(c); c.upwards {
+		stream.cameUp(end)
+	} else {
+		stream.cameDown(end, size)
+	}
 }

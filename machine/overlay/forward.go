@@ -10,66 +10,58 @@ import (
 // Communication processes are state machines. Each handles a packet when it
 // arrives, and books the time on its core, so what it sends leaves when that is over.
 
-type downward[Down, Up any] struct {
-	crossing
-	stream *Stream[Down, Up]
-	end    int
-	packet Packet[Down]
-}
-
 // copyDown sends a packet to each child in turn, and returns when the process is free again.
-func (s *Stream[Down, Up]) copyDown(process int, at sim.Time, packet Packet[Down]) sim.Time {
+func (s *Stream[Down, Up]) copyDown(process int, at sim.Time, size sim.Bytes) sim.Time {
 	n := s.network
 	for _, child := range s.comm.children[process] {
 		at = n.work(process, at, n.costs.SendOverhead, record.Overhead)
-		d := s.spareDown.Get()
-		d.stream, d.end, d.packet = s, int(child), packet
-		n.cross(&d.crossing, d.end, false, packet.Size, at, d)
+		n.cross(s, int(child), false, size, at)
 	}
 	return at
 }
 
-func (d *downward[Down, Up]) Fire() {
-	s, n, end, packet := d.stream, d.stream.network, d.end, d.packet
-	s.spareDown.Put(d)
+func (s *Stream[Down, Up]) cameDown(end int, size sim.Bytes) {
+	n := s.network
 	if rank := end - n.layout.Processes(); rank >= 0 {
-		s.inboxes[rank].push(packet)
-		s.wake(rank)
+		in := s.inbox(rank)
+		in.arrived++
+		wake(&in.sleeper)
 	} else {
-		s.copyDown(end, n.work(end, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Overhead), packet)
+		s.copyDown(end, n.work(end, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Overhead), size)
 	}
 }
 
-type upward[Down, Up any] struct {
-	crossing
-	stream *Stream[Down, Up]
-	end    int
-	packet Packet[Up]
+// queueFrom returns what an end has sent up and its parent has not filtered yet.
+func (s *Stream[Down, Up]) queueFrom(end int) (parent int, q *childQueue[Up]) {
+	parent = s.network.parentOf(end)
+	state := &s.waves[parent]
+	if state.children == nil {
+		state.children = make([]childQueue[Up], len(s.comm.children[parent]))
+	}
+	return parent, &state.children[s.comm.places[end]]
 }
 
 func (s *Stream[Down, Up]) sendUp(end int, at sim.Time, packet Packet[Up]) {
-	u := s.spareUp.Get()
-	u.stream, u.end, u.packet = s, end, packet
-	s.network.cross(&u.crossing, end, true, packet.Size, at, u)
+	_, q := s.queueFrom(end)
+	q.push(packet)
+	s.network.cross(s, end, true, packet.Size, at)
 }
 
-func (u *upward[Down, Up]) Fire() {
-	s, n, end, packet := u.stream, u.stream.network, u.end, u.packet
-	s.spareUp.Put(u)
-	process, _ := n.locate(end)
+func (s *Stream[Down, Up]) cameUp(end int) {
+	n := s.network
+	process, q := s.queueFrom(end)
 	at := n.work(process, n.machine.Engine().Now(), n.costs.ReceiveOverhead, record.Overhead)
 	if s.synchronisation.atOnce {
-		s.transform(process, []Packet[Up]{packet})
+		s.transform(process, []Packet[Up]{q.pop()})
 		return
 	}
 	state := &s.waves[process]
-	if s.queues[end].empty() {
+	if q.arrived++; q.arrived == 1 {
 		if state.heard++; state.heard == 1 {
 			s.startTimer(process, at)
 		}
 	}
-	s.queues[end].push(packet)
-	if state.heard == len(s.comm.children[process]) {
+	if state.heard == len(state.children) {
 		s.release(process, false)
 	}
 }
@@ -90,12 +82,12 @@ func (s *Stream[Down, Up]) startTimer(process int, from sim.Time) {
 func (s *Stream[Down, Up]) release(process int, all bool) {
 	state, wave := &s.waves[process], make([]Packet[Up], 0, len(s.comm.children[process]))
 	state.heard, state.timer = 0, state.timer+1
-	for _, child := range s.comm.children[process] {
-		q := &s.queues[child]
-		for more := !q.empty(); more; more = all && !q.empty() {
-			wave = append(wave, q.pop())
+	for i := range state.children {
+		q := &state.children[i]
+		for more := q.arrived > 0; more; more = all && q.arrived > 0 {
+			wave, q.arrived = append(wave, q.pop()), q.arrived-1
 		}
-		if !q.empty() {
+		if q.arrived > 0 {
 			state.heard++
 		}
 	}
@@ -116,7 +108,7 @@ func (s *Stream[Down, Up]) transform(process int, wave []Packet[Up]) {
 	for _, packet := range out {
 		if process == 0 {
 			s.results.push(timed[Up]{packet, at})
-			s.wake(len(s.comm.member))
+			wake(&s.frontEnd)
 		} else {
 			at = n.work(process, at, n.costs.SendOverhead, record.Overhead)
 			s.sendUp(process, at, packet)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/internal/base/pool"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"
@@ -25,9 +26,10 @@ type Network struct {
 	layout  *Layout
 	costs   Costs
 
-	freeAt   []sim.Time // of each process's core
-	up, down []edge     // by the lower end
-	load     Load
+	freeAt    []sim.Time // of each process's core
+	up, down  []edge     // by the lower end
+	load      Load
+	crossings pool.Pool[crossing]
 	// These are for a recording.
 	paths []*record.Path
 	tree  *record.Tree
@@ -87,7 +89,9 @@ type BackEnd struct {
 type Communicator struct {
 	network  *Network
 	children [][]int32 // by process: only those that lead to a member
+	places   []int32   // by end: among those
 	member   []bool    // by rank
+	members  int
 }
 
 // Everyone returns the communicator of all back ends.
@@ -111,23 +115,35 @@ func (n *Network) Communicator(ranks ...int) *Communicator {
 }
 
 func (n *Network) communicator(member []bool) *Communicator {
-	c := &Communicator{network: n, children: make([][]int32, n.layout.Processes()), member: member}
+	c := &Communicator{network: n, children: make([][]int32, n.layout.Processes()), places: make([]int32, len(n.up)), member: member}
 	for rank, leaf := range n.layout.leafOf {
 		if member[rank] {
-			c.children[leaf] = append(c.children[leaf], int32(n.endOf(rank)))
+			c.adopt(leaf, n.endOf(rank))
+			c.members++
 		}
 	}
 	for process := n.layout.Processes() - 1; process >= 0; process-- {
 		for _, child := range n.layout.children[process] {
 			if c.children[child] != nil {
-				c.children[process] = append(c.children[process], int32(child))
+				c.adopt(process, child)
 			}
 		}
 	}
 	return c
 }
 
+func (c *Communicator) adopt(parent, end int) {
+	c.places[end], c.children[parent] = int32(len(c.children[parent])), append(c.children[parent], int32(end))
+}
+
 func (n *Network) endOf(rank int) int { return n.layout.Processes() + rank }
+
+func (n *Network) parentOf(end int) int {
+	if rank := end - n.layout.Processes(); rank >= 0 {
+		return n.layout.leafOf[rank]
+	}
+	return n.layout.parents[end]
+}
 
 // locate returns the parent and the node of a process or a back end.
 func (n *Network) locate(end int) (parent, node int) {

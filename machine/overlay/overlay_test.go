@@ -166,3 +166,24 @@ func TestMistakesEndTheRun(t *testing.T) {
 	assert.ErrorContains(t, fail(2, 0, func(s *stream, f overlay.FrontEnd) { s.Multicast(f, overlay.Packet[int]{Size: -2}) }), "cannot have -2 bytes")
 	assert.ErrorContains(t, fail(2, 0, func(_ *stream, f overlay.FrontEnd) { f.Compute(-sim.Second) }), "front end 0 at virtual time 0 s: a computation cannot")
 }
+
+// Rank 0 reads each packet as it comes, and the others only once all have been sent.
+func TestBackEndsReadAndSendAtTheirOwnPace(t *testing.T) {
+	const packets = 5
+	r := newRig(t, "b:2", overlay.Costs{}, "injection_bandwidth = '1000 B/s'")
+	stream := overlay.NewStream[int]("test", r.Everyone(), overlay.WaitForAll(), overlay.Sum[int]())
+	require.NoError(t, r.run(t, func(f overlay.FrontEnd) {
+		for i := range packets {
+			stream.Multicast(f, overlay.Packet[int]{Value: i, Size: 4})
+			f.Compute(sim.Second)
+		}
+		for i := range packets {
+			assert.Equal(t, 6*i+15, stream.Gather(f).Value)
+		}
+	}, func(b overlay.BackEnd) {
+		b.Process.Sleep(sim.Time(b.Rank) * 10 * sim.Second)
+		for range packets {
+			stream.Send(b, overlay.Packet[int]{Value: stream.Recv(b).Value + b.Rank, Size: 100})
+		}
+	}))
+}

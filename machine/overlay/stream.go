@@ -3,7 +3,6 @@ package overlay
 import (
 	"fmt"
 
-	"hpcsim/internal/base/pool"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -37,14 +36,34 @@ type Stream[Down, Up any] struct {
 	synchronisation Synchronisation
 	filter          Filter[Up]
 
-	queues   []queue[Packet[Up]] // by the end that sent them
-	waves    []waveState         // by process
+	waves    []waveState[Up] // by process
 	results  queue[timed[Up]]
-	inboxes  []queue[Packet[Down]] // by rank
-	sleepers []*sim.Process        // by rank, and last the front end
+	frontEnd *sim.Process // while it waits
 
-	spareUp   pool.Pool[upward[Down, Up]]
-	spareDown pool.Pool[downward[Down, Up]]
+	// Every back end gets the same packets in the same order, so each is kept once, until all have read it.
+	multicasts []multicast[Down]
+	forgotten  uint32
+	inboxes    []inbox // by rank; nil until one is needed
+}
+
+type multicast[T any] struct {
+	Packet[T]
+	unread int
+}
+
+// An inbox counts a back end's multicasts. Only differences matter, so the counts may wrap round.
+type inbox struct {
+	sleeper       *sim.Process
+	arrived, read uint32
+}
+
+func (in *inbox) empty() bool { return in.arrived == in.read }
+
+func (s *Stream[Down, Up]) inbox(rank int) *inbox {
+	if s.inboxes == nil {
+		s.inboxes = make([]inbox, len(s.comm.member))
+	}
+	return &s.inboxes[rank]
 }
 
 type timed[T any] struct {
@@ -52,17 +71,23 @@ type timed[T any] struct {
 	at sim.Time
 }
 
-type waveState struct {
-	heard int // children with a packet queued
-	timer int // the number of the one that is valid
+type waveState[T any] struct {
+	children []childQueue[T] // nil until one has sent
+	heard    int             // children with a packet that has arrived
+	timer    int             // the number of the one that is valid
+}
+
+// A childQueue holds a child's packets from when they are sent. The first few have arrived.
+type childQueue[T any] struct {
+	queue[Packet[T]]
+	arrived int
 }
 
 // NewStream makes a stream, at no cost in time. Its name appears in error messages.
 func NewStream[Down, Up any](name string, c *Communicator, synchronisation Synchronisation, filter Filter[Up]) *Stream[Down, Up] {
 	return &Stream[Down, Up]{
 		comm: c, network: c.network, name: name, synchronisation: synchronisation, filter: filter,
-		queues: make([]queue[Packet[Up]], len(c.network.up)), waves: make([]waveState, len(c.children)),
-		inboxes: make([]queue[Packet[Down]], len(c.member)), sleepers: make([]*sim.Process, len(c.member)+1),
+		waves: make([]waveState[Up], len(c.children)),
 	}
 }
 
@@ -74,14 +99,14 @@ func (w *packetWait) Describe() (class, detail string) {
 	return text, text
 }
 
-func (s *Stream[Down, Up]) sleep(place int, p *sim.Process) {
-	s.sleepers[place] = p
+func (s *Stream[Down, Up]) sleep(sleeper **sim.Process, p *sim.Process) {
+	*sleeper = p
 	p.Block((*packetWait)(&s.name), nil)
 }
 
-func (s *Stream[Down, Up]) wake(place int) {
-	if p := s.sleepers[place]; p != nil {
-		s.sleepers[place] = nil
+func wake(sleeper **sim.Process) {
+	if p := *sleeper; p != nil {
+		*sleeper = nil
 		p.Wake()
 	}
 }
@@ -101,26 +126,36 @@ func (s *Stream[Down, Up]) checkSize(sender *sim.Process, size sim.Bytes) {
 // Multicast sends a packet to every back end of the stream.
 func (s *Stream[Down, Up]) Multicast(f FrontEnd, packet Packet[Down]) {
 	s.checkSize(f.Process, packet.Size)
-	f.ChargeFor(record.Overhead, s.copyDown(0, f.Now(), packet)-f.Now())
+	if s.comm.members > 0 {
+		s.multicasts = append(s.multicasts, multicast[Down]{packet, s.comm.members})
+	}
+	f.ChargeFor(record.Overhead, s.copyDown(0, f.Now(), packet.Size)-f.Now())
 }
 
 // Recv blocks a back end until a packet has come down.
 func (s *Stream[Down, Up]) Recv(b BackEnd) Packet[Down] {
 	s.checkMember(b)
-	for s.inboxes[b.Rank].empty() {
-		s.sleep(b.Rank, b.Process)
+	in := s.inbox(b.Rank)
+	for in.empty() {
+		s.sleep(&in.sleeper, b.Process)
 	}
 	b.Process.ChargeFor(record.Overhead, s.network.costs.ReceiveOverhead)
-	return s.inboxes[b.Rank].pop()
+	next := &s.multicasts[in.read-s.forgotten]
+	packet := next.Packet
+	in.read++
+	if next.unread--; next.unread == 0 { // then it is the oldest
+		*next, s.multicasts, s.forgotten = multicast[Down]{}, s.multicasts[1:], s.forgotten+1
+	}
+	return packet
 }
 
 // Await waits until a packet has come down, which Recv then returns at once. Unlike Recv, it may end a step of a rank without a stack.
 func (s *Stream[Down, Up]) Await(b BackEnd) {
-	if s.checkMember(b); !s.inboxes[b.Rank].empty() {
-		return
-	}
-	if s.sleepers[b.Rank] = b.Process; !b.Process.Park((*packetWait)(&s.name)) {
-		s.sleep(b.Rank, b.Process)
+	s.checkMember(b)
+	if in := s.inbox(b.Rank); in.empty() {
+		if in.sleeper = b.Process; !b.Process.Park((*packetWait)(&s.name)) {
+			s.sleep(&in.sleeper, b.Process)
+		}
 	}
 }
 
@@ -135,7 +170,7 @@ func (s *Stream[Down, Up]) Send(b BackEnd, packet Packet[Up]) {
 // Gather blocks the front end until a packet has come out of its own filter.
 func (s *Stream[Down, Up]) Gather(f FrontEnd) Packet[Up] {
 	for s.results.empty() {
-		s.sleep(len(s.comm.member), f.Process)
+		s.sleep(&s.frontEnd, f.Process)
 	}
 	result := s.results.pop()
 	if paths := s.network.paths; paths != nil && paths[0] != nil && paths[0].End() == int64(result.at) {

@@ -13,7 +13,7 @@ type array[T any] struct {
 	values      []T // nil if they are deferred
 	left, right *array[T]
 	joined      *array[T] // the latest of which this is the right half
-	rank, ranks int32     // rank is set if it is one rank's
+	rank, ranks int32     // without halves, it is that many consecutive ranks', added up in turn from rank
 }
 
 func deferredArray[T any](rank int) *array[T] { return &array[T]{rank: int32(rank), ranks: 1} }
@@ -96,10 +96,10 @@ func (e *evaluation[T]) of(a *array[T]) (result []T) {
 	for ; a.left != nil; a = a.left {
 		e.rest = append(e.rest, a.right)
 	}
-	for e.addRank(result, a.rank); len(e.rest) > outer; {
+	for e.addRanks(result, a); len(e.rest) > outer; {
 		last := len(e.rest) - 1
-		if a, e.rest = e.rest[last], e.rest[:last]; a.left == nil || e.stopped {
-			e.addRank(result, a.rank)
+		if a, e.rest = e.rest[last], e.rest[:last]; a.ranks == 1 || e.stopped {
+			e.addRanks(result, a)
 			continue
 		}
 		other := e.of(a)
@@ -109,12 +109,12 @@ func (e *evaluation[T]) of(a *array[T]) (result []T) {
 	return result
 }
 
-func (e *evaluation[T]) addRank(into []T, rank int32) {
+func (e *evaluation[T]) addRanks(into []T, a *array[T]) {
 	const betweenChecks = 1024
-	if e.work += e.length + 1; e.work >= betweenChecks {
-		e.work, e.stopped = 0, e.ctx.Err() != nil
-	}
-	if !e.stopped {
+	for rank := a.rank; rank < a.rank+a.ranks && !e.stopped; rank++ {
 		e.fold(into, int(rank))
+		if e.work += e.length + 1; e.work >= betweenChecks {
+			e.work, e.stopped = 0, e.ctx.Err() != nil
+		}
 	}
 }

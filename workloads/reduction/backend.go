@@ -12,10 +12,8 @@ import (
 type backEnd struct {
 	rank
 	// While it attaches, it receives three numbers and then a host's name.
-	line   [3]int32
-	heard  int32
-	number *mpi.Pending[int32]
-	host   *mpi.Pending[mpi.Sized[string]]
+	line  [3]int32
+	heard int32
 }
 
 func (b *backEnd) handle() overlay.BackEnd {
@@ -42,13 +40,13 @@ func (t *treeTool) attach() script.Script[*backEnd] {
 	})
 	listen := script.Of(
 		script.While(func(b *backEnd) bool { return int(b.heard) < len(b.line) }, script.Do(
-			func(b *backEnd) { b.number = receive[int32](b.Comm, 0) },
-			func(b *backEnd) { b.line[b.heard], b.heard = take(&b.number), b.heard+1 },
+			func(b *backEnd) { receive[int32](&b.unifier, 0) },
+			func(b *backEnd) { b.line[b.heard], b.heard = received[int32](&b.unifier), b.heard+1 },
 		)),
 		script.Do(
-			func(b *backEnd) { b.host = receive[mpi.Sized[string]](b.Comm, 0) },
+			func(b *backEnd) { receive[mpi.Sized[string]](&b.unifier, 0) },
 			func(b *backEnd) {
-				if due := connectionOf(b.Rank()); take(&b.host).Value != due.Host || b.line != numbersOf(due) {
+				if due := connectionOf(b.Rank()); received[mpi.Sized[string]](&b.unifier).Value != due.Host || b.line != numbersOf(due) {
 					b.Abort(workloads.WrongAnswer("it was told another rank's connection"))
 				}
 			},
@@ -81,9 +79,9 @@ func (t *treeTool) dump() script.Script[*backEnd] {
 }
 
 func (t *treeTool) sendStatistics(b *backEnd, _ code) {
-	me, mine := b.Rank(), deferredArray[moments](b.Rank())
+	me, mine := b.Rank(), deferredShare[moments](b.Rank())
 	if t.spendOnValues(b.Comm, len(t.operators.passes)*len(t.known[me].mapping)*len(t.columns)); t.carriesData {
-		mine = t.baseStatistics(b.events).arrayOf(me)
+		mine.array = t.baseStatistics(b.events).arrayOf(me)
 	}
 	t.statistics.Send(b.handle(), overlay.Packet[contribution]{
 		Value: contribution{mine, b.events, t.source.threads(me)},
@@ -95,11 +93,11 @@ func (t *treeTool) sendStatistics(b *backEnd, _ code) {
 }
 
 func (t *treeTool) sendHistograms(b *backEnd, kept []int) {
-	mine := deferredArray[int](b.Rank())
+	mine := deferredShare[int](b.Rank())
 	if t.spendOnValues(b.Comm, len(kept)); t.carriesData {
-		mine = t.counters(kept).arrayOf(b.Rank())
+		mine.array = t.counters(kept).arrayOf(b.Rank())
 	}
-	t.histograms.Send(b.handle(), overlay.Packet[*array[int]]{Value: mine, Size: 4 * sim.Bytes(len(kept)*t.binning.bins)})
+	t.histograms.Send(b.handle(), overlay.Packet[share[int]]{Value: mine, Size: 4 * sim.Bytes(len(kept)*t.binning.bins)})
 }
 
 func (t *treeTool) detach() script.Script[*backEnd] {

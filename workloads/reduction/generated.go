@@ -80,22 +80,30 @@ func (g *generated) mostEvents() int { return len(g.common.names) + len(g.pool) 
 // read makes values that fall off with the event's number, so that a few events hold most of the time.
 func (g *generated) read(into []float64, rank, thread, firstEvent, column int) {
 	salt, imbalance := g.salt+(uint64(rank)<<16|uint64(thread))*splitmix.Gamma, g.imbalance
-	draw := func(event, column int) float64 {
-		z := salt + (uint64(event)<<8|uint64(column))*0xD1B54A32D192ED03
-		return 1 + imbalance*(float64(int64(splitmix.Mix(z)>>11))/(1<<52)-1)
-	}
-	counts := 2 * g.metricCount
-	for i := range into {
-		event := firstEvent + i
-		if column >= counts {
-			into[i] = 1 + whole(float64((event+1)*37%1000*(column-counts+1))*draw(event, column))
-			continue
+	// The loops are written out for each kind of column, since a large run makes hundreds of millions of values.
+	switch counts, total := 2*g.metricCount, 1e7*float64(column/2+1); {
+	case column >= counts:
+		for i := range into {
+			event := firstEvent + i
+			into[i] = 1 + whole(float64((event+1)*37%1000*(column-counts+1))*draw(salt, event, column, imbalance))
 		}
-		scale := 1e7 * float64(column/2+1) / float64(event+1)
-		if into[i] = whole(scale * draw(event, column&^1)); column%2 == 1 {
-			into[i] += whole(scale * draw(event, column))
+	case column%2 == 0:
+		for i := range into {
+			event := firstEvent + i
+			into[i] = whole(total / float64(event+1) * draw(salt, event, column, imbalance))
+		}
+	default:
+		for i := range into {
+			event := firstEvent + i
+			scale := total / float64(event+1)
+			into[i] = whole(scale*draw(salt, event, column-1, imbalance)) + whole(scale*draw(salt, event, column, imbalance))
 		}
 	}
+}
+
+func draw(salt uint64, event, column int, imbalance float64) float64 {
+	z := salt + (uint64(event)<<8|uint64(column))*0xD1B54A32D192ED03
+	return 1 + imbalance*(float64(int64(splitmix.Mix(z)>>11))/(1<<52)-1)
 }
 
 func whole(value float64) float64 { return float64(int64(value)) }

@@ -43,11 +43,14 @@ func (r *run) figures(p *pass, place, events int) recipe[counted] {
 // baseStatistics is the recipe of the tree's statistics.
 func (r *run) baseStatistics(events int) recipe[moments] {
 	width := len(r.columns)
+	var values []float64 // not the run's scratch, since several cores may be at work
 	return recipe[moments]{&r.operators.statistics, events * width, func(into []moments, rank int) {
 		mapping := r.known[rank].mapping
+		values = slices.Grow(values[:0], len(mapping))[:len(mapping)]
 		for place, column := range r.columns {
 			for thread := range r.source.threads(rank) {
-				for local, value := range r.columnOf(rank, thread, column.index) {
+				r.source.read(values, rank, thread, 0, column.index)
+				for local, value := range values {
 					if !isAbsent(value) {
 						into[int(mapping[local])*width+place].add(value)
 					}

@@ -24,7 +24,7 @@ func signal(c code) overlay.Packet[code] { return overlay.Packet[code]{Value: c,
 
 // A contribution is the base statistics of some back ends.
 type contribution struct {
-	*array[moments]
+	share[moments]
 	events, threads int
 }
 
@@ -44,7 +44,7 @@ type treeTool struct {
 	names      *overlay.Stream[code, announcement]
 	statistics *overlay.Stream[code, contribution]
 	results    *overlay.Stream[*bounds, code]
-	histograms *overlay.Stream[[]int, *array[int]]
+	histograms *overlay.Stream[[]int, share[int]]
 
 	load     overlay.Load // of the dumps
 	tornDown sim.Time
@@ -62,10 +62,10 @@ func newTreeTool(r *run, p *platform.Platform) *treeTool {
 			if a.events != b.events {
 				panic(fmt.Sprintf("children report %d and %d events", a.events, b.events))
 			}
-			return contribution{r.operators.statistics.combine(a.array, b.array), a.events, a.threads + b.threads}
+			return contribution{r.operators.statistics.join(a.share, b.share), a.events, a.threads + b.threads}
 		})),
 		results:    overlay.NewStream[*bounds]("results", everyone, all, overlay.Filter[code]{}),
-		histograms: overlay.NewStream[[]int]("histograms", everyone, all, overlay.Fold(r.operators.histograms.combine)),
+		histograms: overlay.NewStream[[]int]("histograms", everyone, all, overlay.Fold(r.operators.histograms.join)),
 	}
 	network.StartFrontEnd(t.frontEnd)
 	return t
@@ -95,7 +95,7 @@ func (t *treeTool) serve(f overlay.FrontEnd, log *dumpLog) {
 	t.statistics.Multicast(f, signal(baseStatistics))
 	announced, base := t.names.Gather(f).Value, t.statistics.Gather(f).Value
 	s := &summary{names: announced.names.names, userEvents: announced.userEvents, columns: t.columns, threads: base.threads}
-	for _, m := range t.baseStatistics(base.events).valuesOf(t.arithmetic.ctx, base.array) {
+	for _, m := range valuesOnAllCores(t.arithmetic.ctx, func() recipe[moments] { return t.baseStatistics(base.events) }, base.whole()) {
 		s.statistics = append(s.statistics, m.statistic())
 	}
 	f.StopIfCancelled()
@@ -105,6 +105,6 @@ func (t *treeTool) serve(f overlay.FrontEnd, log *dumpLog) {
 	cells, kept := sim.Bytes(len(s.statistics)), s.keptCells(0, base.events)
 	t.results.Multicast(f, overlay.Packet[*bounds]{Value: &s.statistics, Size: 32 * cells})
 	t.histograms.Multicast(f, overlay.Packet[[]int]{Value: kept, Size: 4*cells + 8})
-	t.takeHistograms(s, kept, t.histograms.Gather(f).Value)
+	t.takeHistograms(s, kept, t.histograms.Gather(f).Value.whole())
 	t.control.Multicast(f, signal(dumpOver))
 }

@@ -93,10 +93,14 @@ type unifier struct {
 	answered  int32     // children
 	count     int32     // of the names of all ranks
 
-	list  *mpi.Pending[*nameList]
-	table *mpi.Pending[numbering]
-	sent  *mpi.Request
+	// These are used again for every message.
+	incoming, other request
 }
+
+// A request serves for a send, or for a receive of any type.
+type request struct{ mpi.Request }
+
+func as[T any](r *request) *mpi.Pending[T] { return (*mpi.Pending[T])(r) }
 
 func (u *unifier) begin(mine *nameList) { u.lists, u.answered = append(u.lists[:0], mine), 0 }
 
@@ -112,18 +116,20 @@ func (u *unifier) hasUnheardChild() bool {
 }
 
 // send and receive are the blocking calls, as ends of a step.
-func send[T any](c *mpi.Comm, to int, value T) { mpi.WaitAll(mpi.Isend(c, to, 0, value)) }
-
-func receive[T any](c *mpi.Comm, from int) *mpi.Pending[T] {
-	pending := mpi.Irecv[T](c, from, 0)
-	mpi.WaitAll(pending)
-	return pending
+func send[T any](u *unifier, to int, value T) {
+	mpi.IsendInto(u.Comm, to, 0, value, &u.other.Request)
+	mpi.WaitAll(&u.other.Request)
 }
 
-// take returns what was received, and lets go of its request.
-func take[T any](pending **mpi.Pending[T]) T {
-	value := (*pending).Value()
-	*pending = nil
+func receive[T any](u *unifier, from int) {
+	mpi.IrecvInto(u.Comm, from, 0, as[T](&u.incoming))
+	mpi.WaitAll(&u.incoming.Request)
+}
+
+// received returns what came in, and lets go of it.
+func received[T any](u *unifier) T {
+	value := as[T](&u.incoming).Value()
+	u.incoming = request{}
 	return value
 }
 
@@ -131,28 +137,28 @@ func take[T any](pending **mpi.Pending[T]) T {
 // lists. Lists merge up a binomial tree, and tables of numbers come back down.
 func (r *run) unification() script.Script[*unifier] {
 	hearChild := script.Do(
-		func(u *unifier) { send(u.Comm, u.child(len(u.lists)-1), struct{}{}) }, // only one child sends at a time
+		func(u *unifier) { send(u, u.child(len(u.lists)-1), struct{}{}) }, // only one child sends at a time
 		func(u *unifier) {
 			child := u.child(len(u.lists) - 1)
-			length := mpi.Irecv[int32](u.Comm, child, 0)
-			u.list = mpi.Irecv[*nameList](u.Comm, child, 0)
-			mpi.WaitAll(&length.Request, &u.list.Request)
+			mpi.IrecvInto(u.Comm, child, 0, as[int32](&u.other)) // the length
+			mpi.IrecvInto(u.Comm, child, 0, as[*nameList](&u.incoming))
+			mpi.WaitAll(&u.other.Request, &u.incoming.Request)
 		},
 		func(u *unifier) {
-			list := take(&u.list)
+			list := received[*nameList](u)
 			r.spendOn(u.Comm, list.wire)
 			u.lists = append(u.lists, list)
 		},
 	)
 	askParent := script.Do(
-		func(u *unifier) { receive[struct{}](u.Comm, u.parent()) },
-		func(u *unifier) { send(u.Comm, u.parent(), int32(u.merged.wire)) },
+		func(u *unifier) { receive[struct{}](u, u.parent()) },
+		func(u *unifier) { send(u, u.parent(), int32(u.merged.wire)) },
 		func(u *unifier) {
-			u.sent = mpi.Isend(u.Comm, u.parent(), 0, u.merged)
-			u.table = receive[numbering](u.Comm, u.parent())
+			mpi.IsendInto(u.Comm, u.parent(), 0, u.merged, &u.other.Request)
+			receive[numbering](u, u.parent())
 		},
-		func(u *unifier) { mpi.WaitAll(u.sent) },
-		func(u *unifier) { u.numbers, u.sent = take(&u.table), nil },
+		func(u *unifier) { mpi.WaitAll(&u.other.Request) },
+		func(u *unifier) { u.numbers = received[numbering](u) },
 	)
 	numberAll := script.Do(func(u *unifier) {
 		u.numbers = make(numbering, len(u.merged.names))
@@ -162,7 +168,7 @@ func (r *run) unification() script.Script[*unifier] {
 	})
 	answerChild := script.Do(func(u *unifier) {
 		u.answered++
-		send(u.Comm, u.child(int(u.answered)-1), u.numbers.through(u.positions[u.answered]))
+		send(u, u.child(int(u.answered)-1), u.numbers.through(u.positions[u.answered]))
 	})
 	return script.Of(
 		script.While((*unifier).hasUnheardChild, hearChild),
