@@ -8,7 +8,7 @@ import (
 	"hpcsim/sim"
 )
 
-// An access is a put or a get. It is its own event, and holds what it needs so that it need not look far.
+// An access is a get, or part of an [errand]. A get between fences is its own event, and holds what it needs so that it need not look far.
 type access struct {
 	world                  *World
 	origin                 *rank
@@ -23,7 +23,7 @@ type access struct {
 	stage                  messageStage
 }
 
-func (w *Window) start(a *access, target int) {
+func (w *Window) startGet(a *access, target int) {
 	if target == ProcNull || w.isLocking() {
 		w.startErrand(&errand{access: a, target: target})
 		return
@@ -36,10 +36,16 @@ func (w *Window) start(a *access, target int) {
 func (w *Window) address(a *access, target int) {
 	r := w.comm.self
 	a.world, a.origin, a.window, a.shared, a.exposure = r.world, r, w, w.shared, w.exposureOf(target, a.offset, a.size)
-	a.originNode, a.targetNode = r.node, int32(r.world.job.NodeOf(w.comm.group.worldRank(target)))
-	if all := r.world.interfaces; all != nil {
-		a.targetInterface = all[w.comm.group.worldRank(target)]
+	a.originNode = r.node
+	a.targetNode, a.targetInterface = w.endOf(target)
+}
+
+func (w *Window) endOf(target int) (node int32, through machine.Interface) {
+	world, rank := w.comm.self.world, w.comm.group.worldRank(target)
+	if world.interfaces != nil {
+		through = world.interfaces[rank]
 	}
+	return int32(world.job.NodeOf(rank)), through
 }
 
 // beginFenced counts an access that the next fence, or [Window.Complete], must complete.
@@ -51,6 +57,11 @@ func (w *Window) beginFenced(target int) {
 		r.abort("a put or get comes before the window's first fence, and without a lock")
 	}
 	w.active++
+	w.countFenced()
+}
+
+func (w *Window) countFenced() {
+	r := w.comm.self
 	w.started++
 	r.world.unfenced[r.id]++
 }
@@ -79,22 +90,15 @@ func (a *access) Fire() {
 	}
 	a.stage = arrived
 	a.shared.transfer.Stop(a.world.engine.Now())
-	if a.isGet {
-		a.data = a.exposure.memory.settled().Read(a.offset, a.size)
-	} else {
-		a.exposure.memory.put(a.offset, a.data)
-		a.data = storage.Data{}
-		a.world.sparePuts.Put(a)
-	}
-	a.endFenced()
+	a.data = a.exposure.memory.settled().Read(a.offset, a.size)
+	a.window.endFenced()
 }
 
-func (a *access) endFenced() {
-	w := a.window
+func (w *Window) endFenced() {
 	w.active--
 	if w.fencing {
 		w.fencing = w.active > 0
-		a.origin.blocking.finishOne()
+		w.comm.self.blocking.finishOne()
 	} else if w.active == 0 && w.isStarted() {
 		w.epoch.drained.complete()
 	}

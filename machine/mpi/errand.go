@@ -5,8 +5,8 @@ import (
 	"hpcsim/sim"
 )
 
-// An errand is an access that is atomic, under a lock, or an [Access]. It wraps the access, so that the puts
-// and gets between fences, of which a run may have millions under way, need not carry its fields.
+// An errand is an access that is atomic, under a lock, or an [Access]. It wraps the access, so that the
+// gets between fences, of which a run may have millions under way, need not carry its fields.
 type errand struct {
 	*access
 	target int
@@ -142,7 +142,7 @@ func (e *errand) finish() {
 	if e.release(); e.lock != nil {
 		e.lock.endAccess()
 	} else {
-		e.endFenced()
+		e.window.endFenced()
 	}
 	if !e.atomic && !e.isGet && e.effect == nil {
 		e.data = storage.Data{}

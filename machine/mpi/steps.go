@@ -35,6 +35,11 @@ func (w *World) RunSteps(ctx context.Context, step func(c *Comm) (more bool)) er
 	return w.runToEnd(ctx)
 }
 
+// KeepWarm names an array with the state of each rank, which is then prefetched before the rank's steps.
+//
+// Deprecated: exported only for hpcsim's own workloads.
+func (w *World) KeepWarm(states prefetch.Array) { w.states = states }
+
 // WithStack calls a function that may block in any way. Under [World.RunSteps] the caller borrows a stack until that returns.
 func (c *Comm) WithStack(blocking func()) { c.self.process.WithStack(blocking) }
 
@@ -63,6 +68,7 @@ func (r *rank) unpark() {
 func (r *rank) Warm() {
 	prefetch.Whole(r)
 	prefetch.Line(&r.world.handles[r.id])
+	r.world.states.Element(int(r.id))
 }
 
 // A deliverer is a payload that can store a rank's result through a pointer to its type.

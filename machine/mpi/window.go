@@ -20,7 +20,8 @@ type Window struct {
 	shared  *sharedWindow
 	epoch   *epoch
 	inTurn  *Window // with which it was last fenced
-	active  int     // puts and gets under way
+	burst   *burst  // its latest, while that is under way
+	active  int     // bursts and other accesses under way
 	started int     // since the last fence
 	opened  bool
 	fencing bool
@@ -113,10 +114,14 @@ func (w *Window) Store(offset sim.Bytes, data storage.Data) {
 
 // Put starts to copy data into a rank's window. It costs the send overhead, and the target does no work.
 func (w *Window) Put(target int, offset sim.Bytes, data storage.Data) {
+	if target != ProcNull && !w.isLocking() {
+		w.putFenced(target, offset, data)
+		return
+	}
 	a := w.comm.self.world.sparePuts.Get()
 	*a = access{}
 	a.offset, a.size, a.data = offset, data.Size(), data
-	w.start(a, target)
+	w.startErrand(&errand{access: a, target: target})
 }
 
 // A Fetch is a get under way.
@@ -125,7 +130,7 @@ type Fetch struct{ access access }
 // Get starts to copy bytes from a rank's window.
 func (w *Window) Get(target int, offset, size sim.Bytes) *Fetch {
 	f := &Fetch{access{offset: offset, size: size, isGet: true}}
-	w.start(&f.access, target)
+	w.startGet(&f.access, target)
 	return f
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hpcsim/internal/base/pool"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -24,6 +25,7 @@ type World struct {
 
 	ranks         []rank
 	handles       []handle            // on the world, by rank
+	states        prefetch.Array      // see KeepWarm
 	interfaces    []machine.Interface // by rank; nil if a node has one
 	multihomed    bool                // they are on different routers
 	vias          map[*message]Via    // of those that name any and have not left, since a message has no room
@@ -43,6 +45,7 @@ type World struct {
 	spareMessages pool.Pool[message]
 	spareRequests pool.Pool[request]
 	sparePuts     pool.Pool[access]
+	spareBursts   pool.Pool[burst]
 	mailboxes     pool.Pool[mailbox]
 	spareEntrants map[int][][]entrant // by the size of a communicator
 }

@@ -44,7 +44,7 @@ func SizeOnly(size, firstLabel sim.Bytes) Data {
 func Join(pieces ...Data) Data {
 	var whole Data
 	for _, piece := range pieces {
-		if whole.parts == nil && piece.parts == nil && whole.size > 0 && whole.label != unwritten && piece.label == whole.label+whole.size {
+		if piece.Continues(whole) {
 			whole.size += piece.size // the usual case, made quick
 			continue
 		}
@@ -101,6 +101,13 @@ func (p part) slice(from, to sim.Bytes) part {
 		return part{size: to - from, real: p.real[from:to]}
 	}
 	return part{size: to - from, label: p.labelAt(from)}
+}
+
+// Continues reports whether both are a single run of size-only bytes, and d's labels follow those of the other.
+//
+// Deprecated: exported only for package mpi, which joins such puts.
+func (d Data) Continues(before Data) bool {
+	return d.parts == nil && before.parts == nil && before.size > 0 && before.label != unwritten && d.label == before.label+before.size
 }
 
 // Size returns the number of bytes.

@@ -26,8 +26,8 @@ var usingTAPIOCA = script.Of(
 	script.Do(func(a *application) { a.run.noteOpened(a.world, int(a.index)) }),
 	script.Either(func(a *application) bool { return a.run.direction == storage.Writing },
 		script.While(func(a *application) bool { return a.file.calls < len(a.file.chunks) },
-			script.Do(func(a *application) { a.file.beginWrite(a.run.content.of(a.world.Rank(), a.file.chunks[a.file.calls])) }),
-			onFile(writing),
+			script.Do((*application).writeUntilFence),
+			onFile(endingWrite),
 		),
 		script.Do(func(a *application) { a.world.WithStack(a.read) }),
 	),
@@ -43,6 +43,11 @@ func (a *application) prepare() {
 	r, me := a.run, a.world.Rank()
 	a.index = r.layout.fileOf[me]
 	a.file.name, a.file.direction, a.file.options, a.file.chunks = r.names[a.index], r.direction, &r.options, r.layout.chunks(me)
+}
+
+func (a *application) writeUntilFence() {
+	for f, me := &a.file, a.world.Rank(); f.beginWrite(a.run.content.of(me, f.chunks[f.calls])); {
+	}
 }
 
 func (a *application) read() {

@@ -130,8 +130,8 @@ func TestExample3(t *testing.T) {
 	pieces := func(first, second sim.Bytes) (text string) {
 		chunks := []Chunk{{first, 6}, {second, 6}}
 		all, _ := cutting.cut(chunks)
-		for _, one := range all {
-			p := cutting.place(chunks, one)
+		for len(all) > 0 {
+			p := cutting.place(chunks, all.take())
 			text += fmt.Sprintf("(%d,%d,%d,%d)", p.partition, p.round, p.inBuffer, p.length)
 		}
 		return text

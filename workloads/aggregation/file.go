@@ -20,7 +20,7 @@ type File struct {
 	windows [buffersEach]*mpi.Window
 
 	chunks      []Chunk
-	pieces      []piece
+	pieces      pieceList
 	memberships []membership
 	calls       int // of Write or Read so far
 	round       int // the one that is open
@@ -84,36 +84,48 @@ func (f *File) nextChunk(direction storage.Direction) int {
 
 // Write hands over the next declared chunk. It is on storage after Close.
 func (f *File) Write(data storage.Data) {
-	f.beginWrite(data)
-	writing.Run(f)
+	if !f.beginWrite(data) {
+		endingWrite.Run(f)
+	}
 }
 
-func (f *File) beginWrite(data storage.Data) {
+// beginWrite reports whether the call is over. If not it may need fences, and endingWrite must follow.
+func (f *File) beginWrite(data storage.Data) (over bool) {
 	chunk := f.nextChunk(storage.Writing)
 	if f.data, f.left = data, data.Size(); f.left != f.chunks[chunk].Size {
 		f.comm.Abort(fmt.Errorf("chunk %d was declared with %d bytes and written with %d", chunk, f.chunks[chunk].Size, f.left))
 	}
+	if f.putPieces(); f.hasPieceToPut() || f.calls == len(f.chunks) {
+		return false
+	}
+	f.holdRest()
+	return true
 }
 
-// writing follows beginWrite. Rounds only move forward, so a piece of a later round waits for the chunks of earlier ones.
-var writing = script.Of(
-	script.While(func(f *File) bool { return len(f.pieces) > 0 && int(f.pieces[0].chunk) < f.calls },
-		advancingTo(func(f *File) int { return int(f.pieces[0].round) }),
-		script.Do((*File).putPiece),
+// endingWrite goes through rounds only forwards, so a piece of a later round waits for the chunks of earlier ones.
+var endingWrite = script.Of(
+	script.While((*File).hasPieceToPut,
+		advancingTo(func(f *File) int { return f.pieces.round() }),
+		script.Do((*File).putPieces),
 	),
 	script.Do((*File).holdRest),
 	fencingOn,
 )
 
-func (f *File) putPiece() {
-	p, source := f.plan.place(f.chunks, f.pieces[0]), f.data
-	if f.pieces = f.pieces[1:]; int(p.chunk) == f.calls-1 {
-		f.left -= p.length
-	} else {
-		source = f.held[p.chunk]
+func (f *File) hasPieceToPut() bool { return len(f.pieces) > 0 && int(f.pieces[0].chunk) < f.calls }
+
+// putPieces puts what it can in the open round.
+func (f *File) putPieces() {
+	for f.hasPieceToPut() && f.pieces.round() == f.round {
+		p, source := f.plan.place(f.chunks, f.pieces.take()), f.data
+		if int(p.chunk) == f.calls-1 {
+			f.left -= p.length
+		} else {
+			source = f.held[p.chunk]
+		}
+		m, _ := f.membershipIn(p.partition)
+		f.window(f.round).Put(m.aggregator, m.base+p.inBuffer, source.Slice(p.inChunk, p.inChunk+p.length))
 	}
-	m, _ := f.membershipIn(p.partition)
-	f.window(f.round).Put(m.aggregator, m.base+p.inBuffer, source.Slice(p.inChunk, p.inChunk+p.length))
 }
 
 func (f *File) holdRest() {
@@ -147,7 +159,7 @@ func (f *File) Read() storage.Data {
 		if missing == 0 {
 			break
 		}
-		f.advanceTo(int(f.pieces[0].round))
+		f.advanceTo(f.pieces.round())
 	}
 	slices.SortFunc(f.fetched[chunk], func(a, b fetch) int { return cmp.Compare(a.inChunk, b.inChunk) })
 	parts := make([]storage.Data, len(f.fetched[chunk]))

@@ -100,8 +100,8 @@ func (f *File) runReadRound() {
 	if !f.options.NoPipelining {
 		f.startReads(f.round + 1)
 	}
-	for ; len(f.pieces) > 0 && int(f.pieces[0].round) == f.round; f.pieces = f.pieces[1:] {
-		p := f.plan.place(f.chunks, f.pieces[0])
+	for len(f.pieces) > 0 && f.pieces.round() == f.round {
+		p := f.plan.place(f.chunks, f.pieces.take())
 		m, _ := f.membershipIn(p.partition)
 		get := f.window(f.round).Get(m.aggregator, m.base+p.inBuffer, p.length)
 		f.fetched[p.chunk] = append(f.fetched[p.chunk], fetch{p.inChunk, p.length, get})

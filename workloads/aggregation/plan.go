@@ -1,8 +1,6 @@
 package aggregation
 
 import (
-	"cmp"
-	"slices"
 	"sort"
 
 	"hpcsim/machine/mpi"
@@ -76,55 +74,6 @@ func (c *cutting) block(partition, round int) (start sim.Bytes, extents []Chunk)
 	run := c.runs[sort.Search(len(c.runs), func(i int) bool { return c.runs[i].number > number })-1]
 	start = c.offset + sim.Bytes(run.position+number-run.number)*c.bufferSize
 	return start, c.within(Chunk{start, c.bufferSize})
-}
-
-// A piece is the part of a chunk that lies in one block. Every rank holds many, so it has only what cannot be worked out.
-type piece struct {
-	chunk, round int32
-	inChunk      sim.Bytes
-}
-
-// A placedPiece says where a piece goes.
-type placedPiece struct {
-	piece
-	partition        int
-	inBuffer, length sim.Bytes
-}
-
-func (c *cutting) place(chunks []Chunk, p piece) placedPiece {
-	at := chunks[p.chunk].Offset + p.inChunk
-	partition, round := c.locate(c.blockAt(at))
-	inBuffer := (at - c.offset) % c.bufferSize
-	p.round = int32(round)
-	return placedPiece{p, partition, inBuffer, min(chunks[p.chunk].Size-p.inChunk, c.bufferSize-inBuffer)}
-}
-
-// cut returns the pieces of a rank's chunks, by round and then in the order declared, and the partitions that they go to.
-func (c *cutting) cut(chunks []Chunk) (pieces []piece, memberships []membership) {
-	pieces = make([]piece, 0, len(chunks)+1)
-	for i, chunk := range chunks {
-		for done := sim.Bytes(0); done < chunk.Size; {
-			p := c.place(chunks, piece{chunk: int32(i), inChunk: done})
-			pieces, memberships = append(pieces, p.piece), withMembership(memberships, membership{partition: p.partition, volume: p.length})
-			done += p.length
-		}
-	}
-	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.round, b.round) })
-	slices.SortFunc(memberships, func(a, b membership) int { return cmp.Compare(a.partition, b.partition) })
-	merged := memberships[:0]
-	for _, m := range memberships {
-		merged = withMembership(merged, m)
-	}
-	return pieces, merged
-}
-
-// withMembership adds a membership, or its volume to the last if that is of the same partition.
-func withMembership(memberships []membership, m membership) []membership {
-	if last := len(memberships) - 1; last >= 0 && memberships[last].partition == m.partition {
-		memberships[last].volume += m.volume
-		return memberships
-	}
-	return append(memberships, m)
 }
 
 // A plan is what every rank of a file needs to know. Rank 0 makes it, and all share it.

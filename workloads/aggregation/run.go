@@ -3,6 +3,7 @@ package aggregation
 import (
 	"context"
 
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/machine/storage"
@@ -78,10 +79,13 @@ func (r *run) runRanks(ctx context.Context) error {
 		return r.world.Run(ctx, r.rank)
 	}
 	ranks := make([]application, len(r.layout.fileOf))
+	r.world.KeepWarm(prefetch.ArrayOf(ranks))
 	return r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
 		a := &ranks[c.Rank()]
-		a.run, a.world = r, c
-		return usingTAPIOCA.Step(a, &a.at)
+		if a.run == nil {
+			a.run, a.world = r, c
+		}
+		return usingTAPIOCA.Resume(a, &a.at, c.Process())
 	})
 }
 

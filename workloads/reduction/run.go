@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -108,13 +109,14 @@ func runApplication[State any, R rankOf[State]](ctx context.Context, r *run, bef
 		after,
 	)
 	ranks := make([]State, len(r.known))
+	r.world.KeepWarm(prefetch.ArrayOf(ranks))
 	return r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
 		state := R(&ranks[c.Rank()])
 		k := state.base()
 		if k.Comm == nil {
 			k.Comm = c
 		}
-		return program.Step(state, &k.at)
+		return program.Resume(state, &k.at, c.Process())
 	})
 }
 

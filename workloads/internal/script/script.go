@@ -2,7 +2,11 @@
 // of the rank's state. It may end with one of the blocking calls that mpi's World.RunSteps lists.
 package script
 
-import "slices"
+import (
+	"slices"
+
+	"hpcsim/sim"
+)
 
 // A Script is the same for all ranks. Each has only its state and its [Place].
 type Script[S any] []line[S]
@@ -59,16 +63,22 @@ func On[S, Part any](part func(S) Part, inner Script[Part]) Script[S] {
 }
 
 // Step takes a rank's next step, or returns false if none is left.
-func (s Script[S]) Step(state S, at *Place) bool {
-	for int(*at) < len(s) {
-		l := &s[*at]
-		if *at++; l.step != nil {
-			l.step(state)
-			return true
+func (s Script[S]) Step(state S, at *Place) bool { return s.Resume(state, at, nil) }
+
+// Resume is Step, but goes on until the rank's process has to wait, which is quicker.
+func (s Script[S]) Resume(state S, at *Place, p *sim.Process) bool {
+	for next := *at; int(next) < len(s); {
+		l := &s[next]
+		if next++; l.step != nil {
+			if l.step(state); p == nil || p.Waits() {
+				*at = next
+				return true
+			}
 		} else if l.condition == nil || !l.condition(state) {
-			*at += l.skip
+			next += l.skip
 		}
 	}
+	*at = Place(len(s))
 	return false
 }
 
