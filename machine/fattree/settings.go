@@ -5,18 +5,19 @@ import (
 	"fmt"
 
 	"hpcsim/machine"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
 // Read builds the fat tree that the [machine] table describes. It returns nil after noting a problem.
-func Read(keys *settings.Table, _ int) machine.Topology {
+func Read(keys *settings.Table, jobNodes int) machine.Topology {
 	count := func(name, help string) settings.Key[int] {
 		return settings.Int(name, help).AtLeast(1).AtMost(machine.MaxNodes)
 	}
 	// The Spec has declared and checked this key.
 	interfaces := settings.Int("interfaces", "network interfaces of a node").Default(1).Read(keys)
 	config := Config{
-		Levels:        count("levels", "levels of switches; unless you give it, more are added if `nodes` needs them").Default(2).AtMost(maxLevels).Read(keys),
+		Levels:        count("levels", "levels of switches; unless you give it, more are added if the nodes need them").Default(2).AtMost(maxLevels).Read(keys),
 		Radix:         count("radix", "ports of a switch; an even number").AtLeast(2).Required().Read(keys),
 		NodesPerLeaf:  count("nodes_per_leaf", "nodes on a switch of the lowest level, or interfaces unless `wiring` is by-node; by default half the radix, or all of it with one level").Read(keys),
 		Nodes:         count("nodes", "nodes that are installed; by default all that the tree has room for").Read(keys),
@@ -35,7 +36,7 @@ func Read(keys *settings.Table, _ int) machine.Topology {
 		keys.Reject(keys.FirstGiven("levels", "wiring"), "leaves the rails of a tree of one level with nothing to join them", `use 2 levels, or wiring = "in-order" for a single switch`)
 		return nil
 	}
-	notes := append(config.fit(keys, taper), config.wiringNotes(keys, interfaces)...)
+	notes := append(config.fit(keys, taper, jobNodes), config.fitWiring(keys, interfaces)...)
 	tree, err := New(config)
 	switch {
 	case err == nil:
@@ -53,9 +54,13 @@ func Read(keys *settings.Table, _ int) machine.Topology {
 
 // fit settles the nodes, the levels and the ports of a leaf, and says where they differ from what was asked
 // for. The nodes do not depend on the taper, so that a sweep of that compares like with like.
-func (c *Config) fit(keys *settings.Table, taper float64) (notes []string) {
+func (c *Config) fit(keys *settings.Table, taper float64, jobNodes int) (notes []string) {
 	levels := c.Levels
-	if !keys.Given("levels") && (keys.Given("nodes") || c.Interfaces > 1) {
+	followsJob := c.Nodes == 0 && c.Levels > 1 && !keys.Given("levels") && float64(jobNodes) > c.room()
+	if followsJob {
+		c.Nodes = jobNodes
+	}
+	if !keys.Given("levels") && (keys.Given("nodes") || followsJob || c.Interfaces > 1) {
 		c.addLevels()
 	}
 	if _, isStated := keys.Peek("levels"); !isStated {
@@ -85,15 +90,18 @@ func (c *Config) fit(keys *settings.Table, taper float64) (notes []string) {
 	return notes
 }
 
-// wiringNotes warn where a change of wiring changes what link_bandwidth stands for.
-func (c Config) wiringNotes(keys *settings.Table, interfaces int) []string {
+// fitWiring keeps a change of wiring from silently changing what link_bandwidth stands for.
+func (c *Config) fitWiring(keys *settings.Table, interfaces int) []string {
+	hasRails := settings.Bool("rails", "whether each interface has a network of its own").Default(false).Read(keys)
 	switch {
 	case interfaces == 1:
 		keys.Unused("on nodes with one interface", "wiring")
-	case c.Wiring == ByNode && keys.Changed("wiring") && !keys.Given("link_bandwidth") && c.Levels > 1:
+	case c.Levels == 1:
+	case c.Wiring == ByNode && keys.Given("wiring") && !hasRails:
 		return []string{fmt.Sprintf(`wired by node, the %d interfaces of a node count as one port of a leaf, with one uplink at most; wiring = "in-order" gives each its own`, interfaces)}
-	case c.Wiring != ByNode && !keys.Given("rails") && settings.Bool("rails", "whether each interface has a network of its own").Default(false).Read(keys):
-		return []string{"the preset's machine.rails has no effect where each interface has a port of its own, so every cable has the whole link_bandwidth"}
+	case c.Wiring != ByNode && hasRails && !keys.Given("rails") && !keys.Given("link_bandwidth") && c.LinkBandwidth != sim.Unlimited:
+		c.LinkBandwidth /= sim.Rate(interfaces)
+		return []string{fmt.Sprintf("the preset's link_bandwidth is that of %d rails together, so a cable of this wiring has %v", interfaces, c.LinkBandwidth)}
 	}
 	return nil
 }

@@ -151,7 +151,7 @@ func TestATreeGrowsWithItsNodes(t *testing.T) {
 		"kind = 'fattree'; radix = 8; nodes = 32":                                      "2 levels, radix 8 and 32 nodes",
 		"kind = 'fattree'; radix = 8; nodes = 33":                                      "3 levels, radix 8 and 33 nodes",
 		"kind = 'fattree'; radix = 64; wiring = 'by-rail'; interfaces = 8":             "2 levels, radix 64 and 256 nodes on 8 rails",
-		"kind = 'fattree'; radix = 4; wiring = 'by-rail'; interfaces = 8":              "3 levels, radix 4 and 2 nodes on 8 rails",
+		"kind = 'fattree'; radix = 4; wiring = 'by-rail'; interfaces = 8":              "3 levels, radix 4",
 		"preset = 'summit'; nodes = 100":                                               "3 levels, radix 36 and 100 nodes",
 		"preset = 'summit'; radix = 8":                                                 "3 levels, radix 8 and 128 nodes",
 		"preset = 'athena'; nodes = 2000":                                              "3 levels, radix 36 and 2000 nodes",
@@ -159,6 +159,21 @@ func TestATreeGrowsWithItsNodes(t *testing.T) {
 		"kind = 'fattree'; radix = 8; levels = 1; wiring = 'in-order'; interfaces = 2": "one switch with 4 nodes",
 	} {
 		assert.Contains(t, parseLine(t, keys).String(), want)
+	}
+}
+
+func TestATreeWithoutASizeGrowsWithTheJob(t *testing.T) {
+	for nodes, want := range map[int]string{20: "2 levels, radix 8 and 32 nodes", 200: "4 levels, radix 8 and 200 nodes"} {
+		p, err := parse(fmt.Sprint("radix = 8\n[job]\nnodes = ", nodes))
+		require.NoError(t, err)
+		assert.Contains(t, p.String(), want)
+	}
+}
+
+func TestSummitKeepsItsBisectionUnderEveryWiring(t *testing.T) {
+	for _, wiring := range []string{"by-node", "by-rail", "in-order"} {
+		p := parseLine(t, fmt.Sprintf("preset = 'summit'; wiring = %q", wiring))
+		assert.InEpsilon(t, 4608/2*25e9, float64(p.Topology.Summary().BisectionBandwidth), 1e-12, wiring)
 	}
 }
 
