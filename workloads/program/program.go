@@ -87,7 +87,7 @@ func readWorkload(keys *settings.Table) *workload {
 
 func (*workload) Unfelt() []string { return unfelt.CPU }
 
-// StartsProgram marks the workload for the lab and the lessons, which refuse it.
+// StartsProgram marks the workload for the lab and the lessons, which refuse it, and for the pacing of the garbage collector.
 func (*workload) StartsProgram() {}
 
 // maxProcesses is about what Linux's default limits on processes and open files allow.

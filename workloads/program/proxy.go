@@ -24,8 +24,9 @@ type proxy struct {
 	computed, lastComputed sim.Time
 	inFiles                sim.Time
 	dpuHost                *dpuHost // nil unless it uses libdpu
-	batch                  reader   // the calls that are not yet handled
-	call                   reader   // the rest of the one that is
+	batch                  []call   // nil once all are handled
+	handled                int
+	call                   reader // the rest of the last of those
 	spinning
 	parking
 	hasStarted, replying, hasFinished, hasExited bool
@@ -49,8 +50,9 @@ var handlers = map[string]handler{
 }
 
 var (
-	callNames        = sdk.Calls()
-	handlersByNumber []handler
+	callNames            = sdk.Calls()
+	failCall, answerCall = slices.Index(callNames, "fail"), slices.Index(callNames, "answer")
+	handlersByNumber     []handler
 )
 
 func init() {
@@ -61,10 +63,13 @@ func init() {
 
 // handle takes the next call from the batch.
 func (p *proxy) handle() {
-	p.call = reader{p.batch.next(p.batch.int() - word)}
-	kind, work := p.call.int(), p.call.int()
+	kind, work := p.batch[p.handled].kind, p.batch[p.handled].work
 	if kind < 0 || kind >= len(handlersByNumber) || work < 0 {
 		panic(errDamaged)
+	}
+	p.call, p.batch[p.handled] = p.batch[p.handled].in, call{}
+	if p.handled++; p.handled == len(p.batch) {
+		p.spareBatch, p.batch, p.handled = p.batch[:0], nil, 0
 	}
 	if p.lastComputed = p.workTime(work); p.lastComputed > 0 {
 		p.withoutStack(p.compute, func() { p.carryOut(kind) })
@@ -107,14 +112,13 @@ func (p *proxy) answer() (*reader, error) {
 	if err != nil {
 		return nil, errors.Join(errors.New("it has ended"), p.lossOfLink(err))
 	}
-	call := &reader{batch.next(batch.int() - word)}
-	kind, _ := call.int(), call.int()
-	if kind == failCall {
-		return nil, p.failure(call)
-	} else if kind != slices.Index(callNames, "answer") {
+	c := batch.call()
+	if c.kind == failCall {
+		return nil, p.failure(&c.in)
+	} else if c.kind != answerCall {
 		return nil, errDamaged
 	}
-	return call, nil
+	return &c.in, nil
 }
 
 // mustAnswer is answer for the middle of a run, which it ends if there is none.

@@ -23,6 +23,7 @@ type run struct {
 	dpus         *dpuRun
 	began        time.Time
 	computeSpeed float64
+	spareBatch   []call // so that a rank which waits holds none
 
 	finishing []*sim.Process // wait in MPI_Finalize
 	finished  int

@@ -2,7 +2,6 @@ package program
 
 import (
 	"cmp"
-	"slices"
 
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
@@ -50,7 +49,7 @@ func (p *proxy) serve() {
 		then()
 	}
 	for p.park == nil && !p.hasExited {
-		if p.batch.more() {
+		if p.batch != nil {
 			p.handle()
 		} else if err := p.fetchCalls(); err != nil {
 			p.endWith(p.lossOfLink(err))
@@ -60,32 +59,35 @@ func (p *proxy) serve() {
 
 // fetchCalls lets the rank run until it needs a reply.
 func (p *proxy) fetchCalls() (err error) {
+	var batch reader
 	switch {
 	case p.hasStarted && !p.replying:
 		panic(errDamaged)
 	case p.hasStarted:
-		p.batch, err = p.host.exchange()
+		batch, err = p.host.exchange()
 	case p.shares:
 		p.reply()
-		p.batch, err = p.host.exchange()
+		batch, err = p.host.exchange()
 	default:
-		p.batch, err = p.host.receive()
+		batch, err = p.host.receive()
 	}
 	p.hasStarted, p.replying = true, false
-	p.failAtOnce(p.batch)
+	p.takeCalls(batch)
 	return err
 }
 
-var failCall = slices.Index(callNames, "fail")
-
-// failAtOnce ends the run if a batch ends with a failure. No other rank may run first, since their process may not survive that.
-func (p *proxy) failAtOnce(batch reader) {
+// takeCalls ends the run at once if a batch ends with a failure. No other rank may run first, since their process may not survive that.
+func (p *proxy) takeCalls(batch reader) {
+	if !batch.more() {
+		return
+	}
+	p.batch, p.spareBatch = p.spareBatch, nil
 	for work := 0; batch.more(); {
-		call := reader{batch.next(batch.int() - word)}
-		kind := call.int()
-		if work += max(call.int(), 0); kind == failCall {
+		p.batch = append(p.batch, batch.call())
+		c := &p.batch[len(p.batch)-1]
+		if work += max(c.work, 0); c.kind == failCall {
 			p.c.Process().Charge(sim.Time(float64(p.workTime(work)) / cmp.Or(p.computeSpeed, 1)))
-			p.c.Abort(p.failure(&call))
+			p.c.Abort(p.failure(&c.in))
 		}
 	}
 }

@@ -37,6 +37,19 @@ func (r *reader) more() bool { return len(r.rest) > 0 }
 func (r *reader) int() int   { return int(encoding.NativeEndian.Uint64(r.next(word))) }
 func (r *reader) bool() bool { return r.int() != 0 }
 
+// A call is one of those that a rank sends.
+type call struct {
+	kind int
+	work int // what the rank has computed since its last call
+	in   reader
+}
+
+func (r *reader) call() (c call) {
+	c.in.rest = r.next(r.int() - word)
+	c.kind, c.work = c.in.int(), c.in.int()
+	return c
+}
+
 // block copies a small one, which would otherwise keep its whole batch in memory.
 func (r *reader) block() block {
 	const small = 1024
