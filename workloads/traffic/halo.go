@@ -35,6 +35,7 @@ type halo struct {
 	iterations int
 	size       sim.Bytes
 	compute    sim.Time
+	borders    []grid.Border // of every rank, from Check on
 
 	domain         []int
 	bytesPerCell   sim.Bytes
@@ -78,6 +79,7 @@ func (h *halo) Check(keys *settings.Table, p *platform.Platform) {
 	} else if h.grid == nil {
 		h.grid = grid.Over(ranks, h.domain)
 	}
+	h.borders = grid.Grid{Sides: h.grid}.Faces(h.size)
 	if needed := product(h.grid); needed != float64(ranks) {
 		keys.Reject("grid", fmt.Sprintf("has %.0f ranks, and the job has %d", needed, ranks),
 			fmt.Sprintf("set job.ranks = %.0f, or leave `grid` out to get one that fits", needed))
@@ -105,19 +107,20 @@ func (h *halo) Check(keys *settings.Table, p *platform.Platform) {
 
 // subdomain returns a rank's faces and its compute time.
 func (h *halo) subdomain(rank int) (faces []grid.Face, compute sim.Time) {
-	g, sizes := grid.Grid{Sides: h.grid, Periodic: h.periodic}, slices.Repeat([]sim.Bytes{h.size}, len(h.grid))
+	g := grid.Grid{Sides: h.grid, Periodic: h.periodic}
 	if h.domain == nil {
-		return g.Faces(rank, sizes), h.compute
+		return g.Around(rank, h.borders), h.compute
 	}
 	extents, cells := make([]int, len(h.grid)), 1
 	for d, at := range g.Place(rank) {
 		extents[d] = (h.domain[d] + h.grid[d] - 1 - at) / h.grid[d]
 		cells *= extents[d]
 	}
-	for d, extent := range extents {
-		sizes[d] = h.bytesPerCell * sim.Bytes(cells/extent)
+	borders := slices.Clone(h.borders)
+	for i, b := range borders {
+		borders[i].Size = h.bytesPerCell * sim.Bytes(cells/extents[slices.Index(b.Offset, 1)])
 	}
-	return g.Faces(rank, sizes), h.computePerCell.Times(cells)
+	return g.Around(rank, borders), h.computePerCell.Times(cells)
 }
 
 func (h *halo) Memory(p *platform.Platform) sim.Bytes {

@@ -63,16 +63,15 @@ type Face struct {
 // Size returns the bytes that cross the face.
 func (f Face) Size() sim.Bytes { return f.size }
 
-// Faces returns those of a rank, given their size along each dimension.
-func (g Grid) Faces(rank int, sizes []sim.Bytes) []Face {
-	var borders []Border
-	for d, size := range sizes {
-		if g.Sides[d] > 1 {
-			borders = append(borders, Border{make([]int, len(sizes)), size})
+// Faces returns the borders that cross one dimension, all of one size.
+func (g Grid) Faces(size sim.Bytes) (borders []Border) {
+	for d, side := range g.Sides {
+		if side > 1 {
+			borders = append(borders, Border{make([]int, len(g.Sides)), size})
 			borders[len(borders)-1].Offset[d] = 1
 		}
 	}
-	return g.Around(rank, borders)
+	return borders
 }
 
 type stamp struct{ rank, iteration int }
