@@ -3,6 +3,7 @@ package cli
 import (
 	"slices"
 
+	"hpcsim/internal/scenario/together"
 	"hpcsim/machine/platform"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
@@ -14,7 +15,7 @@ func (p program) forStrangers() program {
 	for i, kind := range p.kinds {
 		p.kinds[i].Read = func(keys *settings.Table) workloads.Workload {
 			w := kind.Read(keys)
-			if _, startsProgram := w.(interface{ StartsProgram() }); startsProgram {
+			if together.StartsProgram(w) {
 				return refusedProgram{}
 			}
 			return w

@@ -29,12 +29,13 @@ type Plan struct {
 }
 
 type checkedPoint struct {
-	memory       sim.Bytes
-	packetHops   float64
-	ranks        int
-	settings     [32]byte // a hash
-	inputs       []*input
-	expectations []Expectation
+	memory        sim.Bytes
+	packetHops    float64
+	ranks         int
+	startsProgram bool
+	settings      [32]byte // a hash
+	inputs        []*input
+	expectations  []Expectation
 }
 
 // Check prepares every point, and returns the problems of all of them. One is
@@ -66,7 +67,7 @@ func (s *Scenario) check(ctx context.Context, kinds []workloads.Kind, memoryLimi
 			if m := together.MessagesOf(point.Workload, point.Platform); m.All > most.All {
 				most = m
 			}
-			plan.points = append(plan.points, checkedPoint{need, hops, point.Platform.Job.Ranks(), hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
+			plan.points = append(plan.points, checkedPoint{need, hops, point.Platform.Job.Ranks(), together.StartsProgram(point.Workload), hashSettings(s.document(i), point), plan.inputsOf(point), point.Expectations})
 			err = point.keys.Err()
 		}
 		problems.Add(s.besidesSweep(err)...)
@@ -99,11 +100,8 @@ func (p *Plan) RejectLarger(points []int, limit sim.Bytes) error {
 // Memory returns the estimate for a point, with the program itself.
 func (p *Plan) Memory(point int) sim.Bytes { return p.points[point].memory }
 
-// StartsPrograms reports whether the first point runs a user's program.
-func (p *Plan) StartsPrograms() bool {
-	_, starts := p.first.Workload.(interface{ StartsProgram() })
-	return starts
-}
+// StartsProgram reports whether any job of a point runs a user's program.
+func (p *Plan) StartsProgram(point int) bool { return p.points[point].startsProgram }
 
 // Ranks returns those of a point.
 func (p *Plan) Ranks(point int) int { return p.points[point].ranks }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"hpcsim/internal/base/ulimit"
-	"hpcsim/internal/scenario"
 	"hpcsim/internal/study/memory"
 	"hpcsim/sim"
 )
@@ -41,11 +40,12 @@ func (r *runner) expectedMemory() (total sim.Bytes) {
 }
 
 func startsPrograms(plan Plan) bool {
-	if part, ok := plan.(Part); ok {
-		plan = part.Plan
+	for i := range plan.Len() {
+		if plan.StartsProgram(i) {
+			return true
+		}
 	}
-	whole, ok := plan.(*scenario.Plan)
-	return ok && whole.StartsPrograms()
+	return false
 }
 
 type outOfMemory sim.Bytes

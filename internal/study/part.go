@@ -21,6 +21,9 @@ func (p Part) Params(i int) []workloads.Param { return p.Plan.Params(p.Points[i]
 // Memory returns the estimate for its i-th point.
 func (p Part) Memory(i int) sim.Bytes { return p.Plan.Memory(p.Points[i]) }
 
+// StartsProgram reports whether its i-th point runs a user's program.
+func (p Part) StartsProgram(i int) bool { return p.Plan.StartsProgram(p.Points[i]) }
+
 // Point returns its i-th point.
 func (p Part) Point(i int) (*scenario.Point, error) { return p.Plan.Point(p.Points[i]) }
 
@@ -38,6 +41,9 @@ func (l List) Params(int) []workloads.Param { return nil }
 
 // Memory returns the estimate for the i-th.
 func (l List) Memory(i int) sim.Bytes { return l[i].Memory(0) }
+
+// StartsProgram reports whether the i-th runs a user's program.
+func (l List) StartsProgram(i int) bool { return l[i].StartsProgram(0) }
 
 // Point returns that of the i-th.
 func (l List) Point(i int) (*scenario.Point, error) { return l[i].Point(0) }

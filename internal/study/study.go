@@ -27,6 +27,7 @@ type Plan interface {
 	Len() int
 	Params(point int) []workloads.Param
 	Memory(point int) sim.Bytes
+	StartsProgram(point int) bool
 	Point(point int) (*scenario.Point, error)
 }
 

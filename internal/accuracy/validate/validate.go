@@ -57,6 +57,7 @@ func (b batch) Name() string                         { return "validation" }
 func (b batch) Len() int                             { return len(b) }
 func (b batch) Params(int) []workloads.Param         { return nil }
 func (b batch) Memory(i int) sim.Bytes               { return b[i].plan.Memory(b[i].point) }
+func (b batch) StartsProgram(i int) bool             { return b[i].plan.StartsProgram(b[i].point) }
 func (b batch) Point(i int) (*scenario.Point, error) { return b[i].plan.Point(b[i].point) }
 
 // Run runs the rows up to a tier, of the given groups or of all.

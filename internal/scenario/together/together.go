@@ -114,6 +114,15 @@ func PacketHopsOf(w workloads.Workload, p *platform.Platform) float64 {
 	return 0
 }
 
+// StartsProgram reports whether a workload, or one of the jobs beside it, runs a user's program.
+func StartsProgram(w workloads.Workload) bool {
+	if mix, ok := w.(jobMix); ok {
+		return slices.ContainsFunc(mix, func(j job) bool { return StartsProgram(j.workload) })
+	}
+	_, starts := w.(interface{ StartsProgram() })
+	return starts
+}
+
 // Unfelt returns the keys that none of the jobs can feel.
 func (mix jobMix) Unfelt() []string {
 	keys := slices.Clone(UnfeltBy(mix[0].workload))

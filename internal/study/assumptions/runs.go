@@ -73,6 +73,7 @@ func (b *batch) Name() string                 { return b.plan.Name() }
 func (b *batch) Len() int                     { return len(b.runs) }
 func (b *batch) Params(int) []workloads.Param { return nil }
 func (b *batch) Memory(i int) sim.Bytes       { return b.memory[i] }
+func (b *batch) StartsProgram(i int) bool     { return b.plan.StartsProgram(b.runs[i].point) }
 
 func (b *batch) Point(i int) (*scenario.Point, error) {
 	plan, key, err := b.prepare(b.runs[i])

@@ -36,15 +36,20 @@ func NewPacer(expected, ceiling sim.Bytes, ofPrograms bool) *Pacer {
 	return p
 }
 
-func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
+// wanted is the limit without a ceiling.
+func (p *Pacer) wanted(live sim.Bytes) sim.Bytes {
 	// The estimate includes the program, which the limit does not. A small run gets less slack, or its garbage would outweigh it.
 	const slack, program, least = 48 * sim.MiB, 20 * sim.MB, 68 * sim.MB
-	limit := max(least,
+	if p.ofPrograms {
+		return max(least, live+live/3, 2*live-128*sim.MiB)
+	}
+	return max(least,
 		p.expected-program+min(p.expected/10, slack+program),
 		live+min(live/4, max(live/12, 256*sim.MiB))+min(live/10, slack))
-	if p.ofPrograms {
-		limit = max(least, live+live/3, 2*live-128*sim.MiB)
-	}
+}
+
+func (p *Pacer) limit(live sim.Bytes) sim.Bytes {
+	limit := p.wanted(live)
 	if p.ceiling > 0 {
 		// Collecting all the time would only postpone the end of a run that does not fit.
 		return min(limit, max(p.ceiling-p.ceiling/10, live+live/10))
