@@ -44,10 +44,10 @@ func labCommand(p program) *cobra.Command {
 	flags.StringVar(&o.lessons, "lessons", "", "add the lessons in `DIR`")
 	countVar(flags, &o.Workers, "workers", 0, "most runs at once (default: two for each core, as far as memory allows)")
 	countVar(flags, &o.Queue, "queue", 100, "most runs that may wait")
-	countVar(flags, &o.Limits.Ranks, "max-ranks", 65536, "most ranks in a run")
-	countVar(flags, &o.Limits.Points, "max-points", 100, "most points in a sweep")
-	flags.StringVar(&o.maxMemory, "max-memory", "1GiB", "most memory for each run, a `SIZE`")
-	flags.StringVar(&o.timeout, "timeout", "30s", "most wall `TIME` for each run or sweep")
+	countVar(flags, &o.Limits.Ranks, "max-ranks", sandbox.DefaultLimits.Ranks, "most ranks in a run")
+	countVar(flags, &o.Limits.Points, "max-points", sandbox.DefaultLimits.Points, "most points in a sweep")
+	flags.StringVar(&o.maxMemory, "max-memory", strings.ReplaceAll(sandbox.DefaultLimits.Memory.String(), " ", ""), "most memory for each run, a `SIZE`")
+	flags.StringVar(&o.timeout, "timeout", fmt.Sprintf("%gs", sandbox.DefaultLimits.Time.Seconds()), "most wall `TIME` for each run or sweep")
 	return command
 }
 

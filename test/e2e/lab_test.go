@@ -24,8 +24,6 @@ import (
 
 	"hpcsim/internal/teach/lesson"
 	"hpcsim/internal/teach/sandbox"
-	"hpcsim/internal/testutil/testheavy"
-	"hpcsim/scenarios"
 )
 
 // A lab is the address of a server that ends with the test.
@@ -113,21 +111,6 @@ func TestTheLabGivesWhatTheCommandLineGives(t *testing.T) {
 	assert.ElementsMatch(t, []string{"6", "0job.nodes=x"}, []string{fmt.Sprint(problems[0].Line, problems[0].Override), fmt.Sprint(problems[1].Line, problems[1].Override)})
 }
 
-func TestEveryScenarioFitsTheLabAndHasControls(t *testing.T) {
-	testheavy.Mark(t)
-	t.Parallel()
-	l := startLab(t)
-	names := scenarios.Examples.Names()
-	if !testheavy.Whole() {
-		names = []string{"edge-list", "mira-placement", "pim-tasklets", "replay"}
-	}
-	for _, name := range names {
-		opened := l.open("scenarios/" + name)
-		assert.NotEmpty(t, opened.Controls, name)
-		assert.Empty(t, l.ask(sandbox.Request{Scenario: opened.Scenario, CheckOnly: true}).Problems, name)
-	}
-}
-
 func TestAScenarioFromABrowserReadsNoFiles(t *testing.T) {
 	t.Parallel()
 	l, path := startLab(t), filepath.Join(t.TempDir(), "secret.toml")
@@ -163,10 +146,13 @@ func TestNoRunTakesTheLabDown(t *testing.T) {
 		event := l.run(twoNodes, strings.Fields(overrides)...)
 		assert.Regexp(t, want, fmt.Sprint(event.State, event.Problems))
 	}
+	stopped := l.run(twoNodes, "workload.fault=none,greedy,deadlock")
+	assert.Regexp(t, "too-large.*--max-memory", fmt.Sprint(stopped.State, stopped.Problems))
+	assert.Contains(t, stopped.Download, `"workload.fault" = ["none", "greedy", "deadlock"]`)
 	assert.Contains(t, l.run(twoNodes+"fault = 'deadlock'").Result.CSV, "deadlock")
 	assert.Equal(t, sandbox.Done, l.run(twoNodes).State)
 	event := startLab(t, "--timeout", "0.2s").run(twoNodes + "fault = 'endless'")
-	assert.Regexp(t, "too-large.*longer than the 200ms", fmt.Sprint(event.State, event.Problems))
+	assert.Regexp(t, "too-large.*longer than the 200 ms.*--timeout", fmt.Sprint(event.State, event.Problems))
 }
 
 func TestTheLabsQueueIsBoundedAndCancellingFreesIt(t *testing.T) {

@@ -30,7 +30,7 @@ func introduction(text string) (paragraphs []string) {
 	return paragraphs
 }
 
-// controlsOf offers the keys that a scenario sweeps, and then others that it sets, with each value that passes the checks.
+// controlsOf offers the keys that a scenario sweeps, others that it sets, and the machine, with each value that passes the checks.
 func (o Options) controlsOf(file scenarios.File) (controls []lesson.Control) {
 	const mostControls = 4
 	document := file.Document()
@@ -51,7 +51,10 @@ func (o Options) controlsOf(file scenarios.File) (controls []lesson.Control) {
 		}
 	}
 	for _, axis := range s.Axes() {
-		options := []lesson.Option{{Label: fmt.Sprintf("compare all %d", len(axis.Values)), Value: "all"}}
+		if axis.Key == presetKey {
+			continue
+		}
+		options := []lesson.Option{compareAll(len(axis.Values))}
 		for _, value := range axis.Values {
 			options = append(options, lesson.Option{Label: value.String(), Value: value.String()})
 		}
@@ -66,12 +69,17 @@ func (o Options) controlsOf(file scenarios.File) (controls []lesson.Control) {
 			}
 		}
 	}
+	offer(machineOptions(file))
 	return controls
+}
+
+func compareAll(count int) lesson.Option {
+	return lesson.Option{Label: fmt.Sprintf("compare all %d", count), Value: "all"}
 }
 
 // labelOf makes "machine.storage.stripe_count" into "storage stripe count".
 func labelOf(key string) string {
-	if table, name, _ := strings.Cut(key, "."); table == "workload" || table == "job" || table == "machine" {
+	if table, name, nested := strings.Cut(key, "."); nested && (table == "workload" || table == "job" || table == "machine") {
 		key = strings.Replace(name, "preset", "machine", 1)
 	}
 	return strings.NewReplacer(".", " ", "_", " ").Replace(key)

@@ -3,70 +3,110 @@ package sandbox
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hpcsim/analysis"
 	"hpcsim/internal/base/fileban"
 	"hpcsim/internal/record"
-	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
 	"hpcsim/internal/study/memory"
 	"hpcsim/workloads"
 )
 
+// A child is the process that serves one request.
+type child struct {
+	job
+	kinds    []workloads.Kind
+	output   io.Writer
+	sending  sync.Mutex
+	finished atomic.Int64 // runs
+}
+
+// The reasons to stop a sweep, as its CSV gives them.
+var (
+	errTime   = errors.New("the lab's --timeout was reached")
+	errMemory = errors.New("the lab's --max-memory was reached")
+)
+
 // Serve is the child's side of [Run]. It takes over the process, and ends it.
 func Serve(input io.Reader, output io.Writer, kinds []workloads.Kind) {
-	var mutex sync.Mutex
-	send := func(event Event) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		line, err := json.Marshal(event)
-		if _, writeErr := fmt.Fprintf(output, "\n%s\n", line); err != nil || writeErr != nil || event.State != Running {
-			os.Exit(0)
-		}
-	}
-	var j job
-	if err := json.NewDecoder(input).Decode(&j); err != nil {
-		send(failure("the request is not JSON: " + err.Error()))
+	c := &child{kinds: kinds, output: output}
+	if err := json.NewDecoder(input).Decode(&c.job); err != nil {
+		c.send(failure("the request is not JSON: " + err.Error()))
 	}
 	go func() {
 		_, _ = io.Copy(io.Discard, input)
 		os.Exit(0) // the parent is gone
 	}()
-	// Go opens a file for its first timer, so this comes before files are forbidden.
-	watch := time.NewTicker(10 * time.Millisecond)
-	go func() {
-		for range watch.C {
-			if memory.Exceeds(j.Limits.Memory) {
-				send(j.Limits.outOfMemory())
-			}
-		}
-	}()
-	debug.SetMemoryLimit(int64(j.Limits.Memory) * 4 / 5)
+	ctx, stop := context.WithCancelCause(context.Background())
+	// Go opens a file for its first timer, so these come before files are forbidden.
+	time.AfterFunc(c.Limits.Time, func() { stop(errTime) })
+	go c.watchMemory(time.NewTicker(10*time.Millisecond), stop)
+	debug.SetMemoryLimit(int64(c.Limits.Memory) * 4 / 5)
 	fileban.Forbid()
-	confine(j.Limits.Memory)
-	send(j.answer(kinds, send))
+	confine(c.Limits.Memory)
+	c.send(Event{State: Running, Download: c.Limits.Download(c.Request, kinds)})
+	c.send(c.answer(ctx))
 }
 
-func (j job) answer(kinds []workloads.Kind, progress func(Event)) Event {
-	plan, refusal := j.Limits.Admit(j.Request, kinds)
+// send ends the process after the final event.
+func (c *child) send(event Event) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	line, err := json.Marshal(event)
+	if _, writeErr := fmt.Fprintf(c.output, "\n%s\n", line); err != nil || writeErr != nil || event.State != Running {
+		os.Exit(0)
+	}
+}
+
+// watchMemory lets a sweep with finished runs take a quarter more, while it stops and reports them.
+func (c *child) watchMemory(ticker *time.Ticker, stop context.CancelCauseFunc) {
+	for range ticker.C {
+		if !memory.Exceeds(c.Limits.Memory) {
+			continue
+		} else if stop(errMemory); c.finished.Load() == 0 || memory.Exceeds(c.Limits.Memory*5/4) {
+			c.send(c.Limits.outOfMemory())
+		}
+	}
+}
+
+func (c *child) answer(ctx context.Context) Event {
+	plan, refusal := c.Limits.Admit(c.Request, c.kinds)
 	if plan == nil {
 		return refusal
-	} else if j.CheckOnly {
+	} else if c.CheckOnly {
 		return Event{State: Done, Result: &Result{Notes: plan.Notes}}
 	}
-	options := study.Options{Workers: 1, Report: nowAndThen(progress)}
+	// With one worker, the runs finish in order. Keep is not given one that was stopped.
+	options := study.Options{Workers: 1, Report: nowAndThen(c.send), Keep: func(_ int, o *analysis.Outcome) {
+		if c.finished.Add(1); o.Result != nil {
+			o.Files = nil // which hold on to the whole run
+		}
+	}}
 	if plan.Len() == 1 {
 		options.Observe = &record.Options{MaxSlices: record.SlicesInPicture}
 	}
-	return Event{State: Done, Result: resultOf(plan, study.Run(context.Background(), plan, options))}
+	done := study.Run(ctx, plan, options)
+	finished := int(c.finished.Load())
+	if finished == plan.Len() {
+		return Event{State: Done, Result: resultOf(plan, done, finished)}
+	}
+	event := c.Limits.outOfTime()
+	if context.Cause(ctx) == errMemory {
+		event = c.Limits.outOfMemory()
+	}
+	if finished > 0 {
+		event.Result = resultOf(plan, done, finished)
+	}
+	return event
 }
 
 func nowAndThen(progress func(Event)) func(study.Status) {
@@ -82,25 +122,4 @@ func nowAndThen(progress func(Event)) func(study.Status) {
 			last = time.Now()
 		}
 	}
-}
-
-func resultOf(plan *scenario.Plan, s *analysis.Study) *Result {
-	var csv strings.Builder
-	_ = s.WriteCSV(&csv) // a Builder takes everything
-	result := &Result{Digest: s.Digest(), Notes: plan.Notes, CSV: csv.String(), Scenario: plan.Resolved()}
-	for _, o := range s.Outcomes {
-		var params []string
-		for _, p := range o.Params {
-			params = append(params, p.Name()+" = "+p.Value.String())
-		}
-		result.Runs = append(result.Runs, strings.Join(params, ", "))
-	}
-	if r := s.Outcomes[0].Recording; r != nil {
-		for _, m := range r.Maps {
-			if slices.ContainsFunc(m.Cells, func(c record.Cell) bool { return c.Load != nil }) {
-				result.Loads = &Loads{m, r.Length, r.Step}
-			}
-		}
-	}
-	return result
 }

@@ -20,9 +20,28 @@ import (
 
 const largestEvent = 16 * sim.MiB
 
+// timeToReport is what a child has, once its time is up, to report the runs that finished.
+const timeToReport = 5 * time.Second
+
 // Run starts this program again to serve a request, passes on its progress, and returns its last event.
 func Run(ctx context.Context, request Request, limits Limits, progress func(Event)) Event {
-	ctx, cancel := context.WithTimeout(ctx, limits.Time)
+	// The file comes first, so that even a child that has to be killed has sent it.
+	var download string
+	last := runChild(ctx, request, limits, func(event Event) {
+		if event.Download != "" {
+			download = event.Download
+		} else {
+			progress(event)
+		}
+	})
+	if last.State != Invalid {
+		last.Download = download
+	}
+	return last
+}
+
+func runChild(ctx context.Context, request Request, limits Limits, progress func(Event)) Event {
+	ctx, cancel := context.WithTimeout(ctx, limits.Time+timeToReport)
 	defer cancel()
 	program, err := os.Executable()
 	child, complaint := exec.CommandContext(ctx, program, Command), new(beginning)
@@ -47,7 +66,7 @@ func Run(ctx context.Context, request Request, limits Limits, progress func(Even
 	case err == nil:
 		return last
 	case errors.Is(err, bufio.ErrTooLong):
-		return tooLarge(settings.Origin{}, "the result is larger than the %v that this lab allows", largestEvent)
+		return tooLarge(settings.Origin{}, "", "the result is larger than the %v that this lab allows", largestEvent)
 	case timedOut:
 		return limits.outOfTime()
 	case wantOfMemory.Match(complaint.text):

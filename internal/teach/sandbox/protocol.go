@@ -3,13 +3,8 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
-	"time"
 
-	"hpcsim/analysis"
 	"hpcsim/internal/base/excerpt"
-	"hpcsim/internal/record"
-	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
@@ -23,13 +18,6 @@ type Request struct {
 	// Run, if given, picks one point of the sweep.
 	Run       *int `json:"run"`
 	CheckOnly bool `json:"check_only"`
-}
-
-// Limits bound one request.
-type Limits struct {
-	Ranks, Points int
-	Memory        sim.Bytes
-	Time          time.Duration
 }
 
 // A job is what the child is sent.
@@ -57,7 +45,10 @@ type Event struct {
 	Text     string    `json:"text,omitempty"`
 	Share    float64   `json:"done_share,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
-	Result   *Result   `json:"result,omitempty"`
+	// Result also comes with TooLarge, if some runs of the sweep finished.
+	Result *Result `json:"result,omitempty"`
+	// Download is what [Limits.Download] returns.
+	Download string `json:"download,omitempty"`
 }
 
 // A Problem has the line of the scenario, or the override, that is to blame.
@@ -66,38 +57,6 @@ type Problem struct {
 	Remedy   string `json:"remedy"`
 	Line     int    `json:"line,omitempty"`
 	Override string `json:"override,omitempty"`
-}
-
-// A Result is what a page shows of a study.
-type Result struct {
-	*analysis.Digest
-	Notes []string `json:"notes"`
-	// Runs names each point of the sweep.
-	Runs     []string `json:"runs"`
-	CSV      string   `json:"csv"`
-	Scenario string   `json:"scenario"`
-	Loads    *Loads   `json:"loads,omitempty"`
-}
-
-// Loads is the machine of one run, with the load of its links in each interval.
-type Loads struct {
-	record.Map
-	Length int64 `json:"length_ps"`
-	Step   int64 `json:"step_ps"`
-}
-
-const smaller = "make it smaller, or download the scenario and run it on your own computer"
-
-func tooLarge(at settings.Origin, format string, args ...any) Event {
-	return Event{State: TooLarge, Problems: []Problem{{fmt.Sprintf(format, args...), smaller, at.Line, at.Argument}}}
-}
-
-func (l Limits) outOfMemory() Event {
-	return tooLarge(settings.Origin{}, "the run needed more than the %v of memory that this lab allows", l.Memory)
-}
-
-func (l Limits) outOfTime() Event {
-	return tooLarge(settings.Origin{}, "the run took longer than the %v that this lab allows", l.Time)
 }
 
 func failure(message string) Event {
