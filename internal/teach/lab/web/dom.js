@@ -21,7 +21,9 @@ export function problemViews(event, goToLine) {
     problem.remedy && make("p", {}, "Help: " + problem.remedy)));
 }
 
-export function offerDownload(link, name, type, text) {
-  URL.revokeObjectURL(link.href);
-  Object.assign(link, {download: name, href: URL.createObjectURL(new Blob([text], {type}))});
+// withWidth wraps a view, and calls a function with the width of its room whenever that changes.
+export function withWidth(view, onWidth) {
+  const ruler = make("div"); // which has no height that the function could change
+  new ResizeObserver(() => ruler.clientWidth > 0 && onWidth(ruler.clientWidth)).observe(ruler);
+  return make("div", {}, ruler, view);
 }

@@ -38,34 +38,41 @@ export class Setup {
     return query;
   }
 
-  get fileName() { return this.lesson.name + ".toml"; }
+  get isAsWritten() { return !this.isEdited && this.turned.length === 0; }
 
-  get command() {
-    const source = this.isEdited ? this.fileName : this.lesson.source ?? this.fileName;
-    return ["hpcsim", "run", source, ...this.request.overrides].map(quoted).join(" ");
-  }
+  // replacesMachine says that a preset stands in for the machine that the text describes.
+  get replacesMachine() { return this.turned.some(([key]) => key === "machine"); }
 
-  // optionLabel leaves a control that is not turned to the text, whatever that now says.
+  // optionLabel leaves a control that is not turned to the text or the preset, whatever that says.
   optionLabel(i, option) {
-    return this.isEdited && option === this.controls[i].default ? "as in the text" : this.controls[i].options[option].label;
+    const control = this.controls[i], {label, value} = control.options[option];
+    if (option !== control.default) return label;
+    if (this.replacesMachine && control.key.startsWith("machine.") && value !== "all") return "as on that machine";
+    return this.isEdited ? "as in the text" : label;
   }
 
-  get settings() {
+  get edits() {
     const mostLines = 6, original = this.lesson.scenario.split("\n");
-    const edits = this.text.split("\n").filter(line => line.trim() && !original.includes(line)).slice(0, mostLines);
-    return [...this.controls.map((control, i) => `${control.label}: ${this.optionLabel(i, this.chosen[i])}`), ...edits.map(line => "edited: " + line)];
+    const lines = this.text.split("\n").filter(line => line.trim() && !original.includes(line)).slice(0, mostLines);
+    return this.isEdited && lines.length === 0 ? ["edited"] : lines.map(line => "edited: " + line);
   }
+
+  get settings() { return [...this.controls.map((control, i) => `${control.label}: ${this.optionLabel(i, this.chosen[i])}`), ...this.edits]; }
+
+  // changes are the settings that differ from those that the lesson starts with.
+  get changes() { return this.settings.filter((_, i) => i >= this.controls.length || this.chosen[i] !== this.controls[i].default); }
 
   asksTheSameAs(other) { return JSON.stringify(this.request) === JSON.stringify(other?.request); }
 
   // runOf returns the run to look inside.
-  runOf(result) { return this.look !== null && this.look < result.runs.length ? this.look : result.featured; }
+  runOf(result) {
+    return this.look !== null && this.look < result.runs.length && !result.unfinished?.includes(this.look) ? this.look : result.featured;
+  }
 
-  copy() { return new Setup(this.kind, this.lesson, this.query); }
-}
+  // with returns the same lesson with the choices of a link.
+  with(query) { return new Setup(this.kind, this.lesson, new URLSearchParams(query)); }
 
-// quoted prefers double quotes, which Windows knows too.
-function quoted(word) {
-  if (/^[\w.,=:/+-]+$/.test(word)) return word;
-  return /[$`"\\!]/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : `"${word}"`;
+  copy() { return this.with(this.query); }
+
+  asWritten() { return this.with(""); }
 }
