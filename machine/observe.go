@@ -23,7 +23,7 @@ func (n *Network) observe(t *Transfer, request *transport.Transfer) sim.Event {
 	if r.Meter == nil {
 		r.Meter = (*meter)(n)
 	}
-	o, cause := &observed{network: n, done: request.Done, isStorage: len(t.Through) > 0, report: request.Report}, record.Latency
+	o, cause := &observed{network: n, done: request.Done, isStorage: len(t.Through) > 0 && !t.OnDevices, report: request.Report}, record.Latency
 	if o.isStorage {
 		cause = record.Storage
 	}

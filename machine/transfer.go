@@ -26,6 +26,8 @@ type Transfer struct {
 	Intake float64
 	// Through lists resources that the bytes cross besides the route.
 	Through []flow.Use
+	// OnDevices says that the bytes lie on accelerators at both ends, and so spare the memory of the nodes.
+	OnDevices bool
 	// FromRouter and ToRouter say that the bytes enter or leave at that node's
 	// router, as storage traffic does, and not through the node itself.
 	FromRouter, ToRouter bool
@@ -60,11 +62,11 @@ func (n *Network) start(t *Transfer, done sim.Event) {
 	}
 	n.beside = append(n.beside[:0], t.Through...)
 	n.beside = n.useBuffer(n.useBuffer(n.beside, t.Source, t.From, false), t.Destination, t.To, true)
-	if request.IsLocal() {
+	if request.IsLocal() && !t.OnDevices {
 		const leastShare = 1e-6 // the models need one above 0
 		n.beside = append(n.beside, flow.Use{Link: n.memory + flow.Link(t.From), Share: copyShare(t.Source, t.Destination) * max(1-t.Cached, leastShare)})
 		request.Delay = request.Delay.Add(n.spec.MemoryLatency)
-	} else if n.rails != transport.NoLink && t.Size > n.spec.PacketSize {
+	} else if n.rails != transport.NoLink && !request.IsLocal() && t.Size > n.spec.PacketSize {
 		n.beside = n.useRail(n.beside, t)
 	}
 	if t.Intake > 0 {

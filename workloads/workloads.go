@@ -21,6 +21,8 @@ type Kind struct {
 	AlsoOnServers bool
 	// Ranks, if not nil, gives the size of a job that the scenario leaves open, or 0 to leave it to the machine.
 	Ranks func(keys *settings.Table) int
+	// UsesGPUs, if not nil, reports whether its ranks each drive a GPU. A node then has one for each GPU by default.
+	UsesGPUs func(keys *settings.Table) bool
 
 	// Columns are shown in the table, after the time.
 	Columns []Column
@@ -35,6 +37,15 @@ type Kind struct {
 	Explain func(runs []Run) []string
 	// Summarise, if not nil, gives lines about all the runs of this kind in a sweep.
 	Summarise func(runs []Run) []string
+}
+
+// Wants returns what the workload asks of its job, given its table.
+func (k Kind) Wants(keys *settings.Table) (wants platform.Wants) {
+	if k.Ranks != nil {
+		wants.Ranks = k.Ranks(keys)
+	}
+	wants.GPUs = k.UsesGPUs != nil && k.UsesGPUs(keys)
+	return wants
 }
 
 // A Workload is a Kind with its settings.

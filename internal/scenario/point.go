@@ -55,15 +55,15 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	for i, kind := range kinds {
 		names[i] = kind.Name
 	}
-	p, ranks := &Point{keys: root}, 0
+	p, wants := &Point{keys: root}, platform.Wants{}
 	chosen := slices.Index(names, settings.Choice("kind", "the workload", names...).Required().Read(keys))
 	if chosen >= 0 && !suitsMachine(root, kinds[chosen]) {
 		return p, root.Err()
 	}
-	if chosen >= 0 && kinds[chosen].Ranks != nil {
-		ranks = kinds[chosen].Ranks(keys)
+	if chosen >= 0 {
+		wants = kinds[chosen].Wants(keys)
 	}
-	if p.Platform = platform.Read(root, ranks); chosen >= 0 {
+	if p.Platform = wants.Read(root); chosen >= 0 {
 		p.Kind = kinds[chosen]
 		p.Workload = p.Kind.Read(keys)
 	} else {

@@ -11,6 +11,7 @@ const (
 	traffic        = "traffic"
 	collectives    = "collectives"
 	fileSystem     = "storage"
+	gpus           = "gpus"
 )
 
 const dpusInNodes = "no machine with DPUs in its nodes was ever measured"
@@ -35,7 +36,12 @@ func validationLine(point *scenario.Point, result *workloads.Result, usedStorage
 
 // networkPartsOf returns what a workload's time rests on besides storage, with a caveat if no measured run is like it.
 func networkPartsOf(kind string, result *workloads.Result) (caveat string, parts []string) {
+	if _, onGPUs := result.Details["protocol"]; onGPUs && (kind == "collective" || kind == "sendrecv") {
+		return "", []string{gpus}
+	}
 	switch kind {
+	case "llm-training":
+		return "no step of training was ever checked against a real one", []string{gpus}
 	case "aggregation": // which was measured whole, with its messages
 		return "", nil
 	case "pingpong", "stream":

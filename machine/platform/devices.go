@@ -4,6 +4,9 @@ import (
 	"cmp"
 
 	"hpcsim/internal/base/device"
+	"hpcsim/machine/gpu"
+	"hpcsim/machine/mpi"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
@@ -21,6 +24,9 @@ func (p *Platform) Devices() (devices []Device) {
 	if dpus := cmp.Or(p.PIM, p.NodeDPUs); dpus != nil {
 		devices = append(devices, Device{device.DPU.Name, dpus.String()})
 	}
+	if p.GPUs != nil {
+		devices = append(devices, Device{device.GPU.Name, p.GPUs.String()})
+	}
 	return devices
 }
 
@@ -28,6 +34,19 @@ func (p *Platform) Devices() (devices []Device) {
 func (p *Platform) HasNetwork() bool { return p.PIM == nil }
 
 // readDevices reads those that the nodes of a network carry.
-func (p *Platform) readDevices(machineKeys *settings.Table) {
+func (p *Platform) readDevices(machineKeys, model *settings.Table) {
+	p.GPUs = gpu.ReadConfig(machineKeys, model, &p.Spec)
 	p.NodeDPUs = readNodeDPUs(machineKeys).WithSeed(p.Seed)
+}
+
+// NewGPUs gives each rank of a world a GPU. A slow node slows its GPUs too, but noise does not interrupt them.
+func (p *Platform) NewGPUs(world *mpi.World) *gpu.Job {
+	var slowdown gpu.Slowdown
+	if processor := p.MPI.Processor; processor != nil {
+		slowdown = func(rank int, now, work sim.Time) sim.Time {
+			busy, _ := processor(rank, p.Job.NodeOf(rank), now, work)
+			return busy
+		}
+	}
+	return gpu.NewJob(p.GPUs, world.Network(), p.Job, slowdown)
 }

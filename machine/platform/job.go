@@ -17,25 +17,28 @@ type jobSettings struct {
 	list    *ranklist.List // nil unless the ranks go where the user lists them
 }
 
-func readJob(keys *settings.Table, spec machine.Spec, seed int64, defaultRanks int) jobSettings {
+func (p *Platform) readJob(keys *settings.Table, wants Wants) jobSettings {
 	nodes := settings.Int("nodes", "nodes of the job; by default the whole machine, or its default partition").AtLeast(1).AtMost(machine.MaxNodes).Read(keys)
 	list := ranklist.Read(keys)
 	request := machine.JobRequest{
 		Ranks:        settings.Int("ranks", "ranks of the job, instead of `nodes`").AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
-		RanksPerNode: settings.Int("ranks_per_node", "ranks on each node").Default(1).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
+		RanksPerNode: settings.Int("ranks_per_node", "ranks on each node; a workload on GPUs has one for each by default").Default(1).AtLeast(1).AtMost(machine.MaxRanks).Read(keys),
 		Mapping:      normaliseMapping(settings.Text("mapping", "order of the ranks: block, cyclic, random, letters such as TABCDE, the last varying fastest, or listed, the default if there is a list").Default("block").Read(keys)),
 		Scattered:    settings.Choice("allocation", "which of the machine's nodes the job gets", "contiguous", "random").Default("contiguous").Read(keys) == "random",
-		Seed:         seed,
+		Seed:         p.Seed,
+	}
+	if wants.GPUs && p.GPUs != nil && !keys.Given("ranks_per_node") {
+		request.RanksPerNode = p.GPUs.PerNode()
 	}
 	if nodes == 0 && request.Ranks == 0 {
-		request.Ranks = defaultRanks
+		request.Ranks = wants.Ranks
 	}
 	givesSize := nodes == 0 && request.Ranks == 0 && list != nil && list.Ranks() > 0
 	if givesSize {
 		request.Ranks = list.Ranks()
 	}
 	list = listInUse(keys, list, request.Mapping, givesSize)
-	if threads := spec.HardwareThreads; threads > 0 && request.RanksPerNode > threads {
+	if threads := p.Spec.HardwareThreads; threads > 0 && request.RanksPerNode > threads {
 		keys.Reject("ranks_per_node", fmt.Sprintf("cannot be %d: a node has %d hardware threads", request.RanksPerNode, threads),
 			fmt.Sprintf("use at most %d, on more nodes", threads))
 	}

@@ -10,6 +10,7 @@ import (
 	"hpcsim/internal/base/device"
 	"hpcsim/machine"
 	"hpcsim/machine/faults"
+	"hpcsim/machine/gpu"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/storage"
@@ -31,7 +32,9 @@ type Platform struct {
 	// PIM is the DPUs of a machine of kind pim, which is one node with one rank. It is nil on any other.
 	PIM *pim.Config
 	// NodeDPUs is the DPUs of each node of a network, or nil.
-	NodeDPUs  *pim.Config
+	NodeDPUs *pim.Config
+	// GPUs are those of each node, or nil.
+	GPUs      *gpu.Config
 	Faults    *faults.Plan
 	Tolerance float64 // of the bandwidth solver
 	Seed      int64
@@ -58,22 +61,33 @@ func Parse(text string) (*Platform, error) {
 
 // Read builds a platform from the top-level table of a scenario. It returns nil if that has a
 // problem. Ranks is the size of a job that the scenario leaves open; 0 leaves it to the machine.
-func Read(root *settings.Table, ranks int) *Platform {
+func Read(root *settings.Table, ranks int) *Platform { return Wants{Ranks: ranks}.Read(root) }
+
+// Wants is what a workload asks of a job, where the scenario leaves that open.
+type Wants struct {
+	// Ranks is its size; 0 leaves that to the machine.
+	Ranks int
+	// GPUs asks for a rank on each GPU of a node.
+	GPUs bool
+}
+
+// Read is the function [Read] for a workload with these wants.
+func (w Wants) Read(root *settings.Table) *Platform {
 	keys := root.Table("machine")
 	p := &Platform{
 		Seed: int64(settings.Int("seed", "from which all random streams follow").Default(1).Read(root)),
 	}
 	preset, kind := readKind(keys)
 	p.Preset, p.validation = preset, readValidation(keys, kind != device.DPU.Server.MachineKind)
-	p.Validation = p.ValidationOf(nil, validatedParts...)
 	if kind == device.DPU.Server.MachineKind {
+		p.Validation = p.validationOfAll()
 		return p.readPIMServer(root)
 	}
 	readTopology := kinds[kind]
 	p.Spec, p.MPI = machine.ReadSpec(keys), mpi.ReadConfig(keys)
 	p.readModel(root.Table("model"), keys)
-	p.readDevices(keys)
-	job := readJob(root.Table("job"), p.Spec, p.Seed, ranks)
+	p.readDevices(keys, root.Table("model"))
+	job := p.readJob(root.Table("job"), w)
 	if readTopology == nil {
 		keys.Skip()
 		faults.Read(root, nil, nil, nil, p.Seed)
@@ -93,8 +107,8 @@ func Read(root *settings.Table, ranks int) *Platform {
 	p.MPI.Processor = p.Faults.Processor()
 	if p.Faults.Any() && keys.Given("preset") {
 		p.validation.cautions += "; no fault or noise was ever checked"
-		p.Validation = p.ValidationOf(nil, validatedParts...)
 	}
+	p.Validation = p.validationOfAll()
 	return p
 }
 

@@ -39,13 +39,18 @@ func (p *Platform) newSharedMachine() *sharedMachine {
 // still free. It returns nil if there is a problem. Without a placed job it only checks each key
 // on its own.
 func ReadOther(root, keys *settings.Table, ranks int, placed []*Platform) *Platform {
+	return Wants{Ranks: ranks}.ReadOther(root, keys, placed)
+}
+
+// ReadOther is the function [ReadOther] for a workload with these wants.
+func (w Wants) ReadOther(root, keys *settings.Table, placed []*Platform) *Platform {
 	if placed == nil {
-		readJob(keys, machine.Spec{}, 0, ranks)
+		new(Platform).readJob(keys, w)
 		return nil
 	}
 	other, machineKeys := *placed[0], root.Table("machine")
 	other.Seed = sim.NewStream(other.Seed, "other job", len(placed)).Int64()
-	job := readJob(keys, other.Spec, other.Seed, ranks)
+	job := other.readJob(keys, w)
 	if job.nodes == 0 {
 		keys.Reject("nodes", "is missing", "give the size of this job, as in nodes = 64")
 		return nil

@@ -7,8 +7,8 @@ import (
 	"hpcsim/sim/settings"
 )
 
-// validatedParts are the keys of machine.validation_of.
-var validatedParts = []string{"messages", "traffic", "collectives", "storage"}
+// validatedParts are the keys of machine.validation_of. Not every machine has the last.
+var validatedParts = []string{"messages", "traffic", "collectives", "storage", "gpus"}
 
 // A validation says how well a machine has been checked, as a whole or part by part.
 type validation struct {
@@ -45,7 +45,14 @@ func readValidation(keys *settings.Table, hasParts bool) validation {
 	return v
 }
 
-// ValidationOf is [Platform.Validation] for a run that uses only some of "messages", "traffic", "collectives" and "storage".
+func (p *Platform) validationOfAll() string {
+	if p.GPUs == nil {
+		return p.ValidationOf(nil, validatedParts[:len(validatedParts)-1]...)
+	}
+	return p.ValidationOf(nil, validatedParts...)
+}
+
+// ValidationOf is [Platform.Validation] for a run that uses only some of "messages", "traffic", "collectives", "storage" and "gpus".
 // The caveats come first. A machine that has one line for all its parts returns that.
 //
 // Deprecated: exported only for running scenarios.

@@ -2,7 +2,9 @@ package traffic
 
 import (
 	"context"
+	"strings"
 
+	"hpcsim/machine/gpu"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -16,9 +18,9 @@ import (
 // Collective returns the workload that times one MPI collective.
 func Collective() workloads.Kind {
 	return workloads.Kind{
-		Name: "collective", Summary: "the time of one MPI collective, by a chosen algorithm",
-		Read:     readCollective,
-		Columns:  []workloads.Column{{Header: "ran as", Name: "algorithm"}, {Header: "messages", Name: "messages"}, {Header: "limit", Name: "limit"}},
+		Name: "collective", Summary: "the time of one collective, of MPI or on GPUs, by a chosen algorithm",
+		Read: readCollective, UsesGPUs: isOnGPUs,
+		Columns:  []workloads.Column{{Header: "ran as", Name: "algorithm"}, {Header: "protocol", Name: "protocol"}, {Header: "bus bandwidth", Name: "bus_bandwidth_Bps"}, {Header: "messages", Name: "messages"}, {Header: "limit", Name: "limit"}},
 		Work:     []string{"ranks"},
 		WorkKeys: []string{"op", "size"},
 	}
@@ -33,10 +35,16 @@ type collective struct {
 const maxIterations = 1_000_000
 
 func readCollective(keys *settings.Table) workloads.Workload {
-	w := &collective{Operation: operation.Read(keys, mpi.OpAllreduce)}
+	onGPUs := isOnGPUs(keys)
+	w := &collective{Operation: operation.Read(keys, mpi.OpAllreduce, treeOnGPUs)}
 	w.iterations = settings.Int("iterations", "how often the collective runs").Default(1).AtLeast(1).AtMost(maxIterations).Read(keys)
 	w.afterBarrier = settings.Choice("start", "whether the ranks begin each call at one instant, or as they leave a barrier, as in the OSU benchmarks", "together", "barrier").Default("together").Read(keys) == "barrier"
 	w.RealBytes = settings.Size("real_bytes", "most data, over all ranks, to really move and compare; a larger run carries sizes, in the same time").Default(operation.DefaultRealBytes).AtMost(sim.GiB).Read(keys)
+	if protocol := readProtocol(keys, onGPUs); onGPUs {
+		keys.Unused("on GPUs", "start", "real_bytes")
+		call := gpu.Call{Op: gpu.Op(w.Op), Size: w.Size, Algorithm: strings.TrimPrefix(string(w.Algorithm), string(mpi.Auto)), Protocol: protocol}
+		return &callsOnGPUs{call: call, iterations: w.iterations}
+	}
 	return w
 }
 

@@ -3,6 +3,7 @@ package traffic
 import (
 	"context"
 
+	"hpcsim/machine/gpu"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -16,11 +17,17 @@ func Sendrecv() workloads.Kind {
 	return workloads.Kind{
 		Name: "sendrecv", Summary: "the time of one step in which every rank sends to the next and receives from the one before",
 		Read: func(keys *settings.Table) workloads.Workload {
-			return &sendrecv{
+			s := &sendrecv{
 				size:       settings.Size("size", "bytes in each message").Default(8).AtMost(256 * sim.GiB).Read(keys),
 				iterations: settings.Int("iterations", "steps, which follow each other with no barrier between them").Default(100).AtLeast(1).AtMost(maxIterations).Read(keys),
 			}
+			onGPUs := isOnGPUs(keys)
+			if protocol := readProtocol(keys, onGPUs); onGPUs {
+				return &callsOnGPUs{call: gpu.Call{Op: gpu.Shift, Size: s.size, Protocol: protocol}, iterations: s.iterations}
+			}
+			return s
 		},
+		UsesGPUs: isOnGPUs,
 		Columns:  []workloads.Column{{Header: "bandwidth", Name: "bandwidth_Bps"}, {Header: "limit", Name: "limit"}},
 		Work:     []string{"ranks"},
 		WorkKeys: []string{"size"},

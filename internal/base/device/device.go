@@ -12,7 +12,7 @@ type Kind struct {
 	Table string
 	// SampleKey is a key of that table that may be set to 1.
 	SampleKey string
-	// CountKey says how many of them a rank uses.
+	// CountKey says how many of them a rank uses. It is empty if that is always one.
 	CountKey string
 	// Server is nil unless they also come as a machine of their own.
 	Server *Server
@@ -32,8 +32,11 @@ var DPU = Kind{
 	Server: &Server{Name: "a PIM server", MachineKind: "pim", Preset: "upmem", WorkloadKind: "pim"},
 }
 
+// GPU is a graphics processor.
+var GPU = Kind{Name: "GPUs", Table: "gpu", SampleKey: "count"}
+
 // Kinds returns every kind.
-func Kinds() []Kind { return []Kind{DPU} }
+func Kinds() []Kind { return []Kind{DPU, GPU} }
 
 // KeyPrefix starts the kind's keys on a machine with a network.
 func (k Kind) KeyPrefix() string { return "machine." + k.Table + "." }
@@ -46,15 +49,17 @@ func CountKeys() []string { return ofEach(func(k Kind) string { return k.CountKe
 
 func ofEach(text func(Kind) string) (all []string) {
 	for _, kind := range Kinds() {
-		all = append(all, text(kind))
+		if text(kind) != "" {
+			all = append(all, text(kind))
+		}
 	}
 	return all
 }
 
 // AsOnServer returns the name that a device's key has on a server, and any other key as it is.
 func AsOnServer(key string) string {
-	for _, prefix := range KeyPrefixes() {
-		if name, ok := strings.CutPrefix(key, prefix); ok {
+	for _, kind := range Kinds() {
+		if name, ok := strings.CutPrefix(key, kind.KeyPrefix()); ok && kind.Server != nil {
 			return "machine." + name
 		}
 	}

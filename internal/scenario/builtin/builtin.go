@@ -10,12 +10,13 @@ import (
 	"hpcsim/workloads/replay"
 	"hpcsim/workloads/skeleton"
 	"hpcsim/workloads/traffic"
+	"hpcsim/workloads/training"
 )
 
 // Kinds returns the built-in workloads. Those that elect aggregators also offer the added strategies.
 func Kinds(added ...aggregation.Strategy) []workloads.Kind {
 	return []workloads.Kind{
-		aggregation.Kind(added...), traffic.Collective(), traffic.Flows(), traffic.Halo(), prim.Kind(), prim.SearchKind(added...),
+		aggregation.Kind(added...), traffic.Collective(), traffic.Flows(), traffic.Halo(), training.Kind(), prim.Kind(), prim.SearchKind(added...),
 		traffic.PingPong(), program.Kind(added...), reduction.Kind(), replay.Kind(), traffic.Sendrecv(), skeleton.Kind(added...), traffic.Stream(),
 	}
 }

@@ -46,16 +46,14 @@ func Read(root *settings.Table, p *platform.Platform, kinds []workloads.Kind) (j
 		placed = []*platform.Platform{p}
 	}
 	for i, keys := range tables {
-		j, ranks := job{name: fmt.Sprint("other job ", i+1), keys: keys.Table("workload")}, 0
+		j := job{name: fmt.Sprint("other job ", i+1), keys: keys.Table("workload")}
 		j.kind = settings.Choice("kind", "what this job runs", names...).Default(backgroundName).Read(j.keys)
 		kind := kinds[slices.Index(names, j.kind)]
 		if written, _ := j.keys.Peek("kind"); j.kind == backgroundName && j.keys.Given("kind") && written.String() != backgroundName {
 			j.keys.Skip() // the kind may be wrong, and its keys with it
 		}
-		if kind.Ranks != nil {
-			ranks = kind.Ranks(j.keys)
-		}
-		j.workload, j.platform = kind.Read(j.keys), platform.ReadOther(root, keys, ranks, placed)
+		wants := kind.Wants(j.keys)
+		j.workload, j.platform = kind.Read(j.keys), wants.ReadOther(root, keys, placed)
 		if j.platform != nil {
 			placed = append(placed, j.platform)
 		}

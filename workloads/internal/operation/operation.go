@@ -37,9 +37,8 @@ func Collectives() []mpi.Collective {
 	}
 }
 
-// Read reads the keys op, size and algorithm.
-func Read(keys *settings.Table, defaultOp mpi.Collective) Operation {
-	var algorithms []mpi.Algorithm
+// Read reads the keys op, size and algorithm, which may also be one of some others.
+func Read(keys *settings.Table, defaultOp mpi.Collective, algorithms ...mpi.Algorithm) Operation {
 	for _, op := range Collectives() {
 		algorithms = append(algorithms, op.Algorithms()...)
 	}

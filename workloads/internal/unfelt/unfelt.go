@@ -12,7 +12,7 @@ import (
 var (
 	Storage  = []string{"machine.storage."}
 	Tiers    = []string{"machine.memory."}
-	Devices  = device.KeyPrefixes()
+	Devices  = append(device.KeyPrefixes(), "model.gpu_transfers")
 	Compute  = []string{"machine.compute_speed"}
 	CPU      = []string{"machine.cpu."}
 	Messages = []string{
@@ -27,4 +27,10 @@ var (
 // Besides returns the keys that no plain MPI program feels, and some more.
 func Besides(more ...[]string) []string {
 	return slices.Concat(append(more, Storage, Tiers, Devices, CPU)...)
+}
+
+// OnGPUs returns the keys that a workload does not feel if its ranks only drive GPUs.
+func OnGPUs() []string {
+	return slices.Concat(Storage, Tiers, Compute, CPU, Messages, Alltoall, Collectives,
+		[]string{device.DPU.KeyPrefix(), "machine.library", "machine.memory_latency", "machine.memory_bandwidth", "model.collectives", "noise."})
 }
