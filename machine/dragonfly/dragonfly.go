@@ -127,7 +127,7 @@ func (d *Dragonfly) Routers() int { return d.config.Groups * d.perGroup }
 
 // RouterOf returns the router of a node's first interface.
 func (d *Dragonfly) RouterOf(node int) int {
-	return int(uint32(node) / uint32(d.config.NodesPerRouter))
+	return int(uint32(d.standIn(node, 0)) / uint32(d.config.NodesPerRouter))
 }
 
 // A place is a router by its address.

@@ -26,11 +26,11 @@ func TestSpreadInterfacesConformAndFillTheRoutersAlike(t *testing.T) {
 	}
 }
 
-func TestANodesInterfacesGoRoundItsSetOfRouters(t *testing.T) {
+func TestEqualInterfacesOfASetShareARouter(t *testing.T) {
 	p, err := platform.Parse("[machine]\nkind = 'dragonfly'\ngroups = 2\nrouters = 8\nnodes_per_router = 4\ninterfaces = 4\nrouters_per_node = 4")
 	require.NoError(t, err)
 	ports, _ := machine.Ports(p.Topology)
-	for node, want := range map[int][]int{0: {0, 1, 2, 3}, 15: {3, 0, 1, 2}, 16: {4, 5, 6, 7}, 37: {9, 10, 11, 8}} {
+	for node, want := range map[int][]int{0: {0, 1, 2, 3}, 15: {0, 1, 2, 3}, 16: {4, 5, 6, 7}, 37: {8, 9, 10, 11}} {
 		for i, router := range want {
 			assert.Equal(t, router, ports.RouterOf(4*node+i), "interface %d of node %d", i, node)
 		}

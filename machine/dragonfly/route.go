@@ -52,7 +52,7 @@ func (d *Dragonfly) Hops(from, to int) int {
 // Route appends the minimal route between two nodes to path. It takes green
 // links before black ones. Of equally short blue links, a hash of the nodes picks one.
 func (d *Dragonfly) Route(path []flow.Link, from, to int) []flow.Link {
-	hash := (uint64(from)<<32 | uint64(to)) * 0x9E3779B97F4A7C15
+	hash := (uint64(d.standIn(from, 0))<<32 | uint64(d.standIn(to, 0))) * 0x9E3779B97F4A7C15
 	hash = (hash ^ hash>>32) * 0xBF58476D1CE4E5B9
 	return d.shortestRoute(path, d.placeOf(d.RouterOf(from)), d.placeOf(d.RouterOf(to)), uint32(hash>>32), greenFirst)
 }

@@ -108,7 +108,7 @@ func (d *Dragonfly) padServiceNodes(listed, perGroup []int, usersOwn bool) []int
 	}
 	for _, node := range listed {
 		for position := range d.config.NodesPerRouter {
-			take(d.RouterOf(node)*d.config.NodesPerRouter+position, false)
+			take(node-node%d.config.NodesPerRouter+position, false)
 		}
 	}
 	for node := range d.Nodes() {

@@ -41,8 +41,8 @@ func TestLatencyFollowsTheInterfaces(t *testing.T) {
 		for keys, cases := range map[string][]struct{ from, out, to, in, hops int }{
 			railKeys:                           {{0, 1, 3, 1, 0}, {0, 0, 3, 1, 2}, {0, 1, 4, 1, 2}, {0, 1, 8, 0, 4}},
 			railKeys + `routing = "adaptive";`: {{0, 1, 3, 1, 0}, {0, 0, 3, 1, 2}, {0, 1, 8, 0, 4}},
-			// Nodes 0 and 1 are on routers 0 and 1, and nodes 2 and 3 on routers 1 and 0.
-			spreadKeys: {{0, 1, 1, 1, 0}, {0, 0, 1, 1, 1}, {0, 0, 2, 0, 1}, {0, 0, 2, 1, 0}},
+			// Nodes 0 to 3 are on routers 0 and 1.
+			spreadKeys: {{0, 1, 1, 1, 0}, {0, 0, 1, 1, 1}, {0, 0, 2, 0, 0}, {0, 0, 2, 1, 1}},
 		} {
 			p := build(t, model, keys, evenRates)
 			for _, c := range cases {
