@@ -146,7 +146,7 @@ func readLibrary(keys *settings.Table) (l library) {
 	l.rendezvous = duration("rendezvous_latency", "added to a larger one")
 	l.refill = duration("refill_gap", "least time between two messages of a connection across the network, once it has used all its slots")
 	l.refillAndAnswer = duration("rendezvous_refill_gap", "the same for messages above the eager limit")
-	l.treeEfficiency = settings.Number("tree_efficiency", "the share of the network's bandwidth that is left to a tree, whose nodes send and receive on several connections").Default(1).AtLeast(0.01).AtMost(1).Read(keys)
+	l.treeEfficiency = settings.Number("tree_efficiency", "the share of the network's bandwidth that is left to a tree of more than two nodes, whose interfaces each serve several peers").Default(1).AtLeast(0.01).AtMost(1).Read(keys)
 	l.peerOverhead = duration("peer_overhead", "least time that a GPU needs for each send to another node, as in an alltoall")
 	l.sendBandwidth = settings.Rate("send_bandwidth", "most that those sends of a GPU reach together").Read(keys)
 	return l

@@ -143,7 +143,7 @@ func (p *pipe) Fire() {
 			p.tokens[p.started%nccl.Slots] = l.ledger.Load(int(p.number), int(p.started))
 		}
 		bytes := (end - first) * l.wire
-		if l.Lag == 0 && p.isRemote() && l.owner.plan.Algorithm == string(nccl.Tree) {
+		if p.isRemote() && l.owner.plan.Algorithm == string(nccl.Tree) && len(l.owner.comm.nodes) > 2 {
 			bytes /= j.library.treeEfficiency
 		}
 		p.freeAt, sent, j.transfers = now.Add(p.refilling(first+1, end+1)), true, j.transfers+1

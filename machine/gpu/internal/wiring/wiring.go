@@ -2,6 +2,7 @@
 package wiring
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -74,9 +75,7 @@ func (l Links) Rings(gpus, starts []int, closed bool) (rings [][]int) {
 		s.order[0], s.order[first] = s.order[first], s.order[0]
 		s.extend(1, 0)
 		for i, from := range s.best {
-			if i+1 < len(s.best) || closed {
-				s.load[from][s.best[(i+1)%len(s.best)]]++
-			}
+			s.load[from][s.next(s.best, i)]++
 		}
 		rings = append(rings, s.best)
 	}
@@ -100,24 +99,25 @@ func (s *search) extend(placed int, cost float64) {
 	}
 	last, rest := s.order[placed-1], s.order[placed:]
 	if len(rest) == 0 {
-		if s.closed {
-			cost += s.cost(last, s.order[0])
-		}
-		if cost < s.least*(1-1e-12) {
+		if cost += s.cost(last, s.next(s.order, placed-1)); cost < s.least*(1-1e-12) {
 			s.least, s.best = cost, slices.Clone(s.order)
 		}
 		return
 	}
-	for _, next := range slices.SortedFunc(slices.Values(rest), func(a, b int) int {
-		if difference := s.cost(last, a) - s.cost(last, b); difference != 0 {
-			return int(math.Copysign(1, difference))
-		}
-		return a - b
-	}) {
+	cheaper := func(a, b int) int { return cmp.Or(cmp.Compare(s.cost(last, a), s.cost(last, b)), a-b) }
+	for _, next := range slices.SortedFunc(slices.Values(rest), cheaper) {
 		at := slices.Index(rest, next)
 		rest[0], rest[at] = rest[at], rest[0]
 		s.extend(placed+1, cost+s.cost(last, next))
 	}
+}
+
+// next returns the GPU after a place in a ring. A GPU's way out of the node counts as a link to itself.
+func (s *search) next(order []int, place int) int {
+	if place+1 == len(order) && !s.closed {
+		return order[place]
+	}
+	return order[(place+1)%len(order)]
 }
 
 // cost rises steeply with the load of a link, so that the busiest counts most.
