@@ -34,7 +34,7 @@ type Engine struct {
 	ended      int      // processes
 	current    *Process // whose code is running; nil in an event
 	lender     lender
-	fired      int64
+	fired      uint64
 	ctx        context.Context
 	recorder   *record.Recorder
 	err        error
@@ -48,15 +48,21 @@ func (e *Engine) Now() Time { return e.queue.now }
 
 // At schedules an event for time t, after those already scheduled for t.
 func (e *Engine) At(t Time, event Event) {
+	if t == Never || t < e.queue.now || e.recorder != nil {
+		e.atUnusual(t, event)
+	} else {
+		e.queue.push(t, event)
+	}
+}
+
+func (e *Engine) atUnusual(t Time, event Event) {
 	switch {
 	case t == Never:
 		e.Fail(ErrTimeOverflow)
 	case t < e.queue.now:
 		panic(fmt.Sprintf("sim: an event is scheduled for %v, before the present %v", t, e.queue.now))
-	case e.recorder != nil:
-		e.queue.push(entry{t, e.observe(t, event)})
 	default:
-		e.queue.push(entry{t, event})
+		e.queue.push(t, e.observe(t, event))
 	}
 }
 
@@ -119,10 +125,10 @@ func (e *Engine) fireUntil(t Time) {
 	const eventsBetweenChecks, eventsBetweenReports = 256, 4096
 	meter := progress.From(e.ctx)
 	for ; e.err == nil; e.fired++ {
-		event := e.next(t)
-		if event == nil {
+		if e.queue.isOver() && !e.refill(t) {
 			return
 		}
+		event := e.queue.pop()
 		if e.fired%eventsBetweenReports == eventsBetweenReports-1 {
 			meter.Advance(e.progress(eventsBetweenReports))
 		}
@@ -152,19 +158,16 @@ func (e *Engine) cancelled() bool {
 	return true
 }
 
-func (e *Engine) next(until Time) Event {
-	if event := e.queue.pop(); event != nil {
-		return event
+// refill finds more events once the present instant has none: those of its end, or else the next instant's.
+func (e *Engine) refill(until Time) (found bool) {
+	if len(e.instantEnd) == 0 {
+		return e.Now() != until && e.queue.advance()
 	}
-	if len(e.instantEnd) > 0 {
-		for _, event := range e.instantEnd {
-			e.At(e.Now(), event)
-		}
-		e.instantEnd = e.instantEnd[:0]
-	} else if e.Now() == until || !e.queue.advance() {
-		return nil
+	for _, event := range e.instantEnd {
+		e.At(e.Now(), event)
 	}
-	return e.queue.pop()
+	e.instantEnd = e.instantEnd[:0]
+	return true
 }
 
 // unwind stops every process that has not ended.

@@ -2,7 +2,7 @@ package sim
 
 import "hpcsim/internal/base/prefetch"
 
-// A large run waits on memory far more than it computes, so the queue prefetches for the events that will fire soon.
+// A large run waits on memory as much as it computes, so the queue prefetches for the events that will fire soon.
 
 // A deepWarmer is an Event that goes on from what its Warm has loaded, one pointer further at each depth from 0.
 // It returns false at the last.
@@ -11,66 +11,81 @@ type deepWarmer interface{ WarmDeeper(depth int) bool }
 // How many events ahead of the present one the steps of warming are.
 const far, near, nearest = 12, 7, 3
 
-// isShort reports whether an event pushed for now would come up before it has been warmed.
-func (q *queue) isShort() bool { return q.current.head == nil || q.current.head.ahead(near) == nil }
+const (
+	fewestPending = 512 // for warming to be worth its while
+	mostTogether  = 192 // events whose memory stays in the cache
+)
 
-// warm prepares the next events of the present instant.
-func (c *chunk) warm() {
-	event := c.ahead(nearest)
-	if event == nil {
-		return
-	} else if w, ok := (*event).(deepWarmer); ok {
+// warming is how far the queue has prefetched.
+type warming struct {
+	warmed      int // events of the present instant
+	warmedUntil Time
+	soon        []Event
+	deep        []deepWarmer
+}
+
+// isShort reports whether an event pushed for now would come up before it has been warmed.
+func (q *queue) isShort() bool { return len(q.current)-q.read <= near }
+
+// warmNext takes one step for each of three events that follow the first.
+func warmNext(events []Event) {
+	if w, ok := events[nearest].(deepWarmer); ok {
 		w.WarmDeeper(0)
 	}
-	if event := c.ahead(far); event != nil {
-		prefetch.Behind(event)
+	if len(events) > far {
+		prefetch.Behind(&events[far])
 	}
-	if event := c.ahead(near); event != nil {
-		if w, ok := (*event).(prefetch.Warmer); ok {
+	if len(events) > near {
+		if w, ok := events[near].(prefetch.Warmer); ok {
 			w.Warm()
 		}
 	}
 }
 
-func (c *chunk) ahead(distance int) *Event {
-	place := c.read + distance
-	if place >= c.write && c.next != nil {
-		c, place = c.next, place-c.write
+// warmFirst prepares the events of a new instant that are too near for warmNext.
+func (q *queue) warmFirst() {
+	if q.warmed = 0; q.now <= q.warmedUntil && len(q.current) <= mostTogether {
+		q.warmed = len(q.current)
+	} else if q.pending >= fewestPending && len(q.current) > nearest {
+		q.warmTogether(q.current[:min(len(q.current), near)])
 	}
-	if place >= c.write {
-		return nil
-	}
-	return &c.entries[place].event
 }
 
-// warmAhead prepares the events of the next instants, once they are few enough to stay in the cache. It
-// takes them all one step at a time, so that their loads overlap.
+// warmAhead prepares the events of the next instants, once they are few enough to stay in the cache.
 func (q *queue) warmAhead(b *bucket) {
-	const fewestPending, mostChunks = 512, 3
-	if q.pending < fewestPending || b.latest <= q.warmedUntil {
+	if q.pending < fewestPending || b.latest <= q.warmedUntil || b.hasMoreChunks(mostTogether/chunkSize) {
 		return
 	}
-	chunks := 0
-	for c := b.head; c != nil; c = c.next {
-		if chunks++; chunks > mostChunks {
+	q.soon = q.soon[:0]
+	for _, event := range b.all {
+		if q.soon = append(q.soon, event); len(q.soon) > mostTogether {
 			return
 		}
 	}
 	q.warmedUntil = b.latest
-	for c := b.head; c != nil; c = c.next {
-		for i := range c.write {
-			prefetch.Behind(&c.entries[i].event)
-		}
+	q.warmTogether(q.soon)
+}
+
+func (b *bucket) hasMoreChunks(than int) bool {
+	c := b.head
+	for ; c != nil && than > 0; than-- {
+		c = c.next
+	}
+	return c != nil
+}
+
+// warmTogether takes all the events one step at a time, so that their loads overlap.
+func (q *queue) warmTogether(events []Event) {
+	for i := range events {
+		prefetch.Behind(&events[i])
 	}
 	deep := q.deep[:0]
-	for c := b.head; c != nil; c = c.next {
-		for _, e := range c.entries[:c.write] {
-			if w, ok := e.event.(prefetch.Warmer); ok {
-				w.Warm()
-			}
-			if w, ok := e.event.(deepWarmer); ok {
-				deep = append(deep, w)
-			}
+	for _, event := range events {
+		if w, ok := event.(prefetch.Warmer); ok {
+			w.Warm()
+		}
+		if w, ok := event.(deepWarmer); ok {
+			deep = append(deep, w)
 		}
 	}
 	q.deep = deep
