@@ -72,12 +72,20 @@ func (p *Process) Charge(d Time) { p.ChargeFor(record.Compute, d) }
 //
 // Deprecated: only hpcsim's own models can tell a recorder of their time. Use [Process.Charge].
 func (p *Process) ChargeFor(cause record.Cause, d Time) {
+	if now := p.Now(); d >= 0 && d < Never-now && p.engine.recorder == nil {
+		p.clock = now + d
+	} else {
+		p.chargeUnusual(cause, d)
+	}
+}
+
+func (p *Process) chargeUnusual(cause record.Cause, d Time) {
 	if d < 0 {
 		panic(fmt.Sprintf("a negative time, %v, cannot be spent", d))
 	}
 	if p.clock = p.Now().Add(d); p.clock == Never {
 		p.engine.Fail(ErrTimeOverflow)
-	} else if p.engine.recorder != nil {
+	} else {
 		p.thread().Spend(cause, int64(p.clock-d), int64(p.clock))
 	}
 }

@@ -27,24 +27,24 @@ func (k *cohort) costOf(size sim.Bytes, local bool, action schedule.Action) *mes
 		return c
 	}
 	*c = messageCost{message: message{world: w, content: content{size: size}}, action: action}
-	m, u := &c.message, d.runners[0]
+	m, u, t := &c.message, d.runners[0], w.termsFor(size, local)
 	if !local {
 		m.toNode = 1
 	}
 	if m.usesCache() {
 		m.findInCache(d.buffersFor(0, action, schedule.Blocks(0, 1), size))
-	} else if d.loss > 0 && !local && !m.fitsPacket() {
+	} else if d.loss > 0 && !local && !t.fitsPacket {
 		m.suffer(d.loss)
 	}
-	m.holdsSender = m.needsHandshake() || !m.isBuffered()
-	if c.busy = u.sendTime(m).Add(u.receiveTime(size, local)); action.Combines() {
-		c.busy = c.busy.Add(w.config.ReduceBandwidth.TimeFor(size))
+	m.holdsSender = t.holdsSender
+	if c.busy = u.sendTime(m, t).Add(u.receiveTime(size, local, t)); action.Combines() {
+		c.busy = c.busy.Add(t.combine)
 	}
 	if local && m.needsHandshake() {
 		c.copying = m.copyTime()
 	}
 	spec := w.network.Spec()
-	c.queues = !local && (m.fitsPacket() || spec.Model == machine.PacketModel || spec.Model == machine.AutoModel && size <= 2*spec.RouterBuffer)
+	c.queues = !local && (t.fitsPacket || spec.Model == machine.PacketModel || spec.Model == machine.AutoModel && size <= 2*spec.RouterBuffer)
 	return c
 }
 

@@ -77,7 +77,7 @@ func (c *call) revealBlocks(rank int) {
 // so that it keeps its place among the real ones.
 func (u *runner) handOver(to int, body content) {
 	w, at := u.rank.world, u.now()
-	m := u.rank.newMessage(u.call.envelope(u.index), u.call.group.worldRank(to), body)
+	m, _ := u.rank.newMessage(u.call.envelope(u.index), u.call.group.worldRank(to), body)
 	w.messages--
 	u.pending++
 	w.engine.At(at, sim.EventFunc(func() {

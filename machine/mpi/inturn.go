@@ -70,7 +70,7 @@ func (t *turns[T]) enterAgain(c *call, data *reduction[T], first bool) {
 	defer r.process.Catch()
 	t.deliver(data)
 	*mine = clone(t.value(t.started))
-	if size := sizeAt(mine); first || size != c.size {
+	if size := sizeAt(mine, data.isSizer); first || size != c.size {
 		s, _ := describeReduction(t.comm, OpReduce, "reduce", t.root, *mine, t.op)
 		if s.preferred = t.comm.preferred; first {
 			c.signature, c.size, c.firstRank = s, size, r.id

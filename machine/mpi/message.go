@@ -55,38 +55,24 @@ const (
 	matched
 )
 
-// newMessage returns a message that must fire once the sender has spent its overhead.
-func (r *rank) newMessage(e envelope, to int, body content) *message {
+// newMessage returns a message that must fire once the sender has spent its overhead, and its terms.
+func (r *rank) newMessage(e envelope, to int, body content) (*message, *terms) {
 	w := r.world
 	w.messages++
 	m := w.spareMessages.Get()
 	m.world, m.envelope, m.content = w, e, body
 	m.from, m.fromNode, m.to, m.toNode = r, r.node, &w.ranks[to], int32(w.job.NodeOf(to))
-	m.holdsSender = m.needsHandshake() || !m.isBuffered()
-	if m.usesCache() && !e.isStep() {
+	t := w.termsFor(body.size, m.isLocal())
+	if m.holdsSender = t.holdsSender; !e.isStep() && m.usesCache() {
 		m.findInCache(buffers{size: 2 * float64(body.size)})
 	}
-	return m
+	return m, t
 }
 
 func (m *message) isLocal() bool { return m.fromNode == m.toNode }
 
-func (m *message) fitsPacket() bool { return m.content.size <= m.world.network.Spec().PacketSize }
-
-// isBuffered reports whether the interface, or the library, takes the message off its sender's hands.
-func (m *message) isBuffered() bool {
-	if from := m.world.config.protocol.holdingFrom; from > 0 {
-		return m.content.size < from || m.isLocal()
-	}
-	return m.fitsPacket()
-}
-
 func (m *message) needsHandshake() bool {
 	return m.world.config.needsHandshake(m.content.size, m.isLocal())
-}
-
-func (m *message) sendOverhead() sim.Time {
-	return m.world.config.sendTime(m.content.size, m.isLocal())
 }
 
 func (m *message) Warm() {

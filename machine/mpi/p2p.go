@@ -42,9 +42,9 @@ func (c *Comm) isend(req *request, to, tag int, value any) *message {
 	c.checkDestination(to, tag)
 	size := sizeOf(value)
 	*req = request{rank: c.self, kind: sending, envelope: envelope{c.group.context(pointToPoint), int32(to), tag}, content: content{size: size}}
-	m := c.self.newMessage(envelope{c.group.context(pointToPoint), int32(c.index), tag}, c.group.worldRank(to), content{value: value, size: size})
+	m, terms := c.self.newMessage(envelope{c.group.context(pointToPoint), int32(c.index), tag}, c.group.worldRank(to), content{value: value, size: size})
 	m.content.span, req.content.span = m.world.serial(), m.world.serial()
-	c.self.spend(record.Overhead, m.sendOverhead())
+	c.self.spend(record.Overhead, terms.send)
 	m.noteSending(c.Now())
 	req.done = !m.holdsSender
 	if m.holdsSender {

@@ -39,10 +39,15 @@ func (r *rank) spend(cause record.Cause, d sim.Time) {
 }
 
 func (r *rank) chargeReceive(notBefore, overhead sim.Time) {
-	if early := notBefore - r.process.Now(); early > 0 {
+	r.catchUpTo(notBefore)
+	r.spend(record.Overhead, overhead)
+}
+
+// catchUpTo moves the rank's clock on to the arrival of a message that was delivered ahead.
+func (r *rank) catchUpTo(arrival sim.Time) {
+	if early := arrival - r.process.Now(); early > 0 {
 		r.process.ChargeFor(record.Latency, early)
 	}
-	r.spend(record.Overhead, overhead)
 }
 
 // numberOf returns a rank's id without reading the rank, for a prefetch.

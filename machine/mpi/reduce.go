@@ -31,6 +31,7 @@ type reduction[T any] struct {
 	inTurn []*turns[T] // of the ranks that have another reduce in hardware to make
 	// underWay has the values that messages carry, which so need no allocation.
 	underWay pool.Pool[T]
+	isSizer  bool // see isSizerAt
 	// spread is the broadcast of rank 0's result, in a plan that ends with one.
 	spread      *broadcast[T]
 	spreadParts int
@@ -72,7 +73,7 @@ func describeReduction[T any](c *Comm, collective Collective, name string, root 
 func enterReduction[T any](c *Comm, collective Collective, name string, root int, value T, op Op[T]) (*call, *reduction[T], need) {
 	s, n := describeReduction(c, collective, name, root, value, op)
 	joined, data := enter(c, &s, func(r *reduction[T]) {
-		r.op, r.values = op, make([]T, c.Size())
+		r.op, r.values, r.isSizer = op, make([]T, c.Size()), isSizerAt[T]()
 		c.group.latest = prefetch.ArrayOf(r.values)
 	})
 	data.values[c.index] = clone(value)
@@ -207,7 +208,7 @@ func (r *reduction[T]) pack(rank int, a schedule.Action, s schedule.Span) conten
 	}
 	carried := r.underWay.Get()
 	*carried = value
-	return content{value: carried, size: sizeAt(carried), span: s}
+	return content{value: carried, size: sizeAt(carried, r.isSizer), span: s}
 }
 
 // take returns the value of a message, if it has one. It may be asked only once.

@@ -57,7 +57,7 @@ func (req *request) complete() {
 func (req *request) settle() {
 	if req.owesOverhead {
 		req.owesOverhead = false
-		req.rank.chargeReceive(req.notBefore, req.rank.world.config.receiveTime(req.content.size, req.local))
+		req.rank.chargeReceive(req.notBefore, req.rank.world.termsFor(req.content.size, req.local).receive)
 	}
 }
 

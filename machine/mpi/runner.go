@@ -44,10 +44,13 @@ func (u *runner) now() sim.Time {
 }
 
 func (u *runner) spend(cause record.Cause, d sim.Time) {
-	if u.inBackground {
-		u.rank.spendInBackground(cause, d)
-	} else {
-		u.rank.spend(cause, d)
+	switch r := u.rank; {
+	case u.inBackground:
+		r.spendInBackground(cause, d)
+	case r.world.config.Processor == nil: // which spares a call
+		r.process.ChargeFor(cause, d)
+	default:
+		r.spend(cause, d)
 	}
 }
 
@@ -143,25 +146,27 @@ func (u *runner) startSteps(at schedule.Position, p schedule.Phase) {
 
 func (u *runner) send(s schedule.Step) {
 	c, w := u.call, u.rank.world
-	m := u.rank.newMessage(c.envelope(u.index), c.group.worldRank(s.To), c.payload.pack(int(u.index), u.action, s.Span))
+	m, terms := u.rank.newMessage(c.envelope(u.index), c.group.worldRank(s.To), c.payload.pack(int(u.index), u.action, s.Span))
 	if m.usesCache() {
 		m.findInCache(c.buffersFor(int(u.index), u.action, s.Span, m.content.size))
-	} else if c.loss > 0 && !m.isLocal() && !m.fitsPacket() {
+	} else if c.loss > 0 && !m.isLocal() && !terms.fitsPacket {
 		m.suffer(c.loss)
 	}
 	if c.plan.Algorithm == schedule.Bruck {
 		u.spendIfAny(record.Compute, u.packTime(s.Span, m.content.size))
 	}
-	u.spend(record.Overhead, u.sendTime(m))
+	u.spend(record.Overhead, u.sendTime(m, terms))
 	at := u.now()
-	m.noteSending(at)
+	if w.engine.Recorder() != nil {
+		m.noteSending(at)
+	}
 	if m.holdsSender {
 		u.pending++
 	}
 	switch {
 	// In the background, a clock that ran ahead to one message would hold up the other collectives.
-	case !m.holdsSender && !s.Overlaps && m.isLocal() && m.fitsPacket() && !u.inBackground:
-		m.arriveAhead(at.Add(w.network.LocalPacketTime(m.content.size)))
+	case !m.holdsSender && !s.Overlaps && m.isLocal() && terms.fitsPacket && !u.inBackground:
+		m.arriveAhead(at.Add(terms.passage))
 	case at > w.engine.Now():
 		w.engine.At(at, m)
 	default:
@@ -174,21 +179,21 @@ func (u *runner) received(from int32, body content, notBefore sim.Time, local bo
 		u.takeHandedOver(from, body)
 		return
 	}
-	if u.inBackground {
-		u.rank.spendInBackground(record.Overhead, u.receiveTime(body.size, local))
-	} else {
-		u.rank.chargeReceive(notBefore, u.receiveTime(body.size, local))
+	terms := u.rank.world.termsFor(body.size, local)
+	if !u.inBackground {
+		u.rank.catchUpTo(notBefore)
 	}
-	u.unpack(from, body)
+	u.spend(record.Overhead, u.receiveTime(body.size, local, terms))
+	u.unpack(from, body, terms.combine)
 	u.finishOne()
 }
 
-func (u *runner) unpack(from int32, body content) {
+func (u *runner) unpack(from int32, body content, combining sim.Time) {
 	defer u.rank.process.Catch()
 	u.call.payload.unpack(int(u.index), u.action, int(from), body)
-	if config := &u.rank.world.config; u.action.Combines() {
-		u.spend(record.Compute, config.ReduceBandwidth.TimeFor(body.size))
+	if u.action.Combines() {
+		u.spend(record.Compute, combining)
 	} else if u.action == schedule.ForwardBlocks {
-		u.spendIfAny(record.Compute, config.steps.packBandwidth.TimeFor(body.size))
+		u.spendIfAny(record.Compute, u.rank.world.config.steps.packBandwidth.TimeFor(body.size))
 	}
 }

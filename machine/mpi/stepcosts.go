@@ -51,22 +51,24 @@ func (u *runner) usesCell(size sim.Bytes, local bool) bool {
 	return local && size < u.rank.world.config.steps.cellsBelow && u.call.signature.collective.carriesOneValue() && u.call.plan.Parts == 0
 }
 
-func (u *runner) sendTime(m *message) sim.Time {
+func (u *runner) sendTime(m *message, t *terms) sim.Time {
 	switch c := &m.world.config.steps; {
 	case u.usesCell(m.content.size, m.isLocal()):
 		return c.cell
 	case m.isLocal() && c.localSend > 0:
-		return m.sendOverhead().Add(c.localSend)
+		return t.send.Add(c.localSend)
+	case c.registration == 0 && c.registrationBandwidth == sim.Unlimited:
+		return t.send.Add(c.send)
 	default:
-		return m.sendOverhead().Add(c.send).Add(u.registrationTime(m))
+		return t.send.Add(c.send).Add(u.registrationTime(m))
 	}
 }
 
-func (u *runner) receiveTime(size sim.Bytes, local bool) sim.Time {
+func (u *runner) receiveTime(size sim.Bytes, local bool, t *terms) sim.Time {
 	if u.usesCell(size, local) {
 		return 0
 	}
-	return u.rank.world.config.receiveTime(size, local)
+	return t.receive
 }
 
 // packTime is for a message of one of Bruck's algorithms. With its first, a rank also pays for the
@@ -89,7 +91,7 @@ func blocksWithBit(ranks, bit int) int { return ranks/(2*bit)*bit + max(ranks%(2
 // registrationTime is for a message whose buffer has left the cache since the last call, as it has in a long phase.
 func (u *runner) registrationTime(m *message) sim.Time {
 	c := &m.world.config.steps
-	if c.registration == 0 && c.registrationBandwidth == sim.Unlimited || m.isLocal() || !m.needsHandshake() {
+	if m.isLocal() || !m.needsHandshake() {
 		return 0
 	} else if _, isLong := u.call.plan.Phases[u.phase].Steps(u.position(), c.registrations/m.world.job.RanksPerNode()); !isLong {
 		return 0

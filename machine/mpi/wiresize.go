@@ -32,13 +32,16 @@ func sizeOf[T any](value T) sim.Bytes {
 	return sizeOfBoxed(value)
 }
 
-// sizeAt is sizeOf for a value on the heap, which it need not copy there to ask it.
-func sizeAt[T any](value *T) sim.Bytes {
-	if sizer, ok := any(value).(Sizer); ok && isOwnSizer[T]() {
-		return checkedSize(sizer.WireSize())
+// sizeAt is sizeOf for a value on the heap, which it need not copy there to ask it. IsSizer is what [isSizerAt] says.
+func sizeAt[T any](value *T, isSizer bool) sim.Bytes {
+	if isSizer {
+		return checkedSize(any(value).(Sizer).WireSize())
 	}
 	return sizeOf(*value)
 }
+
+// isSizerAt reports whether a value states its own size, and can be asked through a pointer.
+func isSizerAt[T any]() bool { return isOwnSizer[*T]() && isOwnSizer[T]() }
 
 func isOwnSizer[T any]() bool {
 	var zero T
@@ -57,9 +60,13 @@ func sizeOfBoxed(value any) sim.Bytes {
 
 func checkedSize(size sim.Bytes) sim.Bytes {
 	if size < 0 {
-		panic(fmt.Sprintf("mpi: a value cannot have a wire size of %d bytes", size))
+		refuseSize(size)
 	}
 	return size
+}
+
+func refuseSize(size sim.Bytes) {
+	panic(fmt.Sprintf("mpi: a value cannot have a wire size of %d bytes", size))
 }
 
 var sizerType = reflect.TypeFor[Sizer]()

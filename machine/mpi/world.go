@@ -42,6 +42,8 @@ type World struct {
 	messages      int64
 	algorithms    map[Collective]Algorithm
 
+	terms recentTerms
+
 	spareMessages pool.Pool[message]
 	spareRequests pool.Pool[request]
 	sparePuts     pool.Pool[access]

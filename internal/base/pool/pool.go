@@ -20,6 +20,10 @@ func (p *Pool[T]) Get() (item *T) {
 		}
 		return item
 	}
+	return p.make()
+}
+
+func (p *Pool[T]) make() (item *T) {
 	if len(p.fresh) == 0 {
 		const largestSlab = 512
 		p.fresh = make([]T, min(p.made+4, largestSlab))

@@ -5,6 +5,7 @@ import (
 
 	"hpcsim/internal/base/prefetch"
 	"hpcsim/sim"
+	"hpcsim/sim/flow"
 )
 
 // A car is the part of a train that takes one path. It exists as an event only while it queues on the way.
@@ -37,7 +38,12 @@ func (c *passage) pass(patience sim.Time) sim.Time {
 			}
 		}
 		r.carried += c.bytes
-		wait := t.book(r, link, now, held)
+		var wait sim.Time
+		if r.sharing == nil && t.report == nil {
+			wait = r.takeTurn(now, held)
+		} else {
+			wait = t.book(r, link, now, held)
+		}
 		t.through = max(t.through, now.Add(wait).Add(held))
 		if c.next++; wait > patience && c.next < len(c.ahead) {
 			return wait
@@ -55,6 +61,33 @@ func (c *passage) passUntil(change sim.Time) {
 		c.train.book(r, link, now, held)
 		r.carried, c.bytes = r.carried+bytes, c.bytes-bytes
 		c.train.send(c.ahead[c.next+1:], bytes, n.HopLatency)
+	}
+}
+
+// follow starts some of a train's bytes along a route. Most links have nothing else to do, or a short queue
+// of other trains, and it books those itself. From the first that needs more thought, a passage takes over.
+func (t *train) follow(links []flow.Link, bytes float64, patience sim.Time) {
+	n := t.network
+	if t.size == 0 {
+		return
+	} else if m, now := n.model, n.Engine.Now(); m.changes == nil && t.report == nil {
+		var perByte float64
+		var held sim.Time
+		for ; len(links) > 0; links = links[1:] {
+			r := m.inUse(n.Base + links[0])
+			if r == nil || r.sharing != nil || r.idleAt-now > patience || !r.isLimited() {
+				break
+			} else if r.perByte != perByte {
+				perByte, held = r.perByte, r.timeFor(bytes)
+			}
+			r.carried += bytes
+			r.takeTurn(now, held)
+			t.through = max(t.through, r.idleAt)
+		}
+	}
+	if len(links) > 0 {
+		n.path = n.appendLimited(n.path[:0], links)
+		t.send(n.path, bytes, patience)
 	}
 }
 

@@ -2,6 +2,7 @@ package perlink
 
 import (
 	"hpcsim/internal/base/pool"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/internal/transport"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -16,6 +17,8 @@ type network struct {
 	deal int
 	// grantedUntil is when congestion control next lets a train set out for each port.
 	grantedUntil []sim.Time
+
+	lastTrain trainTimes
 
 	transfers pool.Pool[transfer]
 	trains    pool.Pool[train]
@@ -53,9 +56,12 @@ func (n *network) WarmWay(from, to, depth int) {
 		return
 	}
 	n.WarmRecent(from)
-	port := flow.Link(from * n.PerNode)
-	if n.model.warm(n.Injection + port); n.DuplexBandwidth != sim.Unlimited {
-		n.model.warm(n.Duplex + port)
+	n.warmInterface(n.Injection, flow.Link(from*n.PerNode))
+}
+
+func (n *network) warmInterface(first, port flow.Link) {
+	if prefetch.Line(n.model.inUse(first + port)); n.DuplexBandwidth != sim.Unlimited {
+		prefetch.Line(n.model.inUse(n.Duplex + port))
 	}
 }
 

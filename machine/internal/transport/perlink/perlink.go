@@ -12,7 +12,6 @@ import (
 	"sort"
 
 	"hpcsim/internal/base/pool"
-	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/base/stopwatch"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -37,9 +36,11 @@ func (p *page) setCapacity(id flow.Link, capacity sim.Rate) {
 type model struct {
 	engine *sim.Engine
 	pages  []*page // nil until first used, since a job may touch few of the resources
-	count  flow.Link
-	blocks []block
-	cut    map[*resource]bool
+	// newPages come in slabs, which begin at a cache line as a single page would not.
+	newPages pool.Pool[page]
+	count    flow.Link
+	blocks   []block
+	cut      map[*resource]bool
 	// changes holds, in order, the times at which a resource will change or go down.
 	changes map[*resource][]sim.Time
 
@@ -72,23 +73,24 @@ func (m *model) AddLinks(count int, capacity func(i int) sim.Rate) flow.Link {
 }
 
 func (m *model) resource(id flow.Link) *resource {
-	if page := m.pages[uint32(id)/pageSize]; page != nil {
-		return &page.resources[uint32(id)%pageSize]
+	if r := m.inUse(id); r != nil {
+		return r
 	}
 	return m.firstOfPage(id)
 }
 
-func (m *model) firstOfPage(id flow.Link) *resource {
-	m.pages[id/pageSize] = new(page)
-	m.fillPage(id - id%pageSize)
-	return m.resource(id)
+// inUse is resource without a call, for the loops that every message runs. It returns nil if the page has not been made.
+func (m *model) inUse(id flow.Link) *resource {
+	if page := m.pages[uint32(id)/pageSize]; page != nil {
+		return &page.resources[uint32(id)%pageSize]
+	}
+	return nil
 }
 
-// warm prefetches a resource that is in use.
-func (m *model) warm(id flow.Link) {
-	if page := m.pages[uint32(id)/pageSize]; page != nil {
-		prefetch.Line(&page.resources[uint32(id)%pageSize])
-	}
+func (m *model) firstOfPage(id flow.Link) *resource {
+	m.pages[id/pageSize] = m.newPages.Get()
+	m.fillPage(id - id%pageSize)
+	return m.inUse(id)
 }
 
 func (m *model) fillPage(from flow.Link) {

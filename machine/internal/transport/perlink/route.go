@@ -94,9 +94,10 @@ func (n *network) spreadEvenly(d need) (legs []leg, hops int) {
 // warm starts to load the links of a path together, which is much quicker than one by one as they are needed.
 func (n *network) warm(links []flow.Link) {
 	for _, id := range links {
-		if n.model.warm(n.Base + id); n.ByLoad {
-			prefetch.Line(&n.dealer.Loads[id])
-		}
+		prefetch.Line(n.model.inUse(n.Base + id))
+	}
+	for i := 0; n.ByLoad && i < len(links); i++ {
+		prefetch.Line(&n.dealer.Loads[links[i]])
 	}
 }
 
@@ -179,7 +180,11 @@ func (n *network) outlook(r *resource) sim.Time {
 // appendLimited appends those of some links that have a limit.
 func (n *network) appendLimited(path []*resource, links []flow.Link) []*resource {
 	for _, id := range links {
-		if r := n.model.resource(n.Base + id); r.isLimited() {
+		r := n.model.inUse(n.Base + id)
+		if r == nil {
+			r = n.model.firstOfPage(n.Base + id)
+		}
+		if r.isLimited() {
 			path = append(path, r)
 		}
 	}

@@ -71,9 +71,7 @@ func (t *train) Warm() {
 		n.WarmRecent(int(t.from))
 		return
 	} else if t.next == entering && t.in >= 0 {
-		if n.model.warm(n.Ejection + flow.Link(t.in)); n.DuplexBandwidth != sim.Unlimited {
-			n.model.warm(n.Duplex + flow.Link(t.in))
-		}
+		n.warmInterface(n.Ejection, flow.Link(t.in))
 	}
 	prefetch.Behind(&t.done)
 }
@@ -89,21 +87,26 @@ func (t *train) WarmDeeper(int) bool {
 
 func (t *train) Fire() {
 	n := t.network
-	for t.next != arriving {
-		var wait sim.Time
-		switch t.next++; {
-		case t.next-1 == crossing:
-			t.cross()
-			return
-		case t.next-1 == leaving && t.out >= 0:
-			wait = t.passInterface(n.Injection, injection, t.out)
-		case t.next-1 == entering && t.in >= 0:
-			wait = t.passInterface(n.Ejection, ejection, t.in)
-			n.noteIncast(wait.Seconds() * float64(n.InjectionBandwidth))
+	switch t.next {
+	case leaving:
+		if t.next = crossing; t.out >= 0 {
+			if wait := t.passInterface(n.Injection, injection, t.out); wait > 0 {
+				n.Engine.After(wait, t)
+				return
+			}
 		}
-		if wait > 0 {
-			n.Engine.After(wait, t)
-			return
+		fallthrough
+	case crossing:
+		t.next = entering
+		t.cross()
+		return
+	case entering:
+		if t.next = arriving; t.in >= 0 {
+			if wait := t.passInterface(n.Ejection, ejection, t.in); wait > 0 {
+				n.noteIncast(wait.Seconds() * float64(n.InjectionBandwidth))
+				n.Engine.After(wait, t)
+				return
+			}
 		}
 	}
 	done := t.done
@@ -135,6 +138,14 @@ func (t *train) book(r *resource, k kind, at, held sim.Time) sim.Time {
 	return wait
 }
 
+// takeTurn is book for a resource without long transfers, where nobody asks what held the train up.
+func (r *resource) takeTurn(at, held sim.Time) (wait sim.Time) {
+	begins := max(r.idleAt, at)
+	r.idleAt = after(begins, held)
+	r.trainsUntil = r.idleAt
+	return begins - at
+}
+
 // after is [sim.Time.Add] for a turn that may have begun before the run.
 func after(began, held sim.Time) sim.Time {
 	if began < 0 {
@@ -155,10 +166,15 @@ func (t *train) passInterface(first flow.Link, side kind, port int32) sim.Time {
 
 // hold books a part of an interface for the train's bytes, and for at least a gap.
 func (t *train) hold(r *resource, k, side kind, gap sim.Time) (wait sim.Time) {
-	held, at := max(r.timeFor(float64(t.size)), gap), t.network.Engine.Now()
+	bytes := float64(t.size)
+	held, at := r.timeFor(bytes), t.network.Engine.Now()
 	if r.isLimited() {
-		r.carried += max(float64(t.size), float64(gap)/r.perByte)
+		if inGap := float64(gap) / r.perByte; inGap > bytes {
+			bytes = inGap
+		}
+		r.carried += bytes
 	}
+	held = max(held, gap)
 	if held == 0 {
 		return 0
 	} else if side == ejection {
@@ -167,36 +183,62 @@ func (t *train) hold(r *resource, k, side kind, gap sim.Time) (wait sim.Time) {
 			r.idleAt, r.trainsUntil = min(at, 0), min(at, 0)
 		}
 	}
+	if r.sharing == nil && t.report == nil {
+		return r.takeTurn(at, held)
+	}
 	return t.book(r, k, at, held)
+}
+
+// trainTimes are those of a size on an idle machine.
+type trainTimes struct {
+	size sim.Bytes
+	// leaving is how long its sender takes for it, and alone how long both ends do.
+	leaving, alone sim.Time
+}
+
+func (n *network) timesOf(size sim.Bytes) *trainTimes {
+	if size != n.lastTrain.size {
+		n.workOutTimes(size)
+	}
+	return &n.lastTrain
+}
+
+func (n *network) workOutTimes(size sim.Bytes) {
+	n.lastTrain = trainTimes{size, n.InjectionBandwidth.Min(n.TransferBandwidth).TimeFor(size), n.InterfaceRate().TimeFor(size)}
+	if size > n.PacketSize && n.InjectionBandwidth != sim.Unlimited {
+		n.lastTrain.alone = max(n.lastTrain.alone, n.MessageGap)
+	}
 }
 
 // cross sends the train into the links.
 func (t *train) cross() {
 	n, bytes := t.network, float64(t.size)
+	now, times := n.Engine.Now(), n.timesOf(t.size)
+	t.through, t.cars = now.Add(times.alone), 1
+	if n.Paths == nil && t.report == nil {
+		links := n.Fixed(int(t.from), int(t.to))
+		t.delay = t.delay.Add(n.HopLatency.Times(len(links)))
+		t.follow(links, bytes, n.HopLatency)
+		t.carPassed()
+		return
+	}
 	var legs []leg
 	var hops int
 	if t.size <= n.PacketSize {
 		legs, hops = n.routePacket(int(t.from), int(t.to))
 	} else {
-		picoseconds := float64(n.InjectionBandwidth.Min(n.TransferBandwidth).TimeFor(t.size))
-		legs, hops = n.route(need{from: int(t.from), to: int(t.to), bytes: bytes, picoseconds: picoseconds, quanta: transport.MaxQuanta, isTrain: true})
+		legs, hops = n.route(need{from: int(t.from), to: int(t.to), bytes: bytes, picoseconds: float64(times.leaving), quanta: transport.MaxQuanta, isTrain: true})
 	}
-	now, alone := n.Engine.Now(), n.InterfaceRate().TimeFor(t.size)
-	if t.size > n.PacketSize && n.InjectionBandwidth != sim.Unlimited {
-		alone = max(alone, n.MessageGap)
-	}
-	t.delay, t.through, t.cars = t.delay.Add(n.HopLatency.Times(hops)), now.Add(alone), 1
+	t.delay = t.delay.Add(n.HopLatency.Times(hops))
+	alone := times.alone
 	patience := n.HopLatency
 	if len(legs) > 1 && n.areIdle(legs) {
 		patience = sim.Never // its cars queue only behind each other, and their packets would mingle
 	}
 	for _, leg := range legs {
-		if n.path = n.path[:0]; t.size > 0 {
-			n.path = n.appendLimited(n.path, leg.links)
-		}
-		t.send(n.path, bytes*leg.share, patience)
-		for i := 0; t.report != nil && i < len(n.path); i++ {
-			alone = max(alone, n.path[i].timeFor(bytes*leg.share))
+		t.follow(leg.links, bytes*leg.share, patience)
+		for i := 0; t.report != nil && i < len(leg.links); i++ {
+			alone = max(alone, n.model.resource(n.Base+leg.links[i]).timeFor(bytes*leg.share))
 		}
 	}
 	if patience == sim.Never {
