@@ -95,14 +95,16 @@ func TestCountedComputingRepeatsAndScales(t *testing.T) {
 func TestFailuresNameTheRankTheTimeAndTheCause(t *testing.T) {
 	binary := build(t, "cases.c")
 	for name, want := range map[string]string{
-		"crash":    `(?s)rank 3 at virtual time 1 s: it crashed: Segmentation fault at address 0x8.*cases\.c:\d+`,
-		"overflow": `rank 3 at virtual time 0.*: it overflowed its stack`,
-		"abort":    `(?s)rank 3 .*MPI_Abort with the code 42.*giving up`,
-		"exit":     `rank 3 .*exited with status 7`,
-		"late":     `rank 3 .*after MPI_Finalize: it exited with status 1`,
-		"truncate": `rank 3 .*MPI_Sendrecv failed: a message of 8 bytes was truncated`,
-		"spawn":    `rank 3 .*does not support MPI_Open_port`,
-		"deadlock": `(?s)deadlock: 5 blocked.*to receive from rank 1.*cases\.c:\d+: rank 0 waits here`,
+		"crash":       `(?s)rank 3 at virtual time 1 s: it crashed: Segmentation fault at address 0x8.*cases\.c:\d+`,
+		"overflow":    `rank 3 at virtual time 0.*: it overflowed its stack`,
+		"abort":       `(?s)rank 3 .*MPI_Abort with the code 42.*giving up`,
+		"exit":        `rank 3 .*exited with status 7`,
+		"late":        `rank 3 .*after MPI_Finalize: it exited with status 1`,
+		"truncate":    `rank 3 .*MPI_Sendrecv failed: a message of 8 bytes was truncated`,
+		"spawn":       `rank 3 .*does not support MPI_Open_port`,
+		"nullsend":    `rank 3 .*MPI_Isend failed: the pointer to the request is null`,
+		"nullbarrier": `rank 3 .*MPI_Ibarrier failed: the pointer to the request is null`,
+		"deadlock":    `(?s)deadlock: 5 blocked.*to receive from rank 1.*cases\.c:\d+: rank 0 waits here`,
 	} {
 		for _, way := range bothWays {
 			_, _, err := simulate(t, t.Context(), binary+" "+name, way)

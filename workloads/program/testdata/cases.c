@@ -175,6 +175,8 @@ int main(int argc, char **argv) {
         CASE("abort") fputs("giving up\n", stderr), MPI_Abort(MPI_COMM_WORLD, 42);
         CASE("exit") exit(7);
         CASE("spawn") MPI_Open_port(MPI_INFO_NULL, argv[0]);
+        CASE("nullsend") MPI_Isend(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, NULL);
+        CASE("nullbarrier") MPI_Ibarrier(MPI_COMM_WORLD, NULL);
         CASE("livelock") while (!flag) MPI_Iprobe(0, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
         CASE("loop") for (printf("%d\n", getpid()), fflush(stdout);;) {}
     }

@@ -131,7 +131,7 @@ API int MPI_Barrier(MPI_Comm comm) {
 }
 
 API int MPI_Ibarrier(MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return barrier(comm, request);
 }
 
@@ -141,7 +141,7 @@ API int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_
 }
 
 API int MPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return bcast(ONE(buffer, count, datatype), root, comm, request);
 }
 
@@ -151,7 +151,7 @@ API int MPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, vo
 }
 
 API int MPI_Igather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return gather(ONE(sendbuf, sendcount, sendtype), EVEN(recvbuf, recvcount, recvtype), true, root, comm, request);
 }
 
@@ -161,7 +161,7 @@ API int MPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, v
 }
 
 API int MPI_Igatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return gather(ONE(sendbuf, sendcount, sendtype), UNEVEN(recvbuf, recvcounts, rdispls, recvtype), false, root, comm, request);
 }
 
@@ -171,7 +171,7 @@ API int MPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype,
 }
 
 API int MPI_Iallgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return gather(ONE(sendbuf, sendcount, sendtype), EVEN(recvbuf, recvcount, recvtype), true, EVERYONE, comm, request);
 }
 
@@ -181,7 +181,7 @@ API int MPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype
 }
 
 API int MPI_Iallgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return gather(ONE(sendbuf, sendcount, sendtype), UNEVEN(recvbuf, recvcounts, rdispls, recvtype), false, EVERYONE, comm, request);
 }
 
@@ -191,7 +191,7 @@ API int MPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, v
 }
 
 API int MPI_Iscatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return scatter(EVEN(sendbuf, sendcount, sendtype), ONE(recvbuf, recvcount, recvtype), true, root, comm, request);
 }
 
@@ -201,7 +201,7 @@ API int MPI_Scatterv(const void *sendbuf, const int sendcounts[], const int sdis
 }
 
 API int MPI_Iscatterv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return scatter(UNEVEN(sendbuf, sendcounts, sdispls, sendtype), ONE(recvbuf, recvcount, recvtype), false, root, comm, request);
 }
 
@@ -211,7 +211,7 @@ API int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, 
 }
 
 API int MPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return alltoall(EVEN(sendbuf, sendcount, sendtype), EVEN(recvbuf, recvcount, recvtype), comm, request);
 }
 
@@ -221,7 +221,7 @@ API int MPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdi
 }
 
 API int MPI_Ialltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return alltoall(UNEVEN(sendbuf, sendcounts, sdispls, sendtype), UNEVEN(recvbuf, recvcounts, rdispls, recvtype), comm, request);
 }
 
@@ -231,7 +231,7 @@ API int MPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdi
 }
 
 API int MPI_Ialltoallw(const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return alltoall(TYPED(sendbuf, sendcounts, sdispls, sendtypes), TYPED(recvbuf, recvcounts, rdispls, recvtypes), comm, request);
 }
 
@@ -241,7 +241,7 @@ API int MPI_Neighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype 
 }
 
 API int MPI_Ineighbor_allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return among_neighbours(ONE(sendbuf, sendcount, sendtype), EVEN(recvbuf, recvcount, recvtype), comm, request);
 }
 
@@ -251,7 +251,7 @@ API int MPI_Neighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype
 }
 
 API int MPI_Ineighbor_allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return among_neighbours(ONE(sendbuf, sendcount, sendtype), UNEVEN(recvbuf, recvcounts, rdispls, recvtype), comm, request);
 }
 
@@ -261,7 +261,7 @@ API int MPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype s
 }
 
 API int MPI_Ineighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return among_neighbours(EVEN(sendbuf, sendcount, sendtype), EVEN(recvbuf, recvcount, recvtype), comm, request);
 }
 
@@ -271,7 +271,7 @@ API int MPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], cons
 }
 
 API int MPI_Ineighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return among_neighbours(UNEVEN(sendbuf, sendcounts, sdispls, sendtype), UNEVEN(recvbuf, recvcounts, rdispls, recvtype), comm, request);
 }
 
@@ -281,6 +281,6 @@ API int MPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], cons
 }
 
 API int MPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[], const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return among_neighbours(WIDE(sendbuf, sendcounts, sdispls, sendtypes), WIDE(recvbuf, recvcounts, rdispls, recvtypes), comm, request);
 }

@@ -115,7 +115,7 @@ API int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm) 
 }
 
 API int MPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     struct request *r = new_request(comm_of(comm));
     copy_for_user(r->comm, r, newcomm);
     r->active = true;

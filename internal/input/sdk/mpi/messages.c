@@ -58,21 +58,23 @@ static struct request *once(struct request *r) {
 }
 
 /* A ready send is a standard one. */
-#define SEND(mode, start, request) { ENTER; return hand_over(start(sending(mode, buf, count, datatype, dest, tag, comm)), request); }
+#define SENDING(mode) sending(mode, buf, count, datatype, dest, tag, comm)
+#define SEND(mode) { ENTER; return finish(once(SENDING(mode)), MPI_STATUS_IGNORE); }
+#define START_SEND(mode, start) { ENTER_FOR(request); return hand_over(start(SENDING(mode)), request); }
 #define LATER
 
-API int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(STANDARD, once, NULL)
-API int MPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(STANDARD, once, NULL)
-API int MPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(SYNCHRONOUS, once, NULL)
-API int MPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(BUFFERED, once, NULL)
-API int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(STANDARD, once, request)
-API int MPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(STANDARD, once, request)
-API int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(SYNCHRONOUS, once, request)
-API int MPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(BUFFERED, once, request)
-API int MPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(STANDARD, LATER, request)
-API int MPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(STANDARD, LATER, request)
-API int MPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(SYNCHRONOUS, LATER, request)
-API int MPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) SEND(BUFFERED, LATER, request)
+API int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(STANDARD)
+API int MPI_Rsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(STANDARD)
+API int MPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(SYNCHRONOUS)
+API int MPI_Bsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) SEND(BUFFERED)
+API int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(STANDARD, once)
+API int MPI_Irsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(STANDARD, once)
+API int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(SYNCHRONOUS, once)
+API int MPI_Ibsend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(BUFFERED, once)
+API int MPI_Send_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(STANDARD, LATER)
+API int MPI_Rsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(STANDARD, LATER)
+API int MPI_Ssend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(SYNCHRONOUS, LATER)
+API int MPI_Bsend_init(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request) START_SEND(BUFFERED, LATER)
 
 API int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status) {
     ENTER;
@@ -80,12 +82,12 @@ API int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int ta
 }
 
 API int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return hand_over(once(receiving(buf, count, datatype, source, tag, comm)), request);
 }
 
 API int MPI_Recv_init(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return hand_over(receiving(buf, count, datatype, source, tag, comm), request);
 }
 
@@ -194,6 +196,6 @@ API int MPI_Mrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *mess
 }
 
 API int MPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return hand_over(receive_claimed(buf, count, datatype, message), request);
 }

@@ -81,7 +81,7 @@ API int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype d
 }
 
 API int MPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return reduce(REDUCE, WHOLE, root, comm_of(comm), request);
 }
 
@@ -91,7 +91,7 @@ API int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatyp
 }
 
 API int MPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return reduce(ALLREDUCE, WHOLE, EVERYONE, comm_of(comm), request);
 }
 
@@ -101,7 +101,7 @@ API int MPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype dat
 }
 
 API int MPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return reduce(SCAN, WHOLE, EVERYONE, intracomm_of(comm), request);
 }
 
@@ -111,7 +111,7 @@ API int MPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype d
 }
 
 API int MPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return reduce(EXSCAN, WHOLE, EVERYONE, intracomm_of(comm), request);
 }
 
@@ -121,7 +121,7 @@ API int MPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcou
 }
 
 API int MPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return reduce_scatter(SHARES(0, recvcounts), comm, request);
 }
 
@@ -131,6 +131,6 @@ API int MPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcou
 }
 
 API int MPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     return reduce_scatter(SHARES(recvcount, NULL), comm, request);
 }

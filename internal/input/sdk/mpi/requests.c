@@ -212,7 +212,7 @@ API int MPI_Status_f2c(const MPI_Fint *f_status, MPI_Status *c_status) {
 }
 
 API int MPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request) {
-    ENTER;
+    ENTER_FOR(request);
     struct request *r = new_request(me->self);
     r->query = query_fn, r->free = free_fn, r->cancel = cancel_fn, r->extra = extra_state, r->active = true;
     return hand_over(r, request);

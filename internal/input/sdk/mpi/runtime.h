@@ -133,6 +133,8 @@ void leave_frame(struct frame *frame);
     return frame_.error
 #define ENTER ENTER_IF(true)
 #define ENTER_ANY_TIME ENTER_IF(false)
+/* For a call that returns a request. Further in, a null pointer to one stands for the blocking form. */
+#define ENTER_FOR(request) ENTER; check_pointer(request, "the request")
 
 /* The user's callbacks may call MPI themselves. */
 #define CALL_BACK(statement) do { struct frame *outer_ = me->frame; me->frame = NULL; start_clock(); statement; stop_clock(); me->frame = outer_; } while (0)
