@@ -3,7 +3,6 @@ package mpi
 import (
 	"encoding/binary"
 
-	"hpcsim/internal/record"
 	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
@@ -15,8 +14,6 @@ type denseCall struct {
 	blockSize sim.Bytes // or sizeUnknown in an alltoallv
 	runners   []*runner // by rank
 	arrived   int
-	ready     sim.Time
-	readyPath *record.Path
 }
 
 // A densePayload gives every rank its result without messages. An alltoall's gets its blocks as they arrive instead.
@@ -35,18 +32,13 @@ func (d *denseCall) enter(u *runner) {
 	if d.runners == nil {
 		d.runners = make([]*runner, d.group.size)
 	}
-	if d.runners[u.index] = u; u.now() >= d.ready {
-		d.ready = u.now()
-		if recorder := w.engine.Recorder(); recorder != nil {
-			u.act()
-			d.readyPath = recorder.For(int64(d.ready), record.Latency)
-		}
-	}
+	d.runners[u.index] = u
+	d.noteEntry(u)
 	if d.arrived++; d.arrived == d.group.size {
 		if recorder := w.engine.Recorder(); recorder != nil {
-			recorder.Follow(d.readyPath)
+			recorder.Follow(d.lastPath)
 		}
-		w.engine.At(max(d.ready, w.engine.Now()), sim.EventFunc(d.joinCohort))
+		w.engine.At(max(d.lastReady, w.engine.Now()), sim.EventFunc(d.joinCohort))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/base/ranges"
+	"hpcsim/internal/record"
 	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
@@ -29,8 +30,25 @@ type call struct {
 	waiting    []*runner    // for the algorithm to be known
 
 	entered, left int
+	latestEntry
 	inNetwork
 	absentText string
+}
+
+// A latestEntry is that of the last rank into a part of a call that waits for all: one in hardware, or by node.
+type latestEntry struct {
+	lastReady sim.Time
+	lastPath  *record.Path // if the run is recorded
+}
+
+func (l *latestEntry) noteEntry(u *runner) {
+	if now := u.now(); now >= l.lastReady {
+		l.lastReady = now
+		if recorder := u.rank.world.engine.Recorder(); recorder != nil {
+			u.act()
+			l.lastPath = recorder.For(int64(now), record.Latency)
+		}
+	}
 }
 
 // A signature is what all the ranks of a call must agree on.

@@ -52,10 +52,8 @@ func (c *Config) OffersHardware(topology machine.Topology, job *machine.Job) boo
 
 // inNetwork is the state of a call that the hardware runs.
 type inNetwork struct {
-	size      sim.Bytes
-	entrants  []entrant // in the order in which they came
-	lastReady sim.Time
-	lastPath  *record.Path
+	size     sim.Bytes
+	entrants []entrant // in the order in which they came
 	idleState
 }
 
@@ -74,14 +72,7 @@ func (c *call) enterHardware(u *runner) {
 	if w.config.Processor != nil && c.algorithm == Hardware {
 		u.spend(record.Latency, 0) // a rank that is interrupted enters late
 	}
-	recorder := w.engine.Recorder()
-	if now := u.now(); now >= c.lastReady {
-		c.lastReady = now
-		if recorder != nil {
-			u.act()
-			c.lastPath = recorder.For(int64(now), record.Latency)
-		}
-	}
+	c.noteEntry(u)
 	c.runOnceFull()
 }
 
