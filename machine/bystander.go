@@ -1,9 +1,8 @@
 package machine
 
 import (
-	"reflect"
-	"strings"
-
+	"hpcsim/machine/internal/transport"
+	"hpcsim/machine/internal/transport/perlink"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
@@ -15,14 +14,13 @@ type Bystander struct {
 	network *Network
 	watch   func(size sim.Bytes, meets bool, done sim.Event) sim.Event
 	valve   []flow.Use // which all transfers cross that can be recalled
-	inModel map[reflect.Type]bool
 }
 
 // NewBystander has watch wrap the done of every transfer that is not a bystander's. Meets is false if that shares nothing with this network's links.
 //
 // Deprecated: exported only for the workload background.
 func (n *Network) NewBystander(watch func(size sim.Bytes, meets bool, done sim.Event) sim.Event) *Bystander {
-	b := &Bystander{network: n, watch: watch, inModel: map[reflect.Type]bool{}}
+	b := &Bystander{network: n, watch: watch}
 	n.bystanders = append(n.bystanders, b)
 	return b
 }
@@ -59,9 +57,8 @@ func (b *Bystander) Recall() {
 
 // Scales reports whether transfers of a size or more load the network alike, and cost as little to simulate, however long they are.
 func (b *Bystander) Scales(size sim.Bytes) bool {
-	const buffersInTrain = 2
-	model := b.network.spec.Model
-	return model != PacketModel && (model != AutoModel || size > buffersInTrain*b.network.fabric.TrainSize())
+	spec := &b.network.spec
+	return spec.Model != PacketModel && (spec.Model != AutoModel || size > perlink.LongestTrain(spec.PacketSize, spec.RouterBuffer))
 }
 
 // NextOtherEvent returns when something next happens, apart from the events that isOwn knows and
@@ -69,20 +66,9 @@ func (b *Bystander) Scales(size sim.Bytes) bool {
 func (b *Bystander) NextOtherEvent(isOwn func(sim.Event) bool) sim.Time {
 	return b.network.engine.NextEvent(func(event sim.Event) bool {
 		switch event.(type) {
-		case *observed, *restartable:
+		case transport.Event, *observed, *restartable:
 			return false
 		}
-		return !isOwn(event) && !b.isInModel(reflect.TypeOf(event))
+		return !isOwn(event)
 	})
-}
-
-// isInModel goes by the package of an event, so that the models need not mark theirs.
-func (b *Bystander) isInModel(event reflect.Type) bool {
-	inModel, known := b.inModel[event]
-	if !known && event.Kind() == reflect.Pointer {
-		path := event.Elem().PkgPath()
-		inModel = strings.HasSuffix(path, "/sim/flow") || strings.Contains(path, "/machine/internal/transport")
-		b.inModel[event] = inModel
-	}
-	return inModel
 }

@@ -45,6 +45,24 @@ func TestEventsFireInOrderOfTimeThenScheduling(t *testing.T) {
 	}
 }
 
+func TestEventsOfOneTimeKeepTheirOrderAmongThoseOfManyOthers(t *testing.T) {
+	for _, times := range []int{1, 7, 300, 3000} {
+		var engine sim.Engine
+		var fired []int
+		random, at := sim.NewStream(1, "test", times), make([]sim.Time, 20_000)
+		for i := range at {
+			at[i] = 1 + 1250*sim.Time(random.IntN(times))
+			engine.At(at[i], sim.EventFunc(func() {
+				require.Equal(t, at[i], engine.Now())
+				fired = append(fired, i)
+			}))
+		}
+		require.NoError(t, engine.Run(t.Context()))
+		require.Len(t, fired, len(at))
+		require.True(t, slices.IsSortedFunc(fired, func(a, b int) int { return cmp.Or(cmp.Compare(at[a], at[b]), cmp.Compare(a, b)) }))
+	}
+}
+
 func TestInstantEndFollowsEventsAddedDuringTheInstant(t *testing.T) {
 	var engine sim.Engine
 	var order []string

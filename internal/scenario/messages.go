@@ -6,7 +6,7 @@ import (
 	"hpcsim/internal/scenario/together"
 )
 
-// manyMessages take half an hour or more to simulate.
+// manyMessages take a quarter of an hour or more to simulate.
 const manyMessages = 1e9
 
 // cautionOfMessages returns a note if the point with the most messages has very many.

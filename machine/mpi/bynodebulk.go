@@ -5,6 +5,7 @@ import (
 
 	"hpcsim/machine"
 	"hpcsim/machine/internal/schedule"
+	"hpcsim/machine/internal/transport/perlink"
 	"hpcsim/sim"
 )
 
@@ -44,7 +45,7 @@ func (k *cohort) costOf(size sim.Bytes, local bool, action schedule.Action) *mes
 		c.copying = m.copyTime()
 	}
 	spec := w.network.Spec()
-	c.queues = !local && (t.fitsPacket || spec.Model == machine.PacketModel || spec.Model == machine.AutoModel && size <= 2*spec.RouterBuffer)
+	c.queues = !local && (t.fitsPacket || spec.Model == machine.PacketModel || spec.Model == machine.AutoModel && size <= perlink.LongestTrain(spec.PacketSize, spec.RouterBuffer))
 	return c
 }
 

@@ -32,6 +32,12 @@ type Model interface {
 	ActiveTime() sim.Time
 }
 
+// An Event only moves transfers along, so a background job that rests need not wake for it. Models mark their events so.
+type Event interface {
+	sim.Event
+	MovesTransfers()
+}
+
 // A PacketCounter is a Model that follows single packets.
 type PacketCounter interface{ PacketHops() int64 }
 

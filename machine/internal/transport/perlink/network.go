@@ -18,7 +18,8 @@ type network struct {
 	// grantedUntil is when congestion control next lets a train set out for each port.
 	grantedUntil []sim.Time
 
-	lastTrain trainTimes
+	longestTrain sim.Bytes
+	lastTrain    trainTimes
 
 	transfers pool.Pool[transfer]
 	trains    pool.Pool[train]
@@ -30,7 +31,7 @@ type network struct {
 }
 
 func (m *model) Connect(f *transport.Fabric) transport.Transport {
-	n := &network{Fabric: f, model: m, dealer: transport.NewDealer(f), legs: make([]leg, 1)}
+	n := &network{Fabric: f, model: m, dealer: transport.NewDealer(f), legs: make([]leg, 1), longestTrain: LongestTrain(f.PacketSize, f.RouterBuffer)}
 	n.dealer.Measure = n.measure
 	if f.CongestionControl {
 		n.grantedUntil = make([]sim.Time, f.Ports.Count)
@@ -42,8 +43,14 @@ func (m *model) Connect(f *transport.Fabric) transport.Transport {
 // model interleaves transfers a buffer at a time, so those of two end nearly in turn, and longer ones nearly together.
 const buffersInTrain = 2
 
+// LongestTrain returns the most bytes that go in one piece, on a machine with some packet size and router buffer.
+func LongestTrain(packet, buffer sim.Bytes) sim.Bytes {
+	c := transport.Constants{PacketSize: packet, RouterBuffer: buffer}
+	return buffersInTrain * c.TrainSize()
+}
+
 func (n *network) Start(request *transport.Transfer) {
-	if request.Size <= buffersInTrain*n.TrainSize() && len(request.Beside) == 0 {
+	if request.Size <= n.longestTrain && len(request.Beside) == 0 {
 		n.startTrain(request)
 	} else {
 		n.startTransfer(request)
