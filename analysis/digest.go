@@ -71,7 +71,7 @@ func (s *Study) Digest() *Digest {
 		d.Footnotes = inBlocks(s.footnotes(all, comparisons))
 		winner := comparisons[len(comparisons)-1].settings[0]
 		d.Featured = slices.IndexFunc(s.Outcomes, func(o Outcome) bool { return o.Result == append(winner.seeds, winner.Run)[0].Result })
-		d.fillTable(buildColumns(comparisons))
+		d.fillTable(withSpeedUp(buildColumns(comparisons), comparisons))
 	}
 	return d
 }
