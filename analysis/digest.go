@@ -65,7 +65,7 @@ func (s *Study) Digest() *Digest {
 	}
 	d.draw(sweepFigures(all, comparisons))
 	if r := s.recording(); r != nil {
-		d.draw(runFigures(r))
+		d.draw(runFigures(r, s.Outcomes[0].Seconds()))
 	}
 	if len(all) > 0 {
 		d.Footnotes = inBlocks(s.footnotes(all, comparisons))

@@ -1,9 +1,13 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
+	"hpcsim/internal/base/ranges"
 	"hpcsim/internal/chart"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
@@ -11,7 +15,7 @@ import (
 
 // recording returns that of a study of one run, or nil.
 func (s *Study) recording() *record.Recording {
-	if len(s.Outcomes) > 1 {
+	if len(s.Outcomes) > 1 || s.Outcomes[0].Result == nil {
 		return nil
 	}
 	return s.Outcomes[0].Recording
@@ -24,7 +28,7 @@ func picosecondAxis(length int64) chart.Axis {
 }
 
 // runFigures show what happened within one run.
-func runFigures(r *record.Recording) (figures []chart.Figure) {
+func runFigures(r *record.Recording, seconds float64) (figures []chart.Figure) {
 	var bars []chart.Bar
 	longest := 0.0
 	for _, part := range r.Parts() {
@@ -34,9 +38,13 @@ func runFigures(r *record.Recording) (figures []chart.Figure) {
 		Name: "critical-path", Title: "The critical path, by cause", Drawing: chart.Bars(bars, nil, timeAxis("simulated time", longest)),
 		Caption: "The chain of work that the end of the run waited for. The causes add up to its time.",
 	})
+	span, differs := spanOf(r, seconds)
+	if differs {
+		figures[0].Caption += " They have the same shares as in " + span.Whole + "."
+	}
 	isTasklet := func(t record.Track) bool { return t.Kind == record.Tasklet }
 	if tracks := slices.DeleteFunc(slices.Clone(r.Tracks), isTasklet); len(tracks) > 0 {
-		figures = append(figures, timeline("timeline", "Timeline", tracks, 0, r.Length, 0))
+		figures = append(figures, mainTimeline(r, tracks, seconds))
 	}
 	if tracks := slices.DeleteFunc(slices.Clone(r.Tracks), func(t record.Track) bool { return !isTasklet(t) || len(t.Slices) == 0 }); len(tracks) > 0 {
 		const readableSlices = 80
@@ -47,15 +55,62 @@ func runFigures(r *record.Recording) (figures []chart.Figure) {
 		figures = append(figures, timeline("tasklets", "Timeline of the tasklets", tracks, tracks[0].Slices[0].Start, end, readableSlices))
 	}
 	if len(r.Busiest) > 0 {
+		title := "The busiest links and resources over time"
+		if differs {
+			title += ", in " + span.Whole
+		}
 		figures = append(figures, chart.Figure{
-			Name: "busiest-links", Title: "The busiest links and resources over time", Drawing: chart.Loads(r.Busiest, r.Step, r.Length, picosecondAxis(r.Length)),
+			Name: "busiest-links", Title: title, Drawing: chart.Loads(r.Busiest, r.Step, r.Length, picosecondAxis(r.Length)),
 			Caption: "At most four of each class, with their load over the whole run on the right. Under the flow model, MPI messages that fit one packet load no link.",
 		})
 	}
 	for _, m := range r.Maps {
+		if differs {
+			m.Caption += " The loads are those of " + span.Whole + "."
+		}
 		figures = append(figures, chart.Figure{Name: m.Name, Title: m.Title, Caption: m.Caption, Drawing: chart.Map(m)})
 	}
 	return figures
+}
+
+// spanOf says what was recorded, and whether the reported time is another.
+func spanOf(r *record.Recording, seconds float64) (span record.Span, differs bool) {
+	const rounding = 1e-3
+	length := sim.Time(r.Length).Seconds()
+	span = cmp.Or(r.Span, record.Span{Whole: "all that was simulated", Reported: "what the workload timed"})
+	return span, r.Length > 0 && math.Abs(length-seconds) > rounding*length
+}
+
+// mainTimeline says what it draws, and how its rows were chosen.
+func mainTimeline(r *record.Recording, tracks []record.Track, seconds float64) chart.Figure {
+	title, end, caption := "Timeline", r.Length, []string{}
+	if span, differs := spanOf(r, seconds); differs {
+		reported := record.Track{Kind: chart.Reported, Slices: []record.Slice{{End: int64(sim.Seconds(seconds)), Kind: chart.Reported}}}
+		title, tracks, end = title+" of "+span.Whole, slices.Insert(tracks, 0, reported), max(end, reported.Slices[0].End)
+		caption = append(caption, fmt.Sprintf("It lasts %s. The reported time, %s, is %s.", Quantity("time_s", sim.Time(r.Length).Seconds()), Quantity("time_s", seconds), span.Reported))
+	}
+	if r.Flows > 0 {
+		caption = append(caption, "A row is one flow, from its start to its end, in the order of their ends.")
+		if shown := len(slices.DeleteFunc(slices.Clone(tracks), func(t record.Track) bool { return t.Kind != record.Flow })); shown < r.Flows {
+			caption = append(caption, fmt.Sprintf("These are %d of %s.", shown, Count(r.Flows, "flow")))
+		}
+	}
+	if r.Missed != nil {
+		caption = append(caption, "Too much happened to record every rank, and these matter too: "+ranges.Format(r.Missed)+".")
+	}
+	figure := timeline("timeline", title, tracks, 0, end, 0)
+	figure.Caption = strings.TrimSpace(strings.Join(append(caption, figure.Caption), " "))
+	return figure
+}
+
+func trackLabel(t record.Track) string {
+	const mostRoles = 2
+	if t.Kind == chart.Reported {
+		return t.Kind
+	} else if t.Roles == nil {
+		return t.Label()
+	}
+	return strings.Join(t.Roles[:min(len(t.Roles), mostRoles)], ", ") + ": " + t.Label()
 }
 
 // timeline ends early where a track was cut, or has had the most slices wanted.
@@ -66,7 +121,7 @@ func timeline(name, title string, tracks []record.Track, from, to int64, mostSli
 		tracks, figure.Caption = tracks[:mostTracks], fmt.Sprintf("The first %d of %d tracks.", mostTracks, len(tracks))
 	}
 	for _, t := range tracks {
-		if labels = append(labels, t.Label()); mostSlices > 0 && len(t.Slices) > mostSlices {
+		if labels = append(labels, trackLabel(t)); mostSlices > 0 && len(t.Slices) > mostSlices {
 			end = min(end, t.Slices[mostSlices-1].End)
 		} else if t.Cut && len(t.Slices) > 0 {
 			end = min(end, t.Slices[len(t.Slices)-1].End)

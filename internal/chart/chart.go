@@ -14,7 +14,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"hpcsim/sim/settings"
 )
@@ -23,6 +22,8 @@ import (
 type Drawing struct {
 	height vg.Length
 	draw   func(draw.Canvas)
+	// Grid is that of a map.
+	Grid Grid
 	// growth is what it adds to its height when it is narrow.
 	growth vg.Length
 }
@@ -49,6 +50,9 @@ var ink, faint = rgb(0x1c2430), rgb(0xd9dee5)
 func rgb(hex uint32) color.Color {
 	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xFF}
 }
+
+// darkShade is the share above which text on a shade must be white.
+const darkShade = 0.55
 
 // shade runs from light at 0 to dark at 1.
 func shade(share float64) color.Color {
@@ -78,6 +82,28 @@ func fit(s text.Style, words string, room vg.Length) string {
 	return ""
 }
 
+// wrap breaks a text into lines no wider than some room.
+func wrap(s text.Style, words string, room vg.Length) (lines []string) {
+	for word := range strings.FieldsSeq(words) {
+		if last := len(lines) - 1; last >= 0 && s.Width(lines[last]+" "+word) <= room {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	for i := range lines {
+		lines[i] = fit(s, lines[i], room)
+	}
+	return lines
+}
+
+func percent(share float64) string {
+	if share > 0 && share < 0.005 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
 func write(c draw.Canvas, s text.Style, x, y vg.Length, words string) {
 	if words != "" {
 		c.FillText(s, vg.Point{X: x, Y: y + s.Font.Size/8}, words)
@@ -97,20 +123,6 @@ func (f Figure) drawOn(sized vg.CanvasSizer) {
 	title := style(12, text.XLeft)
 	write(c, title, margin, c.Max.Y-margin-6, fit(title, f.Title, width-2*margin))
 	f.draw(draw.Crop(c, margin, -margin, margin, -margin-titleHeight))
-}
-
-// SVG returns the figure as a file.
-func (f Figure) SVG() []byte {
-	c := vgsvg.New(f.size())
-	f.drawOn(c)
-	return svgOf(c)
-}
-
-func svgOf(c *vgsvg.Canvas) []byte {
-	var out bytes.Buffer
-	_, _ = c.WriteTo(&out) // a buffer cannot fail
-	const family = `style="font-family:Liberation Sans`
-	return bytes.ReplaceAll(out.Bytes(), []byte(family), []byte(family+",Arial,sans-serif"))
 }
 
 // PNG returns the figure as a file.

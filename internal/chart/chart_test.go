@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"image/color"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,4 +95,35 @@ func TestEveryDrawingIsValidSVGWhateverItsWordsAndValues(t *testing.T) {
 			assert.Equal(t, svg, figure.SVG(), "%s of %v", name, value)
 		}
 	}
+}
+
+func TestEveryTextIsHeldToTheWidthThatItWasLaidOutWith(t *testing.T) {
+	const label = "aggregators = 16, contention-aware"
+	figure := Figure{Title: "<text >", Drawing: Bars([]Bar{{Label: label, Parts: []float64{1}}}, nil, seconds)}
+	for _, svg := range [][]byte{figure.SVG(), figure.NarrowSVG()} {
+		var parsed struct {
+			Texts []struct {
+				Words  string  `xml:",chardata"`
+				Length float64 `xml:"textLength,attr"`
+			} `xml:"g>text"`
+		}
+		require.NoError(t, xml.Unmarshal(svg, &parsed))
+		require.NotEmpty(t, parsed.Texts)
+		for _, one := range parsed.Texts {
+			if one.Words != figure.Title {
+				assert.InDelta(t, float64(style(fontSize, text.XLeft).Width(one.Words)), one.Length, 0.06, one.Words)
+			}
+		}
+	}
+}
+
+func TestOnlyLogarithmicScalesAreMarkedSo(t *testing.T) {
+	drawn := func(xs, ys []float64) string {
+		return string(Figure{Drawing: Lines(Side{"x", []string{"a", "b", "c"}}, xs, []string{""}, Panel{Label: "y", Curves: [][]float64{ys}})}.SVG())
+	}
+	even, growing := []float64{1, 2, 3}, []float64{1, 10, 100}
+	assert.NotContains(t, drawn(even, even), "log scale")
+	assert.Equal(t, []string{"x, log scale"}, regexp.MustCompile(`., log scale`).FindAllString(drawn(growing, even), -1))
+	assert.Equal(t, []string{"y, log scale"}, regexp.MustCompile(`., log scale`).FindAllString(drawn(even, growing), -1))
+	assert.Contains(t, string(Figure{Drawing: Heat(Side{"x", []string{"a"}}, Side{"y", []string{"a"}}, [][]float64{{1}}, Short)}.SVG()), "log scale")
 }

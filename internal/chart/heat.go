@@ -28,7 +28,7 @@ func Heat(across, down Side, values [][]float64, format func(float64) string) Dr
 				}
 			}
 		}
-		colourScale(c, format(least), format(most))
+		colourScale(c, format(least), format(most)+" ("+logarithmic+")")
 		right, centred := style(fontSize, text.XRight), style(fontSize, text.XCenter)
 		var labelWidth, topWidth vg.Length
 		for _, label := range append([]string{down.Name}, down.Labels...) {
@@ -60,7 +60,7 @@ func Heat(across, down Side, values [][]float64, format func(float64) string) Dr
 				if v > 0 {
 					share = math.Log(v/leastPositive) / max(math.Log(most/leastPositive), 0.01)
 				}
-				if box(c, shade(share), x, y, x+columnWidth-0.5, y+rowHeight-0.5); share > 0.55 {
+				if box(c, shade(share), x, y, x+columnWidth-0.5, y+rowHeight-0.5); share > darkShade {
 					words.Color = color.White
 				}
 				if rowHeight > fontSize && words.Width(format(v)) < columnWidth-3 {

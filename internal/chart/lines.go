@@ -20,6 +20,9 @@ type Panel struct {
 
 var glyphs = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}, draw.PlusGlyph{}}
 
+// logarithmic marks such a scale.
+const logarithmic = "log scale"
+
 // MaxSeries is how many curves can be told apart.
 const MaxSeries = 8
 
@@ -75,8 +78,10 @@ func (panel Panel) plot(x Side, xs []float64, mostLabels int) *plot.Plot {
 			p.Add(&plotter.Scatter{XYs: points, GlyphStyle: glyphOf(i - 1)})
 		}
 	}
+	p.X.Label.Text, p.Y.Label.Text = fit(style(fontSize, text.XLeft), x.Name, 110), panel.Label
 	if p.Y.Min, p.Y.Max = 0, max(most*1.05, 1e-300); least > 0 && most > wideRange*least {
 		p.Y.Min, p.Y.Max, p.Y.Scale, p.Y.Tick.Marker = least/1.3, most*1.3, plot.LogScale{}, plot.TickerFunc(LogTicks)
+		p.Y.Label.Text += ", " + logarithmic
 	} else {
 		var ticks plot.ConstantTicks
 		for n, step := 0.0, roundStep(p.Y.Max); n*step <= p.Y.Max; n++ {
@@ -88,6 +93,7 @@ func (panel Panel) plot(x Side, xs []float64, mostLabels int) *plot.Plot {
 	position := func(x float64) float64 { return x }
 	if xs[0] > 0 && xs[len(xs)/2] < 0.7*(p.X.Min+p.X.Max)/2 {
 		p.X.Scale, position = plot.LogScale{}, math.Log
+		p.X.Label.Text += ", " + logarithmic
 	}
 	var ticks plot.ConstantTicks
 	for i, value := range xs {
@@ -95,7 +101,7 @@ func (panel Panel) plot(x Side, xs []float64, mostLabels int) *plot.Plot {
 			ticks = append(ticks, plot.Tick{Value: value, Label: fit(style(fontSize, text.XLeft), x.Labels[i], 50)})
 		}
 	}
-	p.X.Tick.Marker, p.X.Label.Text, p.Y.Label.Text = ticks, fit(style(fontSize, text.XLeft), x.Name, 150), panel.Label
+	p.X.Tick.Marker = ticks
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = style(fontSize, 0).Font, style(9, 0).Font
 	}

@@ -1,10 +1,8 @@
 package chart
 
 import (
-	"fmt"
 	"image/color"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -13,90 +11,198 @@ import (
 	"hpcsim/internal/record"
 )
 
-var (
-	aggregatorMark = draw.GlyphStyle{Color: palette[1], Shape: draw.CircleGlyph{}, Radius: 3.5}
-	gatewayMark    = draw.GlyphStyle{Color: rgb(0xC2185B), Shape: draw.PyramidGlyph{}, Radius: 4}
-)
+// A Grid says where a map lies in its SVG: the top left corner, and the side of a cell.
+type Grid struct {
+	Left float64 `json:"left"`
+	Top  float64 `json:"top"`
+	Size float64 `json:"size"`
+}
 
-// Map draws a machine or a tree. The darkest shade is that of its busiest cell.
-func Map(m record.Map) Drawing {
-	const largestCell, tallest, headroom = 26, 620, 2*lineHeight + 2
-	var across, down, busiest float64
+// A mapLayout is a map at some width. From the top it has its lead, its keys, its cells and its strips.
+type mapLayout struct {
+	record.Map
+	draw.Canvas
+	lead []string
+	keys []mapKey
+	// size is the side of a cell. The others are measured from the top.
+	size, headroom, belowCells, height vg.Length
+}
+
+var leadStyle = style(fontSize+1, text.XLeft)
+
+func layOut(m record.Map, room vg.Length) mapLayout {
+	const largestCell, tallest, labelRoom = 26, 620, lineHeight + 2
+	var across, down float64
 	for _, cell := range m.Cells {
-		across, down, busiest = max(across, cell.X+1), max(down, cell.Y+1), max(busiest, cell.Busy)
+		across, down = max(across, cell.X+1), max(down, cell.Y+1)
 	}
-	size := min(largestCell, (width-2*margin)/vg.Length(across), tallest/vg.Length(down))
-	full := max(math.Ceil(100*busiest), 1) / 100
-	growth := (min(size, narrowWidth/vg.Length(across)) - size) * vg.Length(down)
-	return Drawing{height: size*vg.Length(down) + headroom, growth: growth, draw: func(c draw.Canvas) {
-		size := min(size, c.Size().X/vg.Length(across))
-		mapKeys(c, m, colourScale(c, "idle", fmt.Sprintf("%.0f%% busy", 100*full))+24)
-		centre := func(x, y float64) vg.Point {
-			return vg.Point{X: c.Min.X + size*vg.Length(x+0.5), Y: c.Max.Y - headroom - size*vg.Length(y+0.5)}
-		}
-		for _, edge := range m.Edges {
-			from, to := m.Cells[edge.From], m.Cells[edge.To]
-			line := draw.LineStyle{Color: faint, Width: 0.6}
-			if edge.Busy > 0 {
-				line = draw.LineStyle{Color: shade(edge.Busy / full), Width: max(size/4, 1)}
-			}
-			c.StrokeLines(line, []vg.Point{centre(from.X, from.Y), centre(to.X, to.Y)})
-		}
-		drawCells(c, m.Cells, centre, size*0.45, full)
-		for _, cell := range m.Cells {
-			mark := func(wanted bool, s draw.GlyphStyle, radius vg.Length) {
-				if s.Radius = max(radius, 1.8); wanted {
-					c.DrawGlyph(draw.GlyphStyle{Color: color.White, Shape: s.Shape, Radius: s.Radius + 0.8}, centre(cell.X, cell.Y))
-					c.DrawGlyph(s, centre(cell.X, cell.Y))
-				}
-			}
-			if mark(cell.Gateway, gatewayMark, size*0.5); cell.Gateway {
-				mark(cell.Aggregator, aggregatorMark, size*0.2)
-			} else {
-				mark(cell.Aggregator, aggregatorMark, size*0.34)
-			}
-		}
-		for _, label := range m.Labels {
-			s, at := style(min(max(size*1.1, 5), 9), text.XLeft), centre(label.X-0.5, label.Y-0.5)
-			write(c, s, at.X, at.Y+s.Font.Size*0.6, label.Text)
+	l := mapLayout{Map: m, lead: wrap(leadStyle, m.Lead, room), keys: mapKeys(m, room)}
+	l.size = min(largestCell, room/vg.Length(across), tallest/vg.Length(down))
+	l.headroom = vg.Length(len(l.lead)+l.keys[len(l.keys)-1].row+1)*lineHeight + labelRoom
+	l.belowCells = l.headroom + l.size*vg.Length(down)
+	l.height = l.belowCells + stripsHeight(m.Strips, room)
+	return l
+}
+
+// Map draws a machine or a tree. Its shades run from idle to fully busy, whatever its busiest cell is.
+func Map(m record.Map) Drawing {
+	wide, narrow := layOut(m, width-2*margin), layOut(m, narrowWidth)
+	grid := Grid{float64(margin), float64(margin + titleHeight + wide.headroom), float64(wide.size)}
+	return Drawing{height: wide.height, growth: narrow.height - wide.height, Grid: grid, draw: func(c draw.Canvas) {
+		if isNarrow(c) {
+			narrow.drawOn(c)
+		} else {
+			wide.drawOn(c)
 		}
 	}}
 }
 
+func (l mapLayout) drawOn(c draw.Canvas) {
+	l.Canvas = c
+	for i, line := range l.lead {
+		write(c, leadStyle, c.Min.X, c.Max.Y-(vg.Length(i)+0.3)*lineHeight, line)
+	}
+	drawMapKeys(draw.Crop(c, 0, 0, 0, -vg.Length(len(l.lead))*lineHeight), l.keys)
+	l.drawEdges()
+	l.drawCells()
+	if link, ok := pointedOut(l.Map); ok {
+		l.pointOut(link)
+	}
+	l.drawMarks()
+	for _, label := range l.Labels {
+		s, at := style(min(max(l.size*1.1, 5), 9), text.XLeft), l.at(label.X-0.5, label.Y-0.5)
+		write(c, s, at.X, at.Y+s.Font.Size*0.6, label.Text)
+	}
+	drawStrips(draw.Crop(c, 0, 0, 0, -l.belowCells), l.Strips)
+}
+
+func (l mapLayout) at(x, y float64) vg.Point {
+	return vg.Point{X: l.Min.X + l.size*vg.Length(x+0.5), Y: l.Max.Y - l.headroom - l.size*vg.Length(y+0.5)}
+}
+
+func (l mapLayout) centre(cell int) vg.Point { return l.at(l.Cells[cell].X, l.Cells[cell].Y) }
+
+func distance(a, b vg.Point) vg.Length {
+	return vg.Length(math.Hypot(float64(a.X-b.X), float64(a.Y-b.Y)))
+}
+
+func (l mapLayout) drawEdges() {
+	for _, edge := range l.Edges {
+		from, to := l.centre(edge.From), l.centre(edge.To)
+		line := draw.LineStyle{Color: faint, Width: 0.6}
+		if edge.Busy > 0 {
+			line = draw.LineStyle{Color: shade(edge.Busy), Width: max(l.size/4, 1)}
+			if distance(from, to) > 2*l.size { // such lines cross, and would run together
+				line.Width = min(line.Width, 1.6)
+			}
+		} else if edge.Fault == record.Down {
+			line = draw.LineStyle{Color: faultColour, Width: 0.6, Dashes: []vg.Length{2, 2}}
+		}
+		l.StrokeLines(line, []vg.Point{from, to})
+	}
+}
+
+func square(at vg.Point, half vg.Length) vg.Path {
+	return vg.Rectangle{Min: at.Sub(vg.Point{X: half, Y: half}), Max: at.Add(vg.Point{X: half, Y: half})}.Path()
+}
+
 // drawCells makes one path of each shade, which keeps the SVG of a large machine small.
-func drawCells(c draw.Canvas, cells []record.Cell, centre func(x, y float64) vg.Point, half vg.Length, full float64) {
+func (l mapLayout) drawCells() {
 	const shades = 32
 	var paths [shades + 2]vg.Path
-	for _, cell := range cells {
-		level, at := int(math.Round(shades*cell.Busy/full)), centre(cell.X, cell.Y)
+	for i, cell := range l.Cells {
+		level, half := int(math.Round(shades*min(max(cell.Busy, 0), 1))), l.size*0.45
 		if cell.Unused {
 			level = shades + 1
 		}
-		paths[level] = append(paths[level], vg.Rectangle{Min: at.Sub(vg.Point{X: half, Y: half}), Max: at.Add(vg.Point{X: half, Y: half})}.Path()...)
+		if cell.Cable {
+			half = l.size * 0.3
+		}
+		paths[level] = append(paths[level], square(l.centre(i), half)...)
 	}
 	for level, path := range paths {
 		if path == nil {
 			continue
 		} else if level > shades {
-			c.SetLineStyle(draw.LineStyle{Color: faint, Width: 0.3})
-			c.Stroke(path)
+			l.SetColor(color.White)
+			l.Fill(path)
+			l.SetLineStyle(draw.LineStyle{Color: faint, Width: 0.4})
+			l.Stroke(path)
 		} else {
-			c.SetColor(shade(float64(level) / shades))
-			c.Fill(path)
+			l.SetColor(shade(float64(level) / shades))
+			l.Fill(path)
 		}
 	}
 }
 
-func mapKeys(c draw.Canvas, m record.Map, x vg.Length) {
-	s, y := style(fontSize, text.XLeft), c.Max.Y-lineHeight/2
-	key := func(name string, mark draw.GlyphStyle, has func(record.Cell) bool) {
-		if slices.ContainsFunc(m.Cells, has) {
-			c.DrawGlyph(mark, vg.Point{X: x, Y: y})
-			write(c, s, x+8, y, name)
-			x += s.Width(name) + 28
+func (l mapLayout) drawMarks() {
+	for _, edge := range l.Edges {
+		if edge.Fault != "" {
+			faultMarks[edge.Fault].draw(l.Canvas, l.centre(edge.From).Add(l.centre(edge.To)).Scale(0.5), min(l.size*0.3, 4))
 		}
 	}
-	key("aggregator", aggregatorMark, func(cell record.Cell) bool { return cell.Aggregator })
-	key("bridge or LNET router", gatewayMark, func(cell record.Cell) bool { return cell.Gateway })
-	key("unused", draw.GlyphStyle{Color: rgb(0xb0b7c0), Shape: draw.SquareGlyph{}, Radius: 4}, func(cell record.Cell) bool { return cell.Unused })
+	for i, cell := range l.Cells {
+		at := l.centre(i)
+		switch {
+		case cell.Gateway:
+			if gatewayMark.draw(l.Canvas, at, l.size*0.5); cell.Aggregator {
+				aggregatorMark.draw(l.Canvas, at, l.size*0.2)
+			}
+		case cell.Aggregator:
+			aggregatorMark.draw(l.Canvas, at, l.size*0.34)
+		default:
+			l.writeName(cell, at)
+		}
+		if cell.HasLimit {
+			limitMark.draw(l.Canvas, at, max(l.size*0.62, 3))
+		}
+		if cell.SlowNode {
+			slowNodeMark.draw(l.Canvas, at, max(l.size*0.75, 4))
+		}
+		if corner := l.size * 0.35; cell.Cable && cell.Fault != "" {
+			faultMarks[cell.Fault].draw(l.Canvas, at, min(l.size*0.3, 4))
+		} else if cell.Fault != "" {
+			faultMarks[cell.Fault].draw(l.Canvas, at.Add(vg.Point{X: corner, Y: corner}), min(l.size*0.22, 4))
+		}
+	}
+}
+
+func (l mapLayout) writeName(cell record.Cell, at vg.Point) {
+	const smallest = 5.5
+	s := style(min(l.size*0.45, 9), text.XCenter)
+	if cell.Busy > darkShade {
+		s.Color = color.White
+	}
+	if room := l.size * 0.85; s.Width(cell.Name) > room {
+		s.Font.Size = max(s.Font.Size*room/s.Width(cell.Name)-0.01, smallest)
+	}
+	if l.size*0.45 >= smallest {
+		write(l.Canvas, s, at.X, at.Y, fit(s, cell.Name, l.size*0.85))
+	}
+}
+
+func pointedOut(m record.Map) (record.Link, bool) {
+	if !m.PointsOutLink || len(m.Links) == 0 {
+		return record.Link{}, false
+	}
+	return m.Links[0], true
+}
+
+// pointOut frames the two routers of a link, and draws an arrow from the one to the other.
+func (l mapLayout) pointOut(link record.Link) {
+	from, to, half := l.centre(link.From), l.centre(link.To), max(l.size*0.52, 2.5)
+	l.SetLineStyle(draw.LineStyle{Color: accent, Width: 1.5})
+	l.Stroke(append(square(from, half), square(to, half)...))
+	if length := distance(from, to); length > 2*half+3 {
+		step := to.Sub(from).Scale(1 / length)
+		arrow(l.Canvas, from.Add(step.Scale(half)), to.Sub(step.Scale(half)))
+	}
+}
+
+func arrow(c draw.Canvas, from, to vg.Point) {
+	length := distance(from, to)
+	back := from.Sub(to).Scale(min(6, length) / length)
+	base, side := to.Add(back), vg.Point{X: -back.Y, Y: back.X}.Scale(0.5)
+	c.StrokeLines(draw.LineStyle{Color: accent, Width: 1.5}, []vg.Point{from, base})
+	c.FillPolygon(accent, []vg.Point{to, base.Add(side), base.Sub(side)})
 }

@@ -17,9 +17,9 @@ func isNarrow(c draw.Canvas) bool { return c.Size().X <= narrowWidth+1 }
 func (f Figure) NarrowSVG() []byte {
 	const edge = 2
 	// The extra line is for a legend that wraps.
-	sized := vgsvg.New(narrowWidth+2*edge, f.height+f.growth+lineHeight+2*edge)
+	sized := &measuringCanvas{Canvas: vgsvg.New(narrowWidth+2*edge, f.height+f.growth+lineHeight+2*edge)}
 	c := draw.New(sized)
 	box(c, color.White, c.Min.X, c.Min.Y, c.Max.X, c.Max.Y)
 	f.draw(draw.Crop(c, edge, -edge, edge, -edge))
-	return svgOf(sized)
+	return sized.svg()
 }

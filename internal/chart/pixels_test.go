@@ -84,9 +84,10 @@ func TestAHeatMapShadesByTheLogarithmAndLeavesGaps(t *testing.T) {
 	assert.True(t, least.In(outline[0].Union(outline[1])), "the lowest is outlined")
 }
 
-func TestAMapPutsItsCellsOnTheirGridAndTheBusiestDarkest(t *testing.T) {
+func TestAMapPutsItsCellsOnTheirGridAndShadesThemOnAFixedScale(t *testing.T) {
 	picture := render(t, Map(record.Map{Cells: []record.Cell{{}, {X: 3, Busy: 0.25}, {Y: 1, Busy: 0.5}, {X: 1, Unused: true}}}))
-	idle, half, busiest := onlyPatch(t, picture, shade(0)), onlyPatch(t, picture, shade(0.5)), onlyPatch(t, picture, shade(1))
+	idle, half, busiest := onlyPatch(t, picture, shade(0)), onlyPatch(t, picture, shade(0.25)), onlyPatch(t, picture, shade(0.5))
+	assert.Empty(t, patches(picture, shade(1)))
 	pitch := busiest.Min.Y - idle.Min.Y
 	assert.Greater(t, pitch, idle.Dy())
 	assert.InDelta(t, 3*pitch, half.Min.X-idle.Min.X, edge)

@@ -110,9 +110,12 @@ func Bars(bars []Bar, parts []string, axis Axis) Drawing {
 	}}
 }
 
+// Reported is the kind of a slice that shows the reported time, beside a timeline of another length.
+const Reported = "reported time"
+
 var sliceKinds = []key{
 	{record.Computing, palette[0]}, {record.InCollective, palette[1]}, {record.InMessages, palette[4]}, {record.InStorage, palette[2]},
-	{record.InTransfer, palette[5]}, {record.InOverhead, palette[6]}, {record.Idle, rgb(0xc4cad3)},
+	{record.InTransfer, palette[5]}, {record.InOverhead, palette[6]}, {record.Idle, rgb(0xc4cad3)}, {Reported, palette[3]},
 }
 
 // Timeline draws tracks between two times. Each narrow column shows the kind of slice that fills most of it.
@@ -122,7 +125,7 @@ func Timeline(tracks []record.Track, labels []string, from, to int64, axis Axis)
 		used, span := map[string]bool{}, float64(max(to-from, 1))
 		filled := make([][columns]int, len(tracks)) // 1 + the kind
 		for row, track := range tracks {
-			var shares [columns][8]float64
+			var shares [columns][1 + MaxSeries]float64
 			for _, s := range track.Slices {
 				kind := 1 + slices.IndexFunc(sliceKinds, func(k key) bool { return k.name == s.Kind })
 				start, end := float64(s.Start-from)/span*columns, float64(s.End-from)/span*columns
@@ -146,8 +149,29 @@ func Timeline(tracks []record.Track, labels []string, from, to int64, axis Axis)
 					start = end
 				}
 			}
+			r.nameSlices(row, tracks[row].Slices)
 		}
 	}}
+}
+
+// nameSlices parts wide slices of one colour from each other, and names those that have the room.
+func (r rows) nameSlices(row int, all []record.Slice) {
+	const narrowest = 4
+	s, y := style(8, text.XCenter), r.y(row)
+	for i, slice := range all {
+		left, right := r.x(float64(slice.Start)), r.x(float64(slice.End))
+		if right-left < narrowest {
+			continue
+		} else if i > 0 && (all[i-1].Kind == slice.Kind || r.x(float64(all[i-1].Start)) > left-1) {
+			r.StrokeLine2(draw.LineStyle{Color: color.White, Width: 0.6}, left, y-lineHeight/2, left, y+lineHeight/2)
+		}
+		if s.Color = color.White; slices.Contains([]string{record.InCollective, record.InMessages, record.Idle}, slice.Kind) {
+			s.Color = ink
+		}
+		if slice.Name != slice.Kind && s.Width(slice.Name) < right-left-2 {
+			write(r.Canvas, s, (left+right)/2, y, fit(s, slice.Name, right-left))
+		}
+	}
 }
 
 // Loads draws each resource as a strip over time, darker where it was busier.
@@ -164,7 +188,7 @@ func Loads(resources []record.Resource, step, length int64, axis Axis) Drawing {
 				// Each overlaps the next, or a hairline would show between them.
 				r.bar(row, float64(int64(i)*step), float64(int64(i)*step)+1.2*float64(step), shade(float64(percent)/100))
 			}
-			write(c, style(fontSize, text.XLeft), r.right+4, r.y(row), fmt.Sprintf("%.0f%%", 100*resource.Busy))
+			write(c, style(fontSize, text.XLeft), r.right+4, r.y(row), percent(resource.Busy))
 		}
 	}}
 }

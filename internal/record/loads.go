@@ -106,22 +106,32 @@ func (l *Loads) Step() int64 { return l.step }
 // Resources returns those that were used.
 func (l *Loads) Resources() []int { return l.resources }
 
-func (l *Loads) worked(resource, sample int) float64 {
-	if column, used := l.columns[resource]; used && column < len(l.samples[sample]) {
+// worked takes a column, which an early sample may not have yet.
+func (l *Loads) worked(column, sample int) float64 {
+	if column < len(l.samples[sample]) {
 		return l.samples[sample][column]
 	}
 	return 0
 }
 
+func (l *Loads) columnOf(resource int) int {
+	if column, used := l.columns[resource]; used {
+		return column
+	}
+	return len(l.columns)
+}
+
 // Busy returns the share of a resource's capacity that the whole run used.
 func (l *Loads) Busy(resource int) float64 {
-	return min(1, (l.worked(resource, len(l.samples)-1)-l.worked(resource, 0))*1e12/float64(max(l.length, 1)))
+	column := l.columnOf(resource)
+	return min(1, (l.worked(column, len(l.samples)-1)-l.worked(column, 0))*1e12/float64(max(l.length, 1)))
 }
 
 // Load returns a resource's load in each interval, in percent.
 func (l *Loads) Load(resource int) (load []byte) {
+	column := l.columnOf(resource)
 	for i := 0; int64(i)*l.step < l.length; i++ {
-		share := (l.worked(resource, i+1) - l.worked(resource, i)) * 1e12 / float64(min(l.step, l.length-int64(i)*l.step))
+		share := (l.worked(column, i+1) - l.worked(column, i)) * 1e12 / float64(min(l.step, l.length-int64(i)*l.step))
 		load = append(load, byte(math.Round(100*min(max(share, 0), 1))))
 	}
 	return load

@@ -23,13 +23,17 @@ const (
 // CauseNames are the keys of [Recording.Causes], where overhead counts as latency.
 var CauseNames = [Overhead]string{"compute", "latency", "bandwidth", "contention", "waiting", "storage"}
 
-const maxClasses = 20
+const maxClasses, mostStints = 20, 4
 
 // A Path is the chain of work that something had to wait for, added up by cause. It never changes, so all that follows from it shares it.
 type Path struct {
 	end     int64
 	byCause [causes]int64
 	byClass [maxClasses]float32 // of resource
+	// holder is the rank that it last passed, from the time since on, and stints are those before.
+	holder int32
+	since  int64
+	stints [mostStints]stint
 }
 
 // End returns the time that the path leads up to.

@@ -18,7 +18,7 @@ const SlicesInPicture = 2000
 type Options struct {
 	// Chosen are the ranks, or on a PIM server the DPUs, that get a timeline.
 	Chosen []int
-	// Spare is how many more ranks get one if they turn out to be of interest.
+	// Spare is how many ranks get one for using a file. Unless it is 0, so do the slowest, and those on the critical path.
 	Spare int
 	// MaxSlices bounds each track, and the arrows.
 	MaxSlices int
@@ -36,9 +36,13 @@ type Recorder struct {
 	endMarked    bool
 	classes      map[string]int
 
-	threads map[[2]int32]*Thread
-	tracks  []*Track
-	arrows  []Arrow
+	threads                 map[[2]int32]*Thread
+	tracks                  []*Track
+	arrows                  []Arrow
+	watched                 []*Thread
+	watchedSlices, featured int
+	flows                   flowSample
+	span                    Span
 	Loads
 	// Tree and DPUs are set by the models that have them.
 	Tree *Tree
@@ -66,9 +70,22 @@ func Without(ctx context.Context) context.Context {
 	return context.WithValue(ctx, contextKey{}, (*Recorder)(nil))
 }
 
+// From returns the context's recorder, or nil. The context of a job that only runs beside the observed one has none.
+func From(ctx context.Context) *Recorder {
+	r, _ := ctx.Value(contextKey{}).(*Recorder)
+	return r
+}
+
+// Spans says what is recorded, for a workload that reports another time than that. A nil Recorder ignores it.
+func (r *Recorder) Spans(span Span) {
+	if r != nil {
+		r.span = span
+	}
+}
+
 // Claim returns the context's recorder, or nil if it has none that is still free.
 func Claim(ctx context.Context) *Recorder {
-	r, _ := ctx.Value(contextKey{}).(*Recorder)
+	r := From(ctx)
 	if r == nil || r.claimed {
 		return nil
 	}
@@ -119,8 +136,11 @@ func (r *Recorder) Restart() {
 	fresh := &Path{end: r.now}
 	r.origin, r.event, r.actor, r.last, r.arrows = r.now, fresh, nil, fresh, nil
 	for _, t := range r.threads {
-		t.path = fresh
+		if t.path, t.computed = fresh, 0; t.watched {
+			t.track.Slices, t.track.Cut = nil, false
+		}
 	}
+	r.watchedSlices = 0
 	for _, track := range r.tracks {
 		track.Slices, track.Cut = nil, false
 	}
@@ -131,9 +151,12 @@ func (r *Recorder) Restart() {
 	r.Kernels = nil
 }
 
+// End returns the time at which the timed part of the run ended.
+func (r *Recorder) End() int64 { return r.last.end }
+
 // Finish returns what was recorded. The causes are scaled to add up to the run's time, which may be the mean of several repetitions.
 func (r *Recorder) Finish(seconds float64) *Recording {
-	out := &Recording{Length: r.last.end - r.origin, Causes: map[string]float64{}, Kernels: r.Kernels}
+	out := &Recording{Length: r.last.end - r.origin, Causes: map[string]float64{}, Kernels: r.Kernels, Span: r.span, Flows: r.flows.count}
 	var total int64
 	for _, spent := range r.last.byCause {
 		total += spent
@@ -153,7 +176,8 @@ func (r *Recorder) Finish(seconds float64) *Recording {
 		}
 	}
 	slices.SortFunc(out.Limits, func(a, b Limit) int { return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.Class, b.Class)) })
-	for _, track := range r.tracks {
+	out.Missed = r.showThoseThatMatter()
+	for _, track := range append(r.tracks, r.flows.tracks()...) {
 		out.Tracks = append(out.Tracks, track.between(r.origin, r.last.end))
 	}
 	for _, a := range r.arrows {

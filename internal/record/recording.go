@@ -12,11 +12,22 @@ type Recording struct {
 	Overhead *float64 `json:"overhead_s,omitempty"`
 	Tracks   []Track  `json:"tracks"`
 	Arrows   []Arrow  `json:"arrows,omitempty"`
+	Span     Span     `json:"span,omitzero"`
+	// Missed are ranks that matter and have no track, for want of memory.
+	Missed []int `json:"missed_ranks,omitempty"`
+	// Flows counts those of which the tracks of the kind Flow are a sample.
+	Flows int `json:"flows,omitempty"`
 	// Step is the length of an interval of each Load.
 	Step    int64      `json:"step_ps"`
 	Busiest []Resource `json:"busiest"`
 	Maps    []Map      `json:"maps"`
 	Kernels []Kernel   `json:"kernels,omitempty"`
+}
+
+// A Span says what was recorded, such as "the round trip", and what the reported time is, such as "half of it".
+type Span struct {
+	Whole    string `json:"whole"`
+	Reported string `json:"reported"`
 }
 
 // A Part is the seconds of the critical path that have one cause.
@@ -46,18 +57,20 @@ type Limit struct {
 	Seconds float64 `json:"time_s"`
 }
 
-// A Track is what a rank or a tasklet did, in order.
+// A Track is what a rank, a tasklet or a flow did, in order.
 type Track struct {
 	Kind string `json:"kind"`
 	ID   int    `json:"id"`
-	// Group is its node or its DPU.
+	// Group is its node or its DPU. A flow goes from the node ID to this one.
 	Group  int     `json:"group"`
 	Slices []Slice `json:"slices"`
 	// Cut says that it did more than there was room for.
 	Cut bool `json:"cut,omitempty"`
 	// Late says that it was recorded only from its first use of a file.
 	Late bool `json:"late,omitempty"`
-	room int
+	// Roles say why it matters.
+	Roles []string `json:"roles,omitempty"`
+	room  int
 }
 
 // Label names the track.
@@ -65,14 +78,20 @@ func (t Track) Label() string {
 	switch t.Kind {
 	case Tasklet:
 		return fmt.Sprintf("DPU %d tasklet %d", t.Group, t.ID)
+	case Flow:
+		return fmt.Sprintf("node %d→%d", t.ID, t.Group)
 	case "host", "front end":
 		return t.Kind
 	}
 	return fmt.Sprint(t.Kind, " ", t.ID)
 }
 
-// Tasklet is the Kind of a tasklet's track.
-const Tasklet = "tasklet"
+// Some kinds of track.
+const (
+	Rank    = "rank"
+	Tasklet = "tasklet"
+	Flow    = "flow"
+)
 
 // A Slice is one stretch of a track.
 type Slice struct {
@@ -82,11 +101,12 @@ type Slice struct {
 	Kind  string `json:"kind"`
 }
 
-// Add appends a slice, or lengthens the last if that is of the same name.
+// Add appends a slice, or lengthens the last if that is of the same name. Calls of a collective stay apart as long as they are few.
 func (t *Track) Add(s Slice) {
+	const fewCalls = 200
 	switch last := len(t.Slices) - 1; {
 	case s.End <= s.Start || t.Cut:
-	case last >= 0 && t.Slices[last].End == s.Start && t.Slices[last].Name == s.Name:
+	case last >= 0 && t.Slices[last].End == s.Start && t.Slices[last].Name == s.Name && (s.Kind != InCollective || last >= min(fewCalls, t.room/2)):
 		t.Slices[last].End = s.End
 	case len(t.Slices) < t.room:
 		t.Slices = append(t.Slices, s)
@@ -96,7 +116,7 @@ func (t *Track) Add(s Slice) {
 }
 
 func (t *Track) between(from, until int64) Track {
-	out := Track{Kind: t.Kind, ID: t.ID, Group: t.Group, Cut: t.Cut, Late: t.Late}
+	out := Track{Kind: t.Kind, ID: t.ID, Group: t.Group, Cut: t.Cut, Late: t.Late, Roles: t.Roles}
 	for _, s := range t.Slices {
 		if s.Start, s.End = max(s.Start, from)-from, min(s.End, until)-from; s.End > s.Start {
 			out.Slices = append(out.Slices, s)
@@ -120,41 +140,4 @@ type Resource struct {
 	// Busy is the share of its capacity that the run used, and Load the percentage in each interval.
 	Busy float64 `json:"busy_share"`
 	Load []byte  `json:"load_percent,omitempty"`
-}
-
-// A Map is a picture of a machine or a tree, on a grid whose y runs downwards.
-type Map struct {
-	Name    string  `json:"name"`
-	Title   string  `json:"title"`
-	Caption string  `json:"caption"`
-	Cells   []Cell  `json:"cells"`
-	Edges   []Edge  `json:"edges,omitempty"`
-	Labels  []Label `json:"labels,omitempty"`
-}
-
-// A Cell is a router, a DPU or a process.
-type Cell struct {
-	X      float64 `json:"x"`
-	Y      float64 `json:"y"`
-	Busy   float64 `json:"busy_share"`
-	Load   []byte  `json:"load_percent,omitempty"`
-	Unused bool    `json:"unused,omitempty"`
-	// Aggregator and Gateway mark a cell that has one: a bridge or an LNET router.
-	Aggregator bool `json:"aggregator,omitempty"`
-	Gateway    bool `json:"gateway,omitempty"`
-}
-
-// An Edge joins two cells.
-type Edge struct {
-	From int     `json:"from"`
-	To   int     `json:"to"`
-	Busy float64 `json:"busy_share"`
-	Load []byte  `json:"load_percent,omitempty"`
-}
-
-// A Label names a part of a map, above whose first cell it stands.
-type Label struct {
-	X    float64 `json:"x"`
-	Y    float64 `json:"y"`
-	Text string  `json:"text"`
 }

@@ -15,11 +15,13 @@ const (
 
 // A Thread is what is known of one process. Its exported methods do nothing on a nil one.
 type Thread struct {
-	recorder       *Recorder
-	path           *Path
-	track          *Track // nil unless it is chosen
-	blocked, guest bool
-	blockedAt      int64
+	recorder                *Recorder
+	path                    *Path
+	track                   *Track // nil unless it is chosen or watched
+	rank                    int32  // from 1, or 0 for any other process
+	blocked, guest, watched bool
+	computed                int64
+	blockedAt               int64
 }
 
 // Thread returns that of a process. Number stands for its kind.
@@ -27,8 +29,13 @@ func (r *Recorder) Thread(kind string, number, id int32) *Thread {
 	t := r.threads[[2]int32{number, id}]
 	if t == nil {
 		t = &Thread{recorder: r, path: r.event}
-		if kind == "rank" && r.IsChosen(int(id)) || kind != "rank" && id == 0 {
+		if kind == Rank {
+			t.rank = id + 1
+		}
+		if kind == Rank && r.IsChosen(int(id)) || kind != Rank && id == 0 {
 			t.track = r.NewTrack(kind, int(id))
+		} else if kind == Rank && r.Spare > 0 {
+			r.watch(t)
 		}
 		r.threads[[2]int32{number, id}] = t
 	}
@@ -47,15 +54,6 @@ func (r *Recorder) NewTrack(kind string, id int) *Track {
 	return r.tracks[len(r.tracks)-1]
 }
 
-// Feature gives a rank a timeline from now on, if one is to spare.
-func (t *Thread) Feature(rank int) {
-	if t != nil && !t.guest && t.track == nil && t.recorder.Spare > 0 {
-		t.recorder.Spare--
-		t.track = t.recorder.NewTrack("rank", rank)
-		t.track.Late = true
-	}
-}
-
 // Act says that what is scheduled next follows from this process. If it has been waiting, it was for the present event.
 func (t *Thread) Act() {
 	if t == nil {
@@ -63,16 +61,19 @@ func (t *Thread) Act() {
 	} else if t.path.end < t.recorder.now {
 		t.path = t.recorder.event
 	}
+	t.path = t.path.heldBy(t.rank)
 	t.recorder.actor = t.path
 }
 
 // Spend continues the process's path.
 func (t *Thread) Spend(cause Cause, from, until int64) {
 	t.Act()
-	t.path = t.path.Until(until, cause)
+	if t.path = t.path.Until(until, cause); cause == Compute {
+		t.computed += until - from
+	}
 	if t.recorder.actor = t.path; t.track != nil && !t.blocked {
 		kind := [causes]string{Computing, InMessages, InTransfer, InTransfer, Idle, InStorage, InOverhead}[cause]
-		t.track.Add(Slice{from, until, kind, kind})
+		t.add(Slice{from, until, kind, kind})
 	}
 }
 
@@ -93,7 +94,7 @@ func (t *Thread) Block(at int64) {
 func (t *Thread) Unblock(at int64, describe func() (name, kind string)) {
 	if t.blocked = false; t.track != nil {
 		name, kind := describe()
-		t.track.Add(Slice{t.blockedAt, at, name, kind})
+		t.add(Slice{t.blockedAt, at, name, kind})
 	}
 	t.Act()
 }
@@ -108,7 +109,7 @@ func (t *Thread) End() {
 // Guest says that the process belongs to another job than the one observed.
 func (t *Thread) Guest() {
 	if t != nil {
-		t.guest = true
+		t.guest, t.rank = true, 0
 	}
 }
 

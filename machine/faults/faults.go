@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -114,6 +115,16 @@ func (p *Plan) each(visit func(f fault, number int), kinds ...kind) {
 			}
 		}
 	}
+}
+
+// Parts returns what happens to each part, in the order of the times.
+//
+// Deprecated: exported only for the pictures of a run. Use [Plan.Describe].
+func (p *Plan) Parts() (parts []record.Fault) {
+	p.each(func(f fault, number int) {
+		parts = append(parts, record.Fault{Class: nouns[f.kind], Number: number, At: int64(f.at), Speed: f.speed})
+	}, link, node, ioNode, ost)
+	return parts
 }
 
 // ApplyToNetwork degrades the links of a network that has not run yet.

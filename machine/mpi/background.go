@@ -60,7 +60,7 @@ func (r *rank) spendInBackground(cause record.Cause, d sim.Time) {
 	p := &w.background.processors[r.id]
 	p.clock = now.Add(busy).Add(stolen)
 	if recorder := w.engine.Recorder(); recorder != nil {
-		p.path = p.pathNow(w.engine).Until(int64(now.Add(busy)), cause).Until(int64(p.clock), record.Waiting)
+		p.path = p.pathNow(w.engine).Through(r.id).Until(int64(now.Add(busy)), cause).Until(int64(p.clock), record.Waiting)
 		recorder.Follow(p.path)
 	}
 }

@@ -19,6 +19,7 @@ type offerRun struct {
 	*offer
 	platform *platform.Platform
 	network  *machine.Network
+	recorder *record.Recorder
 	messages pool.Pool[message]
 	// open counts the sources that will send again, and the messages under way.
 	open  int
@@ -44,7 +45,7 @@ type message struct {
 }
 
 func (o *offer) run(ctx context.Context, p *platform.Platform) (*workloads.Result, error) {
-	r := &offerRun{offer: o, platform: p, network: p.NewNetwork(), ended: func() {}, window: window{from: o.warmup, to: o.duration}}
+	r := &offerRun{offer: o, platform: p, network: p.NewNetwork(), recorder: record.From(ctx), ended: func() {}, window: window{from: o.warmup, to: o.duration}}
 	for i := range o.pattern.nodes {
 		if o.pattern.sends(i) {
 			(&source{r, i, sim.NewStream(p.Seed, "arrivals", i)}).awaitNext()
@@ -92,6 +93,7 @@ func (m *message) Fire() {
 	}
 	r.last, r.bytes, r.count = engine.Now(), r.bytes+float64(m.size), r.count+1
 	r.note(m.transfer, engine.Now(), crossing)
+	r.recorder.NoteFlow(m.from, m.to, int64(m.start), int64(r.last))
 	r.messages.Put(m)
 	if r.open--; r.open == 0 {
 		r.ended()

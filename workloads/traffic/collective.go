@@ -2,8 +2,10 @@ package traffic
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
+	"hpcsim/internal/record"
 	"hpcsim/machine/gpu"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -121,6 +123,7 @@ func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.
 	if !w.afterBarrier {
 		slowest = world.Elapsed()
 	}
+	record.From(ctx).Spans(w.span())
 	result := workloads.NewResult(slowest/sim.Time(w.iterations), check)
 	if w.afterBarrier {
 		result.Notes = append(result.Notes, "the barriers between the calls count in the messages and in the limit, but not in the times")
@@ -134,6 +137,13 @@ func (w *collective) Run(ctx context.Context, p *platform.Platform) (*workloads.
 	workloads.SetDetail(result, "algorithm", world.Algorithm(w.Op))
 	result.RecordDefault(operation.ChosenAlgorithm(world.Algorithm(w.Op)))
 	return result, nil
+}
+
+func (w *collective) span() record.Span {
+	if w.afterBarrier {
+		return record.Span{Whole: "every call, with the barrier before it", Reported: "the slowest rank's mean time in a call"}
+	}
+	return record.Span{Whole: fmt.Sprintf("all %d calls", w.iterations), Reported: "their mean"}
 }
 
 // checkBarrier is a run of its own, because the timed ranks all enter at once and so prove nothing.

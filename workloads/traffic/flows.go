@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hpcsim/internal/input/table"
+	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -135,14 +136,18 @@ func (f *flows) runBatch(ctx context.Context, p *platform.Platform) (*workloads.
 	}
 	network := p.NewNetwork()
 	engine, finishes := network.Engine(), make([]sim.Time, len(transfers))
-	ended := func() {}
+	recorder, ended := record.From(ctx), func() {}
 	if network.Shared() {
 		ended = holdOpen(engine, len(transfers))
 	}
 	for i, t := range transfers {
 		finishes[i] = -1
 		engine.At(t.start, sim.EventFunc(func() {
-			network.Start(machine.Transfer{From: t.from, To: t.to, Size: t.size}, sim.EventFunc(func() { finishes[i] = engine.Now(); ended() }))
+			network.Start(machine.Transfer{From: t.from, To: t.to, Size: t.size}, sim.EventFunc(func() {
+				finishes[i] = engine.Now()
+				recorder.NoteFlow(transfers[i].from, transfers[i].to, int64(transfers[i].start), int64(finishes[i]))
+				ended()
+			}))
 		}))
 	}
 	if err := engine.Run(ctx); err != nil {

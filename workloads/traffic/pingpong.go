@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/internal/record"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -76,6 +77,7 @@ func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	if returned != (ball{Value: served + 1, Size: w.size}) {
 		return nil, workloads.WrongAnswer("the reply was %+v", returned)
 	}
+	record.From(ctx).Spans(record.Span{Whole: "the round trip", Reported: "half of it"})
 	result := workloads.NewResult(world.Elapsed()/2, "the reply matches the message")
 	result.SetBandwidth(float64(w.size))
 	result.Notes = cost.Report(world.Network(), result.Metrics, result.Notes)

@@ -2,7 +2,9 @@ package traffic
 
 import (
 	"context"
+	"fmt"
 
+	"hpcsim/internal/record"
 	"hpcsim/machine/gpu"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -69,6 +71,7 @@ func (s *sendrecv) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	if err != nil {
 		return nil, err
 	}
+	record.From(ctx).Spans(record.Span{Whole: fmt.Sprintf("all %d steps", s.iterations), Reported: "their mean"})
 	result := workloads.NewResult(world.Elapsed()/sim.Time(s.iterations), "every token went round the ring")
 	result.SetBandwidth(float64(s.size) * float64(ranks))
 	result.SetLimit(world.Network(), world.Elapsed())

@@ -35,5 +35,6 @@ func dpuMap(p *platform.Platform, ran []int64, length int64) record.Map {
 	for i, time := range ran {
 		m.Cells[i].Busy, m.Cells[i].Unused = min(1, float64(time)/float64(max(length, 1))), time == 0
 	}
+	m.Lead = fmt.Sprintf("The busiest DPU runs its kernel for %s of the time.", percent(busiestCell(m.Cells)))
 	return m
 }

@@ -1,14 +1,11 @@
 package observe
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"hpcsim/internal/record"
-	"hpcsim/machine"
-	"hpcsim/machine/platform"
 )
 
 // A place is a spot in one of the panels of a map.
@@ -42,48 +39,6 @@ func tile(m *record.Map, places []place, pitch float64) {
 	}
 }
 
-func networkMap(p *platform.Platform, loads *record.Loads, aggregators []int) record.Map {
-	// Past this size, the load of each interval would swell the file.
-	const mostWithIntervals = 4096
-	t := p.Topology
-	d := drawRouters(t)
-	m := d.Map
-	m.Name, m.Title, m.Caption = "machine", p.String(), "A square is a router, shaded by its busiest outgoing link. "+m.Caption
-	cellOf := func(node int) *record.Cell { return &m.Cells[d.cellOf[t.RouterOf(node)]] }
-	edges := map[[2]int]int{}
-	for id, link := range machine.AllLinks(t) {
-		busy, load := loads.Busy(int(id)), []byte(nil)
-		if busy > 0 && len(m.Cells) <= mostWithIntervals {
-			load = loads.Load(int(id))
-		}
-		from, to := d.cellOf[link.From], d.cellOf[link.To]
-		cell := &m.Cells[from]
-		cell.Busy, cell.Load = max(cell.Busy, busy), greater(cell.Load, load)
-		if ends := [2]int{min(from, to), max(from, to)}; from != to && d.joined(link.From, link.To) {
-			if _, drawn := edges[ends]; !drawn {
-				edges[ends], m.Edges = len(m.Edges), append(m.Edges, record.Edge{From: ends[0], To: ends[1]})
-			}
-			edge := &m.Edges[edges[ends]]
-			edge.Busy, edge.Load = max(edge.Busy, busy), greater(edge.Load, load)
-		}
-	}
-	// Where lines cross, the busier is on top.
-	slices.SortStableFunc(m.Edges, func(a, b record.Edge) int { return cmp.Compare(a.Busy, b.Busy) })
-	for i := range m.Cells {
-		m.Cells[i].Unused = m.Cells[i].Busy == 0
-	}
-	for _, node := range p.Job.Nodes() {
-		cellOf(node).Unused = false
-	}
-	for _, rank := range aggregators {
-		cellOf(p.Job.NodeOf(rank)).Aggregator = true
-	}
-	for _, node := range p.Storage.Gateways() {
-		cellOf(node).Gateway = aggregators != nil
-	}
-	return m
-}
-
 func greater(a, b []byte) []byte {
 	if a == nil {
 		return slices.Clone(b)
@@ -92,6 +47,20 @@ func greater(a, b []byte) []byte {
 		a[i] = max(a[i], b[i])
 	}
 	return a
+}
+
+func counted(count int, thing string) string {
+	if count != 1 {
+		thing += "s"
+	}
+	return fmt.Sprint(count, " ", thing)
+}
+
+func busiestCell(cells []record.Cell) (busy float64) {
+	for _, cell := range cells {
+		busy = max(busy, cell.Busy)
+	}
+	return busy
 }
 
 // treeMap draws a row for each level. In a wide one, a cell stands for several neighbours.
@@ -119,6 +88,9 @@ func treeMap(tree *record.Tree, length int64) record.Map {
 			cell := &m.Cells[cellOf[process]]
 			cell.Busy = max(cell.Busy, min(1, float64(tree.Busy[process])/float64(max(length, 1))))
 		}
+	}
+	if m.Lead = fmt.Sprintf("The front end is %s busy.", percent(m.Cells[0].Busy)); len(m.Cells) > 1 {
+		m.Lead += fmt.Sprintf(" The busiest process below it is %s busy.", percent(busiestCell(m.Cells[1:])))
 	}
 	return m
 }

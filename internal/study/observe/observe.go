@@ -11,15 +11,13 @@ import (
 	"hpcsim/workloads"
 )
 
-// Run runs a workload and records it. Without chosen ranks it takes a dozen, evenly spaced,
-// and the first few that use a file; or on a server its first device.
+// Run runs a workload and records it. Without chosen ranks it takes those that matter, and a few that are evenly spaced;
+// or on a server its first device.
 func Run(ctx context.Context, w workloads.Workload, p *platform.Platform, o record.Options) (*workloads.Result, *record.Recording, error) {
-	const usualRanks, usersOfFiles = 12, 4
-	if ranks := p.Job.Ranks(); o.Chosen == nil {
-		o.Spare = usersOfFiles
-		for i := range min(ranks, usualRanks) {
-			o.Chosen = append(o.Chosen, i*ranks/min(ranks, usualRanks))
-		}
+	const usersOfFiles = 4
+	picks := o.Chosen == nil
+	if picks {
+		o.Chosen, o.Spare = usualRanks(p), usersOfFiles
 	}
 	ctx, recorder := record.With(ctx, o)
 	result, err := w.Run(ctx, p)
@@ -27,21 +25,15 @@ func Run(ctx context.Context, w workloads.Workload, p *platform.Platform, o reco
 		return nil, nil, err
 	}
 	r := recorder.Finish(result.Seconds())
-	for i, track := range r.Tracks {
-		if track.Kind == "rank" && track.ID < p.Job.Ranks() {
-			r.Tracks[i].Group = p.Job.NodeOf(track.ID)
-		}
-	}
-	slices.SortStableFunc(r.Tracks, func(a, b record.Track) int {
-		if a.Kind == record.Tasklet && b.Kind == record.Tasklet {
-			return a.Group - b.Group
-		}
-		return cmp.Or(cmp.Compare(b.Kind, a.Kind), a.ID-b.ID)
-	})
-	r.Step, r.Busiest = recorder.Step(), busiest(&recorder.Loads)
+	faults := faultsUntil(p, recorder.End())
+	arrangeTracks(r, p, faults, picks)
+	u := newUsage(&recorder.Loads, result)
+	r.Step, r.Busiest = recorder.Step(), u.busiest()
 	if p.Topology.Nodes() > 1 {
 		aggregators, _ := workloads.Detail[[]int](result, "aggregator_ranks")
-		r.Maps = append(r.Maps, networkMap(p, &recorder.Loads, aggregators))
+		m := networkMap(p, u, faults)
+		m.markUsersOfFiles(p, aggregators, r.Causes[record.CauseNames[record.Storage]] > 0)
+		r.Maps = append(r.Maps, m.Map)
 	}
 	if recorder.Tree != nil {
 		r.Maps = append(r.Maps, treeMap(recorder.Tree, r.Length))
@@ -50,26 +42,51 @@ func Run(ctx context.Context, w workloads.Workload, p *platform.Platform, o reco
 	return result, r, nil
 }
 
-// busiest takes only a few of each class, since the rest are mostly alike.
-func busiest(loads *record.Loads) (all []record.Resource) {
-	const most, ofAClass = 12, 4
-	type ranked struct {
-		resource int
-		busy     float64
+// usualRanks are those that can be chosen before the run: a dozen that are evenly spaced, and one of each of the slowest nodes.
+func usualRanks(p *platform.Platform) (chosen []int) {
+	const spaced, mostSlow = 12, 4
+	ranks := p.Job.Ranks()
+	for i := range min(ranks, spaced) {
+		chosen = append(chosen, i*(ranks-1)/max(min(ranks, spaced)-1, 1))
 	}
-	var order []ranked
-	for _, resource := range loads.Resources() {
-		order = append(order, ranked{resource, float64(float32(loads.Busy(resource)))}) // so that rounding breaks no tie
-	}
-	slices.SortFunc(order, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.busy, a.busy), cmp.Compare(a.resource, b.resource)) })
-	taken := map[string]int{}
-	for _, r := range order {
-		if len(all) == most || r.busy <= 0 {
-			break
-		} else if class, name := loads.Meter.Describe(r.resource); taken[class] < ofAClass {
-			taken[class]++
-			all = append(all, record.Resource{Name: name, Class: class, Busy: loads.Busy(r.resource), Load: loads.Load(r.resource)})
+	speeds := map[int]float64{}
+	for _, f := range p.Faults.Parts() {
+		if f.Class == nodeClass && f.Speed < 1 {
+			speeds[f.Number] = min(cmp.Or(speeds[f.Number], 1), f.Speed)
 		}
 	}
-	return all
+	var slow []int
+	seen := map[int]bool{}
+	for rank := 0; rank < ranks && len(seen) < len(speeds); rank++ {
+		if node := p.Job.NodeOf(rank); speeds[node] > 0 && !seen[node] {
+			slow, seen[node] = append(slow, rank), true
+		}
+	}
+	slices.SortStableFunc(slow, func(a, b int) int { return cmp.Compare(speeds[p.Job.NodeOf(a)], speeds[p.Job.NodeOf(b)]) })
+	chosen = append(chosen, slow[:min(len(slow), mostSlow)]...)
+	slices.Sort(chosen)
+	return slices.Compact(chosen)
+}
+
+// arrangeTracks sorts them. Of the ranks that the user did not choose, it drops those that did nothing.
+func arrangeTracks(r *record.Recording, p *platform.Platform, faults faults, picked bool) {
+	for i := range r.Tracks {
+		if t := &r.Tracks[i]; t.Kind == record.Rank && t.ID < p.Job.Ranks() {
+			if t.Group = p.Job.NodeOf(t.ID); faults[part{nodeClass, t.Group}] != "" {
+				t.Roles = slices.Insert(t.Roles, 0, record.OnSlowNode)
+			}
+		}
+	}
+	r.Tracks = slices.DeleteFunc(r.Tracks, func(t record.Track) bool { return picked && t.Kind == record.Rank && t.Slices == nil })
+	slices.SortStableFunc(r.Tracks, func(a, b record.Track) int {
+		switch {
+		case a.Kind != b.Kind:
+			return cmp.Compare(b.Kind, a.Kind)
+		case a.Kind == record.Tasklet:
+			return a.Group - b.Group
+		case a.Kind == record.Flow:
+			return 0
+		}
+		return a.ID - b.ID
+	})
 }

@@ -10,13 +10,41 @@ import (
 	"hpcsim/machine"
 )
 
+const byNumber = "The routers are in the order of their numbers."
+
+func inRows(count int) []place {
+	places, side := make([]place, count), int(math.Ceil(math.Sqrt(2*float64(count))))
+	for i := range places {
+		places[i] = place{"", i % side, i / side}
+	}
+	return places
+}
+
+// mergeBlocks lets one cell stand for each square block of places, of the least side that leaves few enough. It fails if there are too many panels.
+func mergeBlocks(places []place) (merged []place, cellOf []int, side int, ok bool) {
+	const mostCells, widest = 4096, 256
+	for side = 1; side <= widest; side *= 2 {
+		cells := map[place]int{}
+		merged, cellOf = nil, nil
+		for _, p := range places {
+			block := place{p.panel, p.x / side, p.y / side}
+			if _, made := cells[block]; !made {
+				cells[block], merged = len(merged), append(merged, block)
+			}
+			if cellOf = append(cellOf, cells[block]); len(merged) > mostCells {
+				break
+			}
+		}
+		if len(merged) <= mostCells {
+			return merged, cellOf, side, true
+		}
+	}
+	return nil, nil, 0, false
+}
+
 func routerPlaces(t machine.Topology) (places []place, layout string) {
 	const groupWidth = 8 // if it is one chassis
-	places = make([]place, t.Routers())
-	side := int(math.Ceil(math.Sqrt(2 * float64(len(places)))))
-	for router := range places {
-		places[router] = place{"", router % side, router / side}
-	}
+	places = inRows(t.Routers())
 	switch shape := t.(type) {
 	case machine.Grid:
 		for node := range places {
@@ -41,17 +69,18 @@ func routerPlaces(t machine.Topology) (places []place, layout string) {
 		}
 		return places, "Each group has its routers across and its chassis down."
 	}
-	return places, "The routers are in the order of their numbers."
+	return places, byNumber
 }
 
 // A drawing has the cells of a map in place. Joined says which links get a line.
 type drawing struct {
 	record.Map
-	cellOf []int // by router
+	cellOf []int          // by router
+	cables map[[2]int]int // the cells of links that have one, by their routers in order
 	joined func(from, to int) bool
 }
 
-func drawRouters(t machine.Topology) drawing {
+func drawRouters(t machine.Topology) *drawing {
 	// Past these sizes, lines would hide the routers.
 	const mostWithLines, mostInRing = 1024, 64
 	_, isGrid := t.(machine.Grid)
@@ -61,9 +90,17 @@ func drawRouters(t machine.Topology) drawing {
 		return drawRing(t)
 	}
 	places, layout := routerPlaces(t)
-	d := drawing{Map: record.Map{Caption: layout}, cellOf: upTo(len(places)), joined: func(int, int) bool { return false }}
+	merged, cellOf, side, ok := mergeBlocks(places)
+	if !ok {
+		merged, cellOf, side, _ = mergeBlocks(inRows(len(places)))
+		layout = byNumber
+	}
+	d := &drawing{Map: record.Map{Caption: layout}, cellOf: cellOf, joined: func(int, int) bool { return false }}
+	if side > 1 {
+		d.Caption += fmt.Sprintf(" The machine has %d routers, so here a square is the busiest of a block of up to %d × %d.", len(places), side, side)
+	}
 	if !isGrid || len(places) > mostWithLines {
-		tile(&d.Map, places, 1)
+		tile(&d.Map, merged, 1)
 		return d
 	}
 	d.Caption += " Lines are the links within a slice, without those that wrap round."
@@ -83,51 +120,9 @@ func upTo(n int) []int {
 	return numbers
 }
 
-// routerLevels sorts the routers by their hops from the nearest one with nodes.
-func routerLevels(t machine.Topology) (levels [][]int) {
-	levelOf, level := slices.Repeat([]int{-1}, t.Routers()), []int(nil)
-	for router, nodes := range machine.NodesByRouter(t) {
-		if nodes > 0 {
-			levelOf[router], level = 0, append(level, router)
-		}
-	}
-	for left := t.Routers(); level != nil; {
-		slices.Sort(level)
-		if levels, left, level = append(levels, level), left-len(level), nil; left == 0 {
-			break
-		}
-		for _, link := range machine.AllLinks(t) {
-			if levelOf[link.From] == len(levels)-1 && levelOf[link.To] < 0 {
-				levelOf[link.To], level = len(levels), append(level, link.To)
-			}
-		}
-	}
-	return levels
-}
-
-// drawLevels draws a row for each level. In a wide one, a cell stands for several neighbours.
-func drawLevels(t machine.Topology, levels [][]int) drawing {
-	const mostAcross, leastAcross = 64, 20
-	d := drawing{cellOf: make([]int, t.Routers()), joined: func(int, int) bool { return true }}
-	d.Caption = "The routers with nodes are at the bottom, and lines are links. In a wide level a square is the busiest of several."
-	widest := len(slices.MaxFunc(levels, func(a, b []int) int { return len(a) - len(b) }))
-	width := 1.3 * float64(min(max(widest, leastAcross), mostAcross))
-	for i, level := range levels {
-		first, across, y := len(d.Cells), min(len(level), mostAcross), width/6*float64(len(levels)-1-i)
-		d.Labels = append(d.Labels, record.Label{Y: y, Text: fmt.Sprintf("level %d: %d", i+1, len(level))})
-		for column := range across {
-			d.Cells = append(d.Cells, record.Cell{X: width/8 + (float64(column)+0.5)*width/float64(across), Y: y})
-		}
-		for place, router := range level {
-			d.cellOf[router] = first + place*across/len(level)
-		}
-	}
-	return d
-}
-
 // drawRing leaves a gap between groups, if the routers have any.
-func drawRing(t machine.Topology) drawing {
-	d := drawing{cellOf: upTo(t.Routers()), joined: func(int, int) bool { return true }}
+func drawRing(t machine.Topology) *drawing {
+	d := &drawing{cellOf: upTo(t.Routers()), joined: func(int, int) bool { return true }}
 	d.Caption = "The routers go clockwise from the top, and lines are links."
 	spots := upTo(t.Routers() + 1)
 	if shape, hasGroups := t.(machine.Hierarchy); hasGroups {

@@ -62,7 +62,7 @@ func resultOf(plan *scenario.Plan, s *analysis.Study, finished int) *Result {
 	}
 	if r := s.Outcomes[0].Recording; r != nil {
 		for _, m := range r.Maps {
-			if slices.ContainsFunc(m.Cells, func(c record.Cell) bool { return c.Load != nil }) {
+			if !m.IsIdle() {
 				result.Loads = &Loads{m, r.Length, r.Step}
 			}
 		}
