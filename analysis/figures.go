@@ -42,7 +42,7 @@ func sweepFigures(all []*setting, comparisons []comparison) (figures []chart.Fig
 		}
 	}
 	if ranked == 0 {
-		figures = append(figures, barFigure("ranking", "The settings, fastest first; they differ in size or in work", slices.SortedStableFunc(slices.Values(all), settingsByTime), keys))
+		figures = append(figures, barFigure("ranking", "The time of each setting; they differ in size or in work", slices.SortedStableFunc(slices.Values(all), settingsByTime), keys))
 	}
 	if len(comparisons) == 1 {
 		figures = append(figures, phaseFigure(inTable, comparisons[0].varying, comparisons[0].label)...)

@@ -3,12 +3,12 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"hpcsim/internal/record"
 	"hpcsim/sim/settings"
-	"hpcsim/workloads"
 )
 
 const (
@@ -27,18 +27,12 @@ func (s *Study) findings(all []*setting, comparisons []comparison) (lines []stri
 	case len(all) == 1:
 		lines = []string{s.findingOfOne(all[0])}
 	case len(ranked) == 0:
-		fastest, slowest := slices.MinFunc(all, settingsByTime), slices.MaxFunc(all, settingsByTime)
-		keys := varyingKeys(runsOf(all))
-		lines = []string{fmt.Sprintf("The time runs from %s (%s) to %s (%s). The settings differ in size or in work, so they are not ranked.",
-			fastest.timeText(), fastest.describe(keys), slowest.timeText(), slowest.describe(keys))}
+		lines = unrankedFindings(all)
 	case len(ranked) > maxFindings:
-		widest := widest(ranked)
-		lines = []string{mostOftenFirst(ranked), "The widest gap is with " + widest.label + ". " + widest.finding()}
+		lines = manyFindings(ranked)
 	default:
 		for _, c := range ranked {
-			if lines = append(lines, c.finding()); len(comparisons) > 1 {
-				lines[len(lines)-1] = "With " + c.label + ": " + lines[len(lines)-1]
-			}
+			lines = append(lines, c.finding(c.labelAmong(comparisons)))
 		}
 	}
 	lines = append(lines, defaultLines(all, comparisons, true)...)
@@ -76,9 +70,6 @@ func (s *Study) findingOfOne(only *setting) string {
 	if len(only.seeds) > 1 {
 		text += fmt.Sprintf(" (95%% confidence, %d seeds)", len(only.seeds))
 	}
-	if limit, ok := workloads.Detail[string](only.Result, "limit"); ok {
-		text += ". Its limit: " + limit
-	}
 	if r := s.recording(); r != nil && only.Seconds() > 0 {
 		causes := r.Parts()
 		slices.SortStableFunc(causes, func(a, b record.Part) int { return cmp.Compare(b.Seconds, a.Seconds) })
@@ -103,35 +94,81 @@ func (c comparison) width() float64 {
 	return c.settings[len(c.settings)-1].Seconds() / c.settings[0].Seconds()
 }
 
+// labelAmong is empty for the only comparison.
+func (c comparison) labelAmong(comparisons []comparison) string {
+	if len(comparisons) == 1 {
+		return ""
+	}
+	return c.label
+}
+
 func longer(slower, best *setting) string {
 	switch ratio := slower.Seconds() / best.Seconds(); {
 	case best.Seconds() == 0:
-		return Quantity("time_s", slower.Seconds())
-	case ratio >= 2:
+		return slower.timeText()
+	case ratio >= 99.95:
+		return Count(int(math.Round(ratio)), "") + " times as long"
+	case ratio >= 1.95:
 		return fmt.Sprintf("%.1f times as long", ratio)
 	default:
 		return fmt.Sprintf("%.1f%% longer", 100*(ratio-1))
 	}
 }
 
-func (c comparison) finding() string {
+func allOf(count int) string {
+	if count == 2 {
+		return "both"
+	}
+	return fmt.Sprint("all ", count)
+}
+
+// commonTime gives the time of settings that tie.
+func commonTime(fastest, slowest *setting) string {
+	if fastest.timeText() == slowest.timeText() {
+		return fastest.timeText()
+	}
+	return "between " + fastest.timeText() + " and " + slowest.timeText()
+}
+
+func (c comparison) finding(label string) string {
 	best, slowest, winners := c.settings[0], c.settings[len(c.settings)-1], c.winners()
-	name := c.name
 	if winners == len(c.settings) {
-		all := fmt.Sprint("all ", winners)
-		if winners == 2 {
-			all = "the two"
+		text := fmt.Sprintf("no setting wins: %s take %s.", allOf(winners), commonTime(best, slowest))
+		if c.differsOnlyByChance() {
+			text += leadText(best, slowest, c.name(slowest))
 		}
-		return fmt.Sprintf("No setting wins: %s tie. %s takes %s, and %s %s.%s", all, name(best), best.timeText(), name(slowest), longer(slowest, best), leadText(best, slowest, name(slowest)))
+		return within(label, text)
 	}
-	next, text := c.settings[winners], fmt.Sprintf("%s is fastest, at %s.", name(best), best.timeText())
-	if winners > 1 {
-		text = fmt.Sprintf("%d settings tie for fastest, led by %s at %s.", winners, name(best), best.timeText())
+	next := c.settings[winners]
+	// That the least damage is fastest is no news.
+	if len(c.varying) == 1 && strings.HasPrefix(c.varying[0], "fault.") {
+		if trends := trendsOf(c.settings); trends != nil {
+			if trends[0].label = label; strings.HasSuffix(c.varying[0], ".speed") { // from the whole machine on
+				slices.Reverse(trends[0].settings)
+			}
+			return fmt.Sprintf("%s Against the best case, the worst takes %s.", trends[0].finding(), longer(slowest, best)) + leadText(best, next, c.name(next))
+		}
 	}
-	if text += fmt.Sprintf(" The next, %s, takes %s", name(next), longer(next, best)); next != slowest {
-		text += fmt.Sprintf(", and the slowest, %s, %s", name(slowest), longer(slowest, best))
+	var text string
+	switch winners {
+	case 1:
+		text = fmt.Sprintf("%s is fastest, at %s.", c.name(best), best.timeText())
+	case 2:
+		text = fmt.Sprintf("%s and %s tie for fastest, at %s.", c.name(best), c.name(c.settings[1]), best.timeText())
+	default:
+		text = fmt.Sprintf("%d settings tie for fastest, led by %s at %s.", winners, c.name(best), best.timeText())
 	}
-	return text + "." + leadText(best, next, name(next))
+	switch rest := len(c.settings) - winners; {
+	case rest == 1:
+		text += fmt.Sprintf(" %s takes %s.", c.name(next), longer(next, best))
+	case longer(next, best) != longer(slowest, best):
+		text += fmt.Sprintf(" The next, %s, takes %s, and the slowest, %s, %s.", c.name(next), longer(next, best), c.name(slowest), longer(slowest, best))
+	case rest == 2:
+		text += fmt.Sprintf(" %s and %s both take %s.", c.name(next), c.name(slowest), longer(next, best))
+	default:
+		text += fmt.Sprintf(" The other %d all take %s.", rest, longer(next, best))
+	}
+	return within(label, text+leadText(best, next, c.name(next)))
 }
 
 func leadText(best, other *setting, name string) string {
@@ -148,15 +185,28 @@ func leadText(best, other *setting, name string) string {
 	return fmt.Sprintf(" Paired on %d seeds, the lead over %s is %s ± %s at 95%% confidence, %s.", pairs, name, roughly("time_s", lead.Mean), roughly("time_s", lead.Margin), verdict)
 }
 
-func mostOftenFirst(ranked []comparison) string {
-	wins, champion := map[string]int{}, ""
+// manyFindings sum up more comparisons than can each have a line.
+func manyFindings(ranked []comparison) []string {
+	decided := slices.DeleteFunc(slices.Clone(ranked), func(c comparison) bool { return c.winners() == len(c.settings) })
+	if len(decided) == 0 {
+		return []string{fmt.Sprintf("No setting wins: they tie in all %d comparisons.", len(ranked))}
+	}
+	wins, champion, verb := map[string]int{}, "", "is fastest"
 	for _, c := range ranked {
+		if c.winners() > 1 {
+			verb = "is fastest, or ties for it,"
+		}
 		for _, s := range c.settings[:c.winners()] {
-			name := s.describe(c.varying)
+			name := c.name(s)
 			if wins[name]++; wins[name] > wins[champion] {
 				champion = name
 			}
 		}
 	}
-	return fmt.Sprintf("“%s” is fastest, or ties for it, in %d of %d comparisons, the most of any setting.", champion, wins[champion], len(ranked))
+	count := fmt.Sprintf("%d of %d comparisons, and no setting in more", wins[champion], len(ranked))
+	if wins[champion] == len(ranked) {
+		count = fmt.Sprintf("all %d comparisons", len(ranked))
+	}
+	widest := widest(decided)
+	return []string{fmt.Sprintf("%s %s in %s.", champion, verb, count), "The widest gap is for " + widest.label + ". " + widest.finding("")}
 }

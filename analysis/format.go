@@ -97,9 +97,10 @@ func inDigits(digits int, metric string, value float64) string {
 	if units == nil {
 		return fmt.Sprintf("%.6g", value)
 	}
-	u := unitFor(units, math.Abs(value))
-	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.*g", digits, value/u.size), 64)
-	return fmt.Sprintf("%.10g %s", rounded, u.name)
+	// Rounding comes first, since it may reach the next unit.
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.*g", digits, value), 64)
+	u := unitFor(units, math.Abs(rounded))
+	return fmt.Sprintf("%.10g %s", rounded/u.size, u.name)
 }
 
 // numberOf reads a swept value that is a number or a quantity, in its base unit.

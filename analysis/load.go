@@ -47,7 +47,7 @@ func loadFindings(all []*setting) (lines []string) {
 	for _, curve := range curves[:min(len(curves), chart.MaxSeries)] {
 		lightest, opening := curve.settings[0], "At"
 		if len(curves) > 1 {
-			opening = "With “" + lightest.describe(keys) + "”, at"
+			opening = "For “" + lightest.describe(keys) + "”, at"
 		}
 		lines = append(lines, fmt.Sprintf("%s a load of %g the mean latency is %s. %s", opening, lightest.Metrics["offered_load"],
 			Quantity("mean_latency_s", lightest.Metrics["mean_latency_s"]), saturationText(curve.settings)))

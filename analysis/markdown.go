@@ -15,10 +15,11 @@ func markdownText(text string) string {
 	return markdownSyntax.ReplaceAllString(settings.Printable(strings.ReplaceAll(text, "\n", " ")), `\$0`)
 }
 
-// WriteMarkdown writes the findings, the table and its footnotes.
+// WriteMarkdown writes the findings with their reason, the table and its footnotes.
 func (s *Study) WriteMarkdown(w io.Writer) error {
 	all := s.settings()
 	comparisons := compare(all)
+	why := reasons(all, comparisons)
 	var out strings.Builder
 	out.WriteString("# " + markdownText(s.Name) + "\n\n")
 	paragraphs := func(lines []string) {
@@ -31,7 +32,7 @@ func (s *Study) WriteMarkdown(w io.Writer) error {
 			}
 		}
 	}
-	if paragraphs(slices.Concat(s.machine(), s.warnings(), s.findings(all, comparisons))); len(all) > 0 {
+	if paragraphs(slices.Concat(s.machine(), s.warnings(), s.findings(all, comparisons), []string{strings.Join(why, " ")})); len(all) > 0 {
 		columns := buildColumns(comparisons)
 		row := func(cell func(column) string) {
 			for _, c := range columns {
@@ -50,7 +51,7 @@ func (s *Study) WriteMarkdown(w io.Writer) error {
 			row(func(c column) string { return markdownText(strings.TrimSpace(c.cells[i])) })
 		}
 		out.WriteString("\n")
-		paragraphs(inBlocks(s.footnotes(all, comparisons)))
+		paragraphs(without(inBlocks(s.footnotes(all, comparisons)), why))
 	}
 	paragraphs(s.failures())
 	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))

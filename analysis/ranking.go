@@ -117,17 +117,21 @@ func varyingKeys(runs []workloads.Run) (keys []string) {
 	return keys
 }
 
-// describe names a setting by some of its keys. A value that is a word needs no key before it.
+// describe names a setting by some of its keys. A value that is a word needs no key before it, unless it could be that of another.
 func (s *setting) describe(keys []string) string {
+	params := slices.DeleteFunc(slices.Clone(s.Params), func(p workloads.Param) bool { return !slices.Contains(keys, p.Key) })
+	lastPart := func(p workloads.Param) string { return p.Key[strings.LastIndex(p.Key, ".")+1:] }
 	var parts []string
-	for _, p := range s.Params {
-		if _, isNumber := numberOf(p.Value.String()); !slices.Contains(keys, p.Key) {
-			continue
-		} else if text := p.Value.String(); isNumber || p.Key == modelKey || slices.Contains([]string{"true", "false", "auto"}, text) || strings.HasPrefix(text, "[") {
-			parts = append(parts, p.Name()+" = "+text)
-		} else {
-			parts = append(parts, text)
+	for _, p := range params {
+		text := p.Value.String()
+		_, isNumber := numberOf(text)
+		switch {
+		case slices.ContainsFunc(params, func(other workloads.Param) bool { return other.Key != p.Key && lastPart(other) == lastPart(p) }):
+			text = p.Key + " = " + text
+		case isNumber || p.Key == modelKey || slices.Contains([]string{"true", "false", "auto", "none", "unlimited"}, text) || strings.HasPrefix(text, "["):
+			text = p.Name() + " = " + text
 		}
+		parts = append(parts, text)
 	}
 	return strings.Join(parts, ", ")
 }

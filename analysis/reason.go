@@ -23,9 +23,7 @@ func reasons(all []*setting, comparisons []comparison) (lines []string) {
 	case allAtLoad(all):
 		lines = []string{loadReason(all)}
 	case len(all) == 1:
-		if lines = ownReasons(comparisons[0], 2, false); lines == nil {
-			lines = []string{limitReason("The run", all[0])}
-		}
+		lines = append([]string{limitReason("The run", all[0])}, ownReasons(comparisons[0], 1, false)...)
 	case len(ranked) == 0:
 		lines = []string{unrankedReason(all)}
 	case len(ranked) == 2:
@@ -72,14 +70,16 @@ func (c comparison) reasons(sentences int, labelled bool) []string {
 	best, slowest := c.settings[0], c.settings[len(c.settings)-1]
 	text := contrast(slowest, best, c.name(slowest), c.name(best))
 	if c.differsOnlyByChance() {
-		text = "The seeds move the times as much as the settings do."
+		text = "the seeds move the times as much as the settings do."
 	} else if c.winners() == len(c.settings) {
 		text = tieReason(c)
 	}
-	if labelled && text != "" {
-		text = "With " + c.label + ": " + text
+	if text == "" {
+		return nil
+	} else if labelled {
+		return []string{within(c.label, text)}
 	}
-	return []string{text}
+	return []string{within("", text)}
 }
 
 func (s *setting) detail(name string) string {
@@ -121,9 +121,9 @@ func tieReason(c comparison) string {
 	if slices.ContainsFunc(c.settings, func(s *setting) bool { return s.detail("limit_class") != best.detail("limit_class") }) {
 		return limitReason(c.name(best), best)
 	} else if best.isHeldByResource() {
-		return fmt.Sprintf("Each setting has the same kind of limit; that of %s is %s.", c.name(best), best.limitText())
+		return fmt.Sprintf("each setting has the same kind of limit; that of %s is %s.", c.name(best), best.limitText())
 	}
-	return limitReason("Each setting", best)
+	return limitReason("each setting", best)
 }
 
 // contrast says what holds a slower setting up, and what is different for a faster one.
@@ -140,6 +140,9 @@ func contrast(slow, fast *setting, slowName, fastName string) string {
 			limit, Quantity("time_s", needs(slow)), fastName, Quantity("time_s", needs(fast))))
 	case fast.detail("limit") != "" && fast.detail("limit_class") != slow.detail("limit_class"):
 		facts = append(facts, fmt.Sprintf("is limited by %s, and %s by %s", limit, fastName, fast.detail("limit")))
+	case facts != nil && !slow.isHeldByResource(): // the phase says more than a limit that both have
+	case facts == nil && fast.detail("limit") == limit && trafficText(slow, fast) == "":
+		return fmt.Sprintf("%s and %s are both limited by %s.", slowName, fastName, limit)
 	default:
 		facts = append(facts, "is limited by "+slow.limitText())
 	}
@@ -182,13 +185,23 @@ func phaseName(metric string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(metric, "_s"), "_", " ")
 }
 
+// unrankedReason takes the trend that scales worst, or else the slowest setting and the fastest.
 func unrankedReason(all []*setting) string {
+	if trends := trendsOf(all); trends != nil {
+		efficiency := func(t trend) float64 { _, _, efficiency, _ := t.scaling(); return efficiency }
+		return slices.MinFunc(trends, func(a, b trend) int { return cmp.Compare(efficiency(a), efficiency(b)) }).reason()
+	}
 	keys := varyingKeys(runsOf(all))
 	fastest, slowest := slices.MinFunc(all, settingsByTime), slices.MaxFunc(all, settingsByTime)
-	if fastest == slowest {
-		slowest = all[len(all)-1]
+	if tied(fastest.Seconds(), slowest.Seconds()) {
+		return limitReason(quoted(slowest.describe(keys)), slowest)
 	}
 	return contrast(slowest, fastest, quoted(slowest.describe(keys)), quoted(fastest.describe(keys)))
+}
+
+// without drops the lines that are said elsewhere.
+func without(lines, elsewhere []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(elsewhere, line) })
 }
 
 func loadReason(all []*setting) string {
@@ -197,8 +210,10 @@ func loadReason(all []*setting) string {
 	if len(all) > 1 {
 		subject = "The run with the longest latency, " + quoted(heaviest.describe(varyingKeys(runsOf(all)))) + ","
 	}
-	if !heaviest.isSaturated() {
-		return fmt.Sprintf("%s keeps no resource more than %s busy, so its queues stay short.", subject, percent(heaviest.busiestShare()))
+	if heaviest.detail("busiest_resource") == "" {
+		return ""
+	} else if !heaviest.isSaturated() {
+		return fmt.Sprintf("%s delivers all that it is offered, with no resource more than %s busy.", subject, percent(heaviest.busiestShare()))
 	}
 	return fmt.Sprintf("%s is offered more than it delivers, so its queues grow; its busiest resource, %s, is %s busy.",
 		subject, heaviest.detail("busiest_resource"), percent(heaviest.busiestShare()))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hpcsim/internal/chart"
+	"hpcsim/internal/record"
 	"hpcsim/workloads"
 )
 
@@ -15,7 +16,8 @@ import (
 var reportText string
 
 var reportPage = template.Must(template.New("report").Funcs(template.FuncMap{
-	"isBlock": isBlock,
+	"isBlock":   isBlock,
+	"isOfFlows": func(caption string) bool { return strings.Contains(caption, rowsAreFlows) },
 	// The library escapes every text that it draws.
 	"inline": func(svg string) template.HTML { return template.HTML(svg[strings.Index(svg, "<svg"):]) },
 }).Parse(reportText))
@@ -33,15 +35,44 @@ type Section struct {
 
 type page struct {
 	*Digest
-	Scenario, Runs string
-	IsSweep        bool
-	Section        *Section
-	SectionFigures []Figure
+	Scenario, Runs, Reason string
+	IsSweep, IsRecorded    bool
+	Finder                 *linkFinder
+	Section                *Section
+	SectionFigures         []Figure
+}
+
+// A linkFinder is what the page needs to show a link on the map of the machine.
+type linkFinder struct {
+	chart.Grid
+	Cells map[int][2]float64 `json:"cells"`
+	Links []record.Link      `json:"links"`
+	More  int                `json:"more"`
+}
+
+func finderFor(r *record.Recording) *linkFinder {
+	if r == nil || len(r.Maps) == 0 || r.Maps[0].Links == nil {
+		return nil
+	}
+	m := r.Maps[0]
+	finder := &linkFinder{chart.Map(m).Grid, map[int][2]float64{}, m.Links, m.MoreLinks}
+	for _, link := range m.Links {
+		for _, cell := range []int{link.From, link.To} {
+			finder.Cells[cell] = [2]float64{m.Cells[cell].X, m.Cells[cell].Y}
+		}
+	}
+	return finder
 }
 
 // Report returns report.html, which needs no other file and no network, and each of its plots as SVG and PNG.
 func (s *Study) Report() (files []workloads.File) {
-	p := page{s.Digest(), s.Scenario, Count(len(s.Outcomes), "run"), len(s.Outcomes) > 1, s.Section, nil}
+	all := s.settings()
+	why := reasons(all, compare(all))
+	p := page{
+		Digest: s.Digest(), Scenario: s.Scenario, Runs: Count(len(s.Outcomes), "run"), Reason: strings.Join(why, " "),
+		IsSweep: len(s.Outcomes) > 1, IsRecorded: s.recording() != nil, Finder: finderFor(s.recording()), Section: s.Section,
+	}
+	p.Footnotes = without(p.Footnotes, why)
 	if s.Section != nil {
 		var drawn Digest
 		drawn.draw(s.Section.Figures)

@@ -81,6 +81,8 @@ func spanOf(r *record.Recording, seconds float64) (span record.Span, differs boo
 	return span, r.Length > 0 && math.Abs(length-seconds) > rounding*length
 }
 
+const rowsAreFlows = "A row is one flow, from its start to its end, in the order of their ends."
+
 // mainTimeline says what it draws, and how its rows were chosen.
 func mainTimeline(r *record.Recording, tracks []record.Track, seconds float64) chart.Figure {
 	title, end, caption := "Timeline", r.Length, []string{}
@@ -90,7 +92,7 @@ func mainTimeline(r *record.Recording, tracks []record.Track, seconds float64) c
 		caption = append(caption, fmt.Sprintf("It lasts %s. The reported time, %s, is %s.", Quantity("time_s", sim.Time(r.Length).Seconds()), Quantity("time_s", seconds), span.Reported))
 	}
 	if r.Flows > 0 {
-		caption = append(caption, "A row is one flow, from its start to its end, in the order of their ends.")
+		caption = append(caption, rowsAreFlows)
 		if shown := len(slices.DeleteFunc(slices.Clone(tracks), func(t record.Track) bool { return t.Kind != record.Flow })); shown < r.Flows {
 			caption = append(caption, fmt.Sprintf("These are %d of %s.", shown, Count(r.Flows, "flow")))
 		}

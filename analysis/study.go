@@ -120,18 +120,14 @@ func (s *Study) WriteJSON(w io.Writer) error {
 }
 
 // WriteCSV writes a row for each run, with a column for each swept key, each metric and each detail that is text.
+// A swept key with quantities, such as 12 MiB, has a second column in base units.
 func (s *Study) WriteCSV(w io.Writer) error {
 	metrics, details := s.columnNames()
-	header := []string{"run_id"}
-	for _, p := range s.Outcomes[0].Params {
-		header = append(header, table.Text(p.Key))
-	}
+	params := s.paramColumns()
+	header := append([]string{"run_id"}, params.header(s.Outcomes[0].Params)...)
 	rows := [][]string{slices.Concat(header, []string{"status", "verified"}, metrics, details, []string{"error"})}
 	for id, o := range s.Outcomes {
-		row, result := []string{strconv.Itoa(id)}, o.Result
-		for _, p := range o.Params {
-			row = append(row, table.Text(p.Value.String()))
-		}
+		row, result := append([]string{strconv.Itoa(id)}, params.row(o.Params)...), o.Result
 		if row = append(row, o.status(), strconv.FormatBool(o.verified())); result == nil {
 			result = new(workloads.Result)
 		}

@@ -43,16 +43,11 @@ func (s *Study) Tables() []workloads.File {
 }
 
 func (s *Study) writeSummary(w io.Writer) error {
-	var header []string
-	for _, p := range slices.DeleteFunc(slices.Clone(s.Outcomes[0].Params), isSeed) {
-		header = append(header, table.Text(p.Key))
-	}
+	columns := s.paramColumns()
+	header := columns.header(slices.DeleteFunc(slices.Clone(s.Outcomes[0].Params), isSeed))
 	rows := [][]string{append(header, "metric", "runs", "mean", "stddev", "ci95", "min", "max")}
 	for _, one := range s.settings() {
-		var params []string
-		for _, p := range one.Params {
-			params = append(params, table.Text(p.Value.String()))
-		}
+		params := columns.row(one.Params)
 		for _, metric := range slices.Sorted(maps.Keys(one.spreads)) {
 			row, v := append(slices.Clone(params), table.Text(metric), strconv.Itoa(len(one.seeds))), one.spreads[metric]
 			for _, number := range []float64{v.Mean, v.Deviation, v.Margin, v.Min, v.Max} {

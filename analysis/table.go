@@ -25,7 +25,11 @@ func (s *Study) WriteTable(w io.Writer) error {
 		} else {
 			lines = append(lines, defaultLines(all, comparisons, true)...)
 		}
-		lines = append(lines, s.footnotes(all, comparisons)...)
+		footnotes := s.footnotes(all, comparisons)
+		if len(all) > 1 { // the table of one run names its limit
+			lines = append(lines, without(reasons(all, comparisons), footnotes)...)
+		}
+		lines = append(lines, footnotes...)
 	}
 	lines = append(lines, s.failures()...)
 	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")

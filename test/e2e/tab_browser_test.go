@@ -30,6 +30,8 @@ func TestPagesInABrowser(t *testing.T) {
 			test func(tab)
 		}{
 			{"report", theReport},
+			{"report-widths", aReportCutsNoColumnAndNoLabel},
+			{"report-finder", aLinkIsFoundOnTheReportsMap},
 			{"lessons", everyLessonByKeyboard},
 			{"controls", controlsPinsAndLinks},
 			{"editing", editingAndCancelling},

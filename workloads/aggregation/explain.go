@@ -119,7 +119,7 @@ func limitClass(run workloads.Run) string {
 
 func limitOf(run workloads.Run) string {
 	limit, _ := workloads.Detail[string](run.Result, "limit")
-	if limit == workloads.LatencyBound || limit == workloads.SeveralResources || limit == storage.Locks {
+	if limit == workloads.LatencyBound || limit == workloads.SeveralResources || limit == storage.Locks || run.Metrics["busiest_resource_share"] == 0 {
 		return "the limit is " + limit
 	}
 	return fmt.Sprintf("%s is %.0f%% busy", limit, 100*run.Metrics["busiest_resource_share"])

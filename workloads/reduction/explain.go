@@ -21,7 +21,7 @@ func explain(runs []workloads.Run) []string {
 	}
 	lost := func(phase string) float64 { return slowest.Metrics[phase] - fastest.Metrics[phase] }
 	phase := slices.MaxFunc([]string{"statistics_s", "histogram_s", "unify_s"}, func(a, b string) int { return cmp.Compare(lost(a), lost(b)) })
-	line := fmt.Sprintf("Fastest: %s. The slowest, %s, loses %v in the %s phase", label(fastest), label(slowest), sim.Seconds(lost(phase)), strings.TrimSuffix(phase, "_s"))
+	line := fmt.Sprintf("The slowest, %s, loses %v against %s in the %s phase", label(slowest), sim.Seconds(lost(phase)), label(fastest), strings.TrimSuffix(phase, "_s"))
 	if busy := slowest.Metrics["front_end_share"]; busy >= 0.5 {
 		line += fmt.Sprintf(", with its front end %.0f%% busy", 100*busy)
 	}
