@@ -86,7 +86,7 @@ func newNetwork(engine *sim.Engine, h *hardware, topology Topology, spec Spec, s
 	n.addRails(link)
 	n.transport = h.model.Connect(f)
 	n.messenger, _ = n.transport.(transport.Messenger)
-	const cachedNodes = 1024
+	const cachedNodes = 256
 	if n.nodes > cachedNodes && ports == nil {
 		n.warmer, _ = n.transport.(transport.Warmer)
 	}

@@ -27,7 +27,7 @@ type queue struct {
 
 	buckets  [levels][digits]bucket
 	occupied [levels]uint64
-	spare    *chunk
+	spare    []*chunk
 	batches  batches
 }
 
@@ -38,13 +38,21 @@ type entry struct {
 
 type bucket struct {
 	head, tail       *chunk
+	filled           int // entries of tail; the other chunks are full
 	earliest, latest Time
 }
 
 type chunk struct {
-	next    *chunk
-	length  int
 	entries [chunkSize]entry
+	next    *chunk // in any but a bucket's tail
+}
+
+// in returns the entries that one of a bucket's chunks holds, and the chunk that follows.
+func (b *bucket) in(c *chunk) (entries []entry, next *chunk) {
+	if c == b.tail {
+		return c.entries[:b.filled], nil
+	}
+	return c.entries[:], c.next
 }
 
 func (q *queue) push(at Time, event Event) {
@@ -94,14 +102,13 @@ func (q *queue) file(at Time, event Event) {
 	if b.head == nil {
 		q.occupied[level] |= 1 << digit
 		b.head, b.earliest, b.latest = q.newChunk(), at, at
-		b.tail = b.head
-	} else if b.earliest, b.latest = min(b.earliest, at), max(b.latest, at); b.tail.length == chunkSize {
+		b.tail, b.filled = b.head, 0
+	} else if b.earliest, b.latest = min(b.earliest, at), max(b.latest, at); b.filled == chunkSize {
 		b.tail.next = q.newChunk()
-		b.tail = b.tail.next
+		b.tail, b.filled = b.tail.next, 0
 	}
-	c := b.tail
-	c.entries[c.length] = entry{at, event}
-	c.length++
+	b.tail.entries[b.filled] = entry{at, event}
+	b.filled++
 }
 
 // isOver reports whether the present instant has no event left.
@@ -145,8 +152,9 @@ func (q *queue) open(b *bucket) {
 	}
 	c := b.head
 	for b.head = nil; c != nil; {
-		for i := range c.entries[:c.length] {
-			e := &c.entries[i]
+		entries, next := b.in(c)
+		for i := range entries {
+			e := &entries[i]
 			if e.at != q.now {
 				q.file(e.at, e.event)
 			} else if many, ok := e.event.(*batch); ok {
@@ -156,26 +164,27 @@ func (q *queue) open(b *bucket) {
 			}
 			e.event = nil
 		}
-		next := c.next
-		c.length, c.next, q.spare = 0, q.spare, c
-		c = next
+		q.spare, c = append(q.spare, c), next
 	}
 	q.warmFirst()
 }
 
 func (q *queue) newChunk() *chunk {
-	c := q.spare
-	if c == nil {
+	last := len(q.spare) - 1
+	if last < 0 {
 		return new(chunk)
 	}
-	q.spare, c.next = c.next, nil
+	c := q.spare[last]
+	q.spare = q.spare[:last]
 	return c
 }
 
 // all yields the bucket's events with their times.
 func (b *bucket) all(yield func(Time, Event) bool) {
-	for c := b.head; c != nil; c = c.next {
-		for _, e := range c.entries[:c.length] {
+	for c := b.head; c != nil; {
+		var entries []entry
+		entries, c = b.in(c)
+		for _, e := range entries {
 			many, ok := e.event.(*batch)
 			if !ok && !yield(e.at, e.event) {
 				return

@@ -68,10 +68,10 @@ func (q *queue) warmAhead(b *bucket) {
 
 func (b *bucket) hasMoreChunks(than int) bool {
 	c := b.head
-	for ; c != nil && than > 0; than-- {
+	for ; c != b.tail && than > 1; than-- {
 		c = c.next
 	}
-	return c != nil
+	return c != b.tail
 }
 
 // warmTogether takes all the events one step at a time, so that their loads overlap.

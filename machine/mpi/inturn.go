@@ -1,5 +1,7 @@
 package mpi
 
+import "hpcsim/internal/base/prefetch"
+
 // ReduceInTurn equals count calls of Reduce, but runs faster, since the caller
 // is not resumed in between. Value gives its i-th value, and on the root, take
 // gets the i-th result. Neither may block.
@@ -7,7 +9,7 @@ func ReduceInTurn[T any](c *Comm, root, count int, op Op[T], value func(i int) T
 	if count <= 0 {
 		return
 	}
-	t := &turns[T]{value: value, comm: c, count: count, root: root, take: take, op: op}
+	t := &turns[T]{value: value, comm: c, self: c.self, index: c.index, count: count, root: root, take: take, op: op}
 	if c.park(t) {
 		c.self.join, c.self.repeats = t, count
 		c.self.beginNext()
@@ -20,6 +22,8 @@ func ReduceInTurn[T any](c *Comm, root, count int, op Op[T], value func(i int) T
 type turns[T any] struct {
 	value          func(i int) T
 	comm           *Comm
+	self           *rank // and index spare a walk through comm
+	index          int
 	started, count int
 	root           int
 	take           func(i int, result T)
@@ -27,14 +31,14 @@ type turns[T any] struct {
 }
 
 func (t *turns[T]) deliver(data *reduction[T]) {
-	if t.comm.index == t.root {
+	if t.index == t.root {
 		t.take(t.started-1, data.result(t.root))
 	}
 }
 
 func (t *turns[T]) joinNext() *call {
 	if t.started > 0 {
-		t.deliver(t.comm.self.blocking.call.payload.(*reduction[T]))
+		t.deliver(t.self.blocking.call.payload.(*reduction[T]))
 	}
 	t.started++
 	joined := joinReduction(t.comm, OpReduce, "reduce", t.root, t.value(t.started-1), t.op)
@@ -59,6 +63,12 @@ func (r *reduction[T]) goOn(c *call) bool {
 	all := r.inTurn
 	r.inTurn = all[:0]
 	for i, t := range all {
+		if later, soon := i+12, i+6; later < len(all) {
+			prefetch.Object(all[later])
+			prefetch.Object(all[soon].self)
+			prefetch.Target(&all[soon].value)
+			prefetch.Line(&r.values[all[soon].index])
+		}
 		t.enterAgain(c, r, i == 0)
 	}
 	c.runOnceFull()
@@ -66,7 +76,7 @@ func (r *reduction[T]) goOn(c *call) bool {
 }
 
 func (t *turns[T]) enterAgain(c *call, data *reduction[T], first bool) {
-	r, mine := t.comm.self, &data.values[t.comm.index]
+	r, mine := t.self, &data.values[t.index]
 	defer r.process.Catch()
 	t.deliver(data)
 	*mine = clone(t.value(t.started))

@@ -50,8 +50,9 @@ const (
 type standing uint8
 
 const (
-	unmatched standing = iota
-	unheard            // it waits in its receiver's arrivals
+	unmatched   standing = iota
+	unheard              // it waits in its receiver's arrivals
+	unannounced          // a step that its receiver need not hear of before it has arrived
 	matched
 )
 
@@ -76,25 +77,33 @@ func (m *message) needsHandshake() bool {
 }
 
 func (m *message) Warm() {
-	prefetch.Object(m.to)
+	w := m.world
+	if m.stage != leaving || m.standing != unannounced {
+		prefetch.Object(m.to)
+	}
 	if m.stage == leaving {
-		m.world.network.WarmWay(int(m.fromNode), int(m.toNode), 0)
+		w.network.WarmWay(int(m.fromNode), int(m.toNode), 0)
 	} else if m.holdsSender {
-		prefetch.Line(m.from)
+		prefetch.Object(m.from)
 	}
 	if !m.envelope.isStep() {
 		prefetch.Object(m.receive)
 		prefetch.Object(m.send)
 	} else if m.stage == travelling {
-		prefetch.Behind(&m.content.value)
-		if g := m.world.communicators[m.envelope.context/contextsEach]; g.ranks == nil {
-			g.latest.Element(m.world.numberOf(m.to) - g.first)
+		g := w.communicators[m.envelope.context/contextsEach]
+		if m.holdsSender {
+			g.latest.Element(int(m.envelope.source))
+		}
+		if m.standing != unmatched {
+			if prefetch.Behind(&m.content.value); g.ranks == nil {
+				g.latest.Element(w.numberOf(m.to) - g.first)
+			}
 		}
 	}
 }
 
 func (m *message) WarmDeeper(int) bool {
-	if m.stage == leaving {
+	if m.stage == leaving && !m.needsHandshake() {
 		m.world.network.WarmWay(int(m.fromNode), int(m.toNode), 1)
 	}
 	return false
@@ -110,7 +119,9 @@ func (m *message) Fire() {
 		} else {
 			m.travel(0)
 		}
-		m.enterMailbox()
+		if m.standing != unannounced {
+			m.enterMailbox()
+		}
 	}
 }
 
@@ -166,6 +177,8 @@ func (m *message) arrive() {
 	m.stage = arrived
 	if m.standing == matched {
 		m.deliver()
+	} else if m.standing == unannounced {
+		m.to.offerStep(m)
 	} else if !envelope.isStep() {
 		m.noticeAt = m.world.engine.Now()
 		m.hear()

@@ -32,7 +32,8 @@ func (r *rank) becomeReady() {
 type readyRanks struct {
 	world      *World
 	ids, spare []int32
-	marks      []uint64
+	// marks has a bit for each rank, and marked one for each word of those.
+	marks, marked []uint64
 }
 
 func (q *readyRanks) Fire() {
@@ -40,11 +41,11 @@ func (q *readyRanks) Fire() {
 	q.ids, q.spare = q.spare[:0], ids
 	q.sort(ids)
 	for i, id := range ids {
-		if later, soon := i+8, i+3; later < len(ids) {
+		if later := i + 8; later < len(ids) {
 			prefetch.Object(&q.world.ranks[ids[later]])
-			if u := &q.world.ranks[ids[soon]].blocking; u.active {
-				u.call.group.latest.Element(int(u.index))
-			}
+		}
+		if soon := i + 3; soon < len(ids) {
+			q.world.ranks[ids[soon]].warmStep()
 		}
 		if r := &q.world.ranks[id]; r.blocking.active {
 			r.blocking.advance()
@@ -54,22 +55,41 @@ func (q *readyRanks) Fire() {
 	}
 }
 
-// sort uses a bitmap when a good share of all the ranks is ready.
+// warmStep starts to load what the rank's next step of a collective reads.
+func (r *rank) warmStep() {
+	if u := &r.blocking; u.active {
+		if u.call.group.latest.Element(int(u.index)); r.early != nil {
+			prefetch.Object(r.early)
+		}
+	}
+}
+
+// sort uses bitmaps, unless very few of the ranks are ready.
 func (q *readyRanks) sort(ids []int32) {
-	words := (len(q.world.ranks) + 63) / 64
-	if len(ids) < max(words/8, 16) {
+	const fewest, inWord = 12, 64
+	words := len(q.world.ranks)/inWord + 1
+	if slices.IsSorted(ids) {
+		return
+	} else if len(ids) < max(words/inWord/16, fewest) {
 		slices.Sort(ids)
 		return
 	} else if q.marks == nil {
-		q.marks = make([]uint64, words)
+		q.marks, q.marked = make([]uint64, words), make([]uint64, words/inWord+1)
 	}
 	for _, id := range ids {
-		q.marks[id/64] |= 1 << (id % 64)
+		word := uint32(id) / inWord
+		q.marks[word] |= 1 << (uint32(id) % inWord)
+		q.marked[word/inWord] |= 1 << (word % inWord)
 	}
 	ids = ids[:0]
-	for word, mark := range q.marks {
-		for q.marks[word] = 0; mark != 0; mark &= mark - 1 {
-			ids = append(ids, int32(64*word+bits.TrailingZeros64(mark)))
+	for i, words := range q.marked {
+		for ; words != 0; words &= words - 1 {
+			word := inWord*i + bits.TrailingZeros64(words)
+			for mark := q.marks[word]; mark != 0; mark &= mark - 1 {
+				ids = append(ids, int32(inWord*word+bits.TrailingZeros64(mark)))
+			}
+			q.marks[word] = 0
 		}
 	}
+	clear(q.marked)
 }

@@ -163,6 +163,9 @@ func (u *runner) send(s schedule.Step) {
 	if m.holdsSender {
 		u.pending++
 	}
+	if c.plan.OncePerPair && !s.Overlaps && !m.needsHandshake() {
+		m.standing = unannounced
+	}
 	switch {
 	// In the background, a clock that ran ahead to one message would hold up the other collectives.
 	case !m.holdsSender && !s.Overlaps && m.isLocal() && terms.fitsPacket && !u.inBackground:

@@ -12,8 +12,9 @@ import (
 type array[T any] struct {
 	values      []T // nil if they are deferred
 	left, right *array[T]
-	joined      *array[T] // the latest of which this is the right half
-	rank, ranks int32     // without halves, it is that many consecutive ranks', added up in turn from rank
+	// joined is the latest combination of joinedTo and this one.
+	joined, joinedTo *array[T]
+	rank, ranks      int32 // without halves, it is that many consecutive ranks', added up in turn from rank
 }
 
 func deferredArray[T any](rank int) *array[T] { return &array[T]{rank: int32(rank), ranks: 1} }
@@ -25,10 +26,12 @@ type operator[T any] struct {
 }
 
 func (o *operator[T]) combine(a, b *array[T]) *array[T] {
-	if a.values == nil {
-		// Both partners of an exchange make the same pair, and so does the next collective.
-		if b.joined == nil || b.joined.left != a {
-			b.joined = &array[T]{left: a, right: b, ranks: a.ranks + b.ranks}
+	if b.joinedTo == a { // both partners of an exchange make the same pair, and so does the next collective
+		return b.joined
+	} else if a.values == nil {
+		b.joinedTo, b.joined = a, &array[T]{rank: a.rank, ranks: a.ranks + b.ranks}
+		if a.left != nil || b.ranks != 1 || b.rank != a.rank+a.ranks {
+			b.joined.left, b.joined.right = a, b
 		}
 		return b.joined
 	}

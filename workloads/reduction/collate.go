@@ -123,9 +123,11 @@ func (t *collator) beginHistograms(m *member) {
 }
 
 func (t *collator) reduceHistograms(m *member) {
-	mine, batches := deferredArray[int](m.Rank()), m.batches
+	// A rank calls this for each event, so it reads only what it has captured.
+	deferred, batches, process, threads := deferredArray[int](m.Rank()), m.batches, m.Process(), t.source.threads(m.Rank())
 	mpi.ReduceInTurn(m.Comm, 0, len(batches), t.sumCounts, func(i int) buffer[int] {
-		if t.spendOnValues(m.Comm, len(batches[i])); t.carriesData {
+		mine := deferred
+		if process.Charge(t.timeForValues(len(batches[i]), threads)); t.carriesData {
 			mine = t.counters(batches[i]).arrayOf(m.Rank())
 		}
 		return buffer[int]{Value: mine, Size: 4 * sim.Bytes(len(batches[i])*t.binning.bins)}

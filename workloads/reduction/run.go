@@ -163,5 +163,9 @@ func (r *run) spendOn(c *mpi.Comm, bytes sim.Bytes) { c.Process().Charge(r.combi
 
 // spendOnValues charges a rank for a pass over its threads' values of some cells.
 func (r *run) spendOnValues(c *mpi.Comm, cells int) {
-	r.spendOn(c, 8*sim.Bytes(cells)*sim.Bytes(r.source.threads(c.Rank())))
+	c.Process().Charge(r.timeForValues(cells, r.source.threads(c.Rank())))
+}
+
+func (r *run) timeForValues(cells, threads int) sim.Time {
+	return r.combineRate.TimeFor(8 * sim.Bytes(cells) * sim.Bytes(threads))
 }

@@ -25,3 +25,27 @@ next:
 	CMPQ       AX, BX
 	JB         next
 	RET
+
+// func paged(pages unsafe.Pointer, first int32, ids []int32)
+TEXT ·paged(SB), NOSPLIT, $0-40
+	MOVQ pages+0(FP), DI
+	MOVL first+8(FP), R8
+	MOVQ ids_base+16(FP), SI
+	MOVQ ids_len+24(FP), CX
+	JMP  test
+
+next:
+	MOVL       (SI), AX
+	ADDL       R8, AX
+	MOVL       AX, BX
+	SHRL       $6, BX
+	ANDL       $63, AX
+	SHLL       $6, AX
+	ADDQ       (DI)(BX*8), AX
+	PREFETCHT0 (AX)
+	ADDQ       $4, SI
+
+test:
+	DECQ CX
+	JGE  next
+	RET

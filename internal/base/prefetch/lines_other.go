@@ -2,8 +2,12 @@
 
 package prefetch
 
+import "unsafe"
+
 func address(uintptr) {}
 
 func line(uintptr) {}
 
 func span(_, _ uintptr) {}
+
+func paged(unsafe.Pointer, int32, []int32) {}

@@ -4,13 +4,21 @@ package prefetch
 
 import "unsafe"
 
+const lineSize = 64
+
 func lines(p unsafe.Pointer) { address(uintptr(p)) }
 
 // Object starts to load the first two cache lines of what p points to.
 func Object[T any](p *T) { lines(unsafe.Pointer(p)) }
 
 // Whole starts to load all of what p points to.
-func Whole[T any](p *T) { span(uintptr(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
+func Whole[T any](p *T) {
+	if size := unsafe.Sizeof(*p); size <= 2*lineSize {
+		lines(unsafe.Pointer(p))
+	} else {
+		span(uintptr(unsafe.Pointer(p)), size)
+	}
+}
 
 // Elements starts to load all of a slice.
 func Elements[T any](s []T) {
@@ -21,6 +29,14 @@ func Elements[T any](s []T) {
 
 // Line starts to load the cache line that p points into.
 func Line[T any](p *T) { line(uintptr(unsafe.Pointer(p))) }
+
+// PageLines is how many cache lines [Paged] takes a page to have.
+const PageLines = 64
+
+// Paged does so for line first+id of some pages, for each id, in one call. A page may be nil, but must have its place among them.
+func Paged[Page any, ID ~int32](pages []*Page, first ID, ids []ID) {
+	paged(unsafe.Pointer(unsafe.SliceData(pages)), int32(first), *(*[]int32)(unsafe.Pointer(&ids)))
+}
 
 // Behind does so for the value in an interface.
 func Behind[I any](value *I) {
@@ -43,10 +59,10 @@ func ArrayOf[T any](s []T) Array {
 	return Array{unsafe.Pointer(unsafe.SliceData(s)), unsafe.Sizeof(element)}
 }
 
-// Element starts to load one.
+// Element starts to load the first line of one.
 func (a Array) Element(i int) {
 	if a.first != nil {
-		span(uintptr(a.first)+uintptr(i)*a.each, a.each)
+		line(uintptr(a.first) + uintptr(i)*a.each)
 	}
 }
 

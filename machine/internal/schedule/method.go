@@ -126,6 +126,7 @@ func (m Method) Plan(c Call) Plan {
 	case m.Variant == Invited:
 		plan.Phases = []Phase{{invitedIn, PassBlocks}}
 	case c.Ordered, plan.Phases != nil && m.Variant == "" && segments == 1:
+		plan.OncePerPair = slices.Contains([]Algorithm{RecursiveDoubling, Binomial, Dissemination, Bruck, Pairwise}, m.Algorithm)
 	case c.Collective == Bcast && segments == 1:
 		plan.Phases = []Phase{{m.tree(Bcast).down(1, fromFirstBlock), PassWhole}}
 	case c.Collective == Bcast:
@@ -141,6 +142,7 @@ func (m Method) Plan(c Call) Plan {
 // ThenBcast turns the plan of a reduce to rank 0 into that of an allreduce.
 func (p Plan) ThenBcast(bcast Plan) Plan {
 	p.Algorithm, p.ResultParts, p.Messages, p.Phases = ReduceBcast, max(bcast.Parts, 1), p.Messages+bcast.Messages, slices.Clone(p.Phases)
+	p.OncePerPair = false
 	for _, phase := range bcast.Phases {
 		action := PassResult
 		if phase.Action == PassBlocks {

@@ -37,7 +37,7 @@ func (l *NodeLayout) Nodes() int { return len(l.ranks) }
 // Plan wraps the leaders' plan in binomial trees on the nodes.
 func (l *NodeLayout) Plan(collective Collective, leaders Plan) Plan {
 	plan := leaders
-	plan.Phases, plan.layout = nil, l
+	plan.Phases, plan.OncePerPair, plan.layout = nil, false, l
 	in, out := CombineWhole, PassWhole
 	switch {
 	case collective == Barrier:

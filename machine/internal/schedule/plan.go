@@ -91,6 +91,8 @@ type Plan struct {
 	Parts int
 	// ResultParts is the same for the broadcast that ends a [ReduceBcast], and 0 in any other plan.
 	ResultParts int
+	// OncePerPair says that no rank sends another two messages, so none can overtake one that looks the same.
+	OncePerPair bool
 	Messages    float64     // roughly
 	layout      *NodeLayout // of a node-aware plan
 }

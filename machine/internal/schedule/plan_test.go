@@ -33,6 +33,9 @@ func play(t *testing.T, plan Plan, size, root int, send func(transfer) (deliver 
 					r.phase, r.step, step = r.phase+1, 0, idle
 				}
 				if p := (pair{rank, step.To}); p.to != Nobody {
+					if _, again := sent[p]; again && plan.OncePerPair {
+						require.FailNow(t, "a pair has a second message", "%v", p)
+					}
 					sent[p] = append(sent[p], send(transfer{rank, p.to, phase.Action, step.Span}))
 					r.pending++
 				}

@@ -9,10 +9,10 @@ import (
 	"hpcsim/sim/flow"
 )
 
-// A oneWayRing has routes both shorter and longer than a recentRoute holds.
+// A oneWayRing has routes both shorter and longer than the widest row holds.
 type oneWayRing struct{ Topology }
 
-func (oneWayRing) Nodes() int { return 20 }
+func (oneWayRing) Nodes() int { return 60 }
 
 func (r oneWayRing) Route(path []flow.Link, from, to int) []flow.Link {
 	for ; from != to; from = (from + 1) % r.Nodes() {
@@ -24,9 +24,12 @@ func (r oneWayRing) Route(path []flow.Link, from, to int) []flow.Link {
 func TestARouteThatIsKeptIsTheTopologysOwn(t *testing.T) {
 	routes, random, kept := Routes{Topology: oneWayRing{}}, rand.New(rand.NewPCG(1, 2)), 0
 	for range 3000 {
-		from, to := random.IntN(20), random.IntN(4)*5
-		if routes.Recent(from, to) != nil {
+		from, to := random.IntN(60), random.IntN(4)*15
+		if routes.recentRoute(from, to) != nil {
 			kept++
+		}
+		if from, to := random.IntN(60), random.IntN(4)*15; from%2 == 0 {
+			require.Equal(t, oneWayRing{}.Route([]flow.Link{}, from, to), append([]flow.Link{}, routes.Foresee(from, to)...))
 		}
 		require.Equal(t, oneWayRing{}.Route([]flow.Link{}, from, to), append([]flow.Link{}, routes.Fixed(from, to)...))
 	}

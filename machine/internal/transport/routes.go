@@ -62,15 +62,16 @@ type Routes struct {
 
 // Fixed returns the fixed route between two nodes, or a detour if that has a link down. With none, the run fails.
 func (r *Routes) Fixed(from, to int) []flow.Link {
-	if known := r.Recent(from, to); known != nil {
+	if known := r.recentRoute(from, to); known != nil {
 		return known
 	}
-	if r.route = r.Route(r.route[:0], from, to); r.detours == nil {
-		r.recent.keep(r.Topology, from, to, r.route)
-	} else if r.detours.blocks(r.route) {
-		r.Onward(r.RouterOf(from), from, to)
+	route := r.workOut(from, to)
+	if r.detours == nil {
+		r.recent.keep(r.Topology, from, to, route)
+	} else if r.detours.blocks(route) {
+		route, _ = r.Onward(r.RouterOf(from), from, to)
 	}
-	return r.route
+	return route
 }
 
 // Onward returns a shortest way round the links that are down, for traffic between two nodes that is at a router. With none, the run fails.

@@ -97,6 +97,8 @@ type Report struct {
 	Moves, Alone sim.Time
 	// Bottleneck is the resource that held it back at the end, or [NoLink].
 	Bottleneck flow.Link
+	// Kept is for how long, in a model that must remember that to find it.
+	Kept sim.Time
 	// Left is the bytes that it had not moved when something that it crosses went down.
 	Left sim.Bytes
 }

@@ -58,12 +58,14 @@ func (n *network) Start(request *transport.Transfer) {
 }
 
 func (n *network) WarmWay(from, to, depth int) {
-	if depth > 0 {
-		n.warm(n.Recent(from, to))
-		return
+	switch {
+	case from == to:
+	case depth > 0:
+		n.warm(n.Foresee(from, to))
+	default:
+		n.WarmRecent(from)
+		n.warmInterface(n.Injection, flow.Link(from*n.PerNode))
 	}
-	n.WarmRecent(from)
-	n.warmInterface(n.Injection, flow.Link(from*n.PerNode))
 }
 
 func (n *network) warmInterface(first, port flow.Link) {

@@ -12,6 +12,7 @@ import (
 	"sort"
 
 	"hpcsim/internal/base/pool"
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/base/stopwatch"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
@@ -19,7 +20,7 @@ import (
 	"hpcsim/machine/internal/transport"
 )
 
-const pageSize = 64
+const pageSize = prefetch.PageLines
 
 // A page is resources with consecutive numbers.
 type page struct {

@@ -93,9 +93,7 @@ func (n *network) spreadEvenly(d need) (legs []leg, hops int) {
 
 // warm starts to load the links of a path together, which is much quicker than one by one as they are needed.
 func (n *network) warm(links []flow.Link) {
-	for _, id := range links {
-		prefetch.Line(n.model.inUse(n.Base + id))
-	}
+	prefetch.Paged(n.model.pages, n.Base, links)
 	for i := 0; n.ByLoad && i < len(links); i++ {
 		prefetch.Line(&n.dealer.Loads[links[i]])
 	}

@@ -20,7 +20,6 @@ type train struct {
 	next     stage
 	cars     int32    // that are still among the links
 	through  sim.Time // when its last byte has passed them, but for the latency
-	longest  sim.Time // that any resource kept it
 }
 
 type stage uint8
@@ -132,8 +131,8 @@ func (t *train) book(r *resource, k kind, at, held sim.Time) sim.Time {
 	} else {
 		r.trainsUntil, r.sharing.since = after(max(r.trainsUntil, at), held), r.sharing.since.Add(held)
 	}
-	if t.report != nil && wait+held > t.longest {
-		t.longest, t.report.Bottleneck = wait+held, r.id
+	if t.report != nil && wait+held > t.report.Kept {
+		t.report.Kept, t.report.Bottleneck = wait+held, r.id
 	}
 	return wait
 }

@@ -83,7 +83,13 @@ type beginning transfer
 
 func (b *beginning) Warm() { prefetch.Whole(b) }
 
-func (b *beginning) WarmDeeper(depth int) bool { return (*transfer)(b).WarmDeeper(depth) }
+func (b *beginning) WarmDeeper(depth int) bool {
+	warmUses(b.uses, depth)
+	if depth == 0 {
+		b.network.WarmWay(int(b.from), int(b.to), 1)
+	}
+	return depth == 0
+}
 
 func (b *beginning) Fire() {
 	t := (*transfer)(b)
@@ -110,7 +116,9 @@ func (t *transfer) Warm() {
 
 func (t *transfer) WarmDeeper(depth int) bool {
 	warmUses(t.uses, depth)
-	warmUses(t.links, depth)
+	if warmUses(t.links, depth); depth == 0 && len(t.links) == 0 { // with links it is checked too often before it ends
+		prefetch.Through(t.done)
+	}
 	return depth == 0
 }
 
