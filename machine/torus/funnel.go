@@ -16,7 +16,10 @@ func (t *Torus) LastLink(from, to int) flow.Link {
 		if here == there {
 			continue
 		}
-		direction, _ := t.wayRound(to+(here-there)*dim.stride, &dim, here, there)
+		direction, tied := dim.direction(here, there)
+		if tied && t.breaksTiesByParity {
+			direction = t.parity(to + (here-there)*dim.stride)
+		}
 		before := (there - 1 + 2*direction + dim.side) % dim.side
 		return t.linkID(to+(before-there)*dim.stride, d, direction)
 	}

@@ -60,10 +60,14 @@ func (d *dimension) distance(a, b int) int {
 
 // Hops returns the distance between two nodes.
 func (t *Torus) Hops(from, to int) int {
-	hops := 0
+	hops, fromRing, toRing := 0, 0, 0
 	for d := range t.dims {
 		dim := &t.dims[d]
-		hops += dim.distance(dim.coordinate(from), dim.coordinate(to))
+		here, there := dim.perStride.of(from), dim.perStride.of(to)
+		if here != there { // which they are not, up to the first dimension in which the nodes differ
+			hops += dim.distance(here-fromRing*dim.side, there-toRing*dim.side)
+		}
+		fromRing, toRing = here, there
 	}
 	return hops
 }
@@ -77,6 +81,7 @@ func (t *Torus) Route(path []flow.Link, from, to int) []flow.Link {
 // route starts at a place in the order of the dimensions, and may break ties the other way. It
 // reports whether there were any.
 func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ []flow.Link, hadTie bool) {
+	linksOfNode := 2 * len(t.dims)
 	for place := start; from != to; place++ {
 		if place == len(t.order) {
 			place = 0
@@ -87,15 +92,15 @@ func (t *Torus) route(path []flow.Link, from, to, start int, contrary bool) (_ [
 		if here == there {
 			continue
 		}
-		direction, byParity := t.wayRound(from, dim, here, there)
-		hadTie = hadTie || byParity
-		if byParity && contrary {
-			direction = up + down - direction
+		direction, tied := dim.direction(here, there)
+		if tied && t.breaksTiesByParity {
+			if direction, hadTie = t.parity(from), true; contrary {
+				direction = up + down - direction
+			}
 		}
-		for here != there {
-			path = append(path, t.linkID(from, d, direction))
-			next := dim.next(here, direction)
-			from, here = from+(next-here)*dim.stride, next
+		atZero, apart := 2*d+direction+(from-here*dim.stride)*linksOfNode, dim.stride*linksOfNode
+		for from += (there - here) * dim.stride; here != there; here = dim.next(here, direction) {
+			path = append(path, flow.Link(atZero+here*apart))
 		}
 	}
 	return path, hadTie
@@ -122,15 +127,6 @@ func (t *Torus) Paths(paths []machine.Path, from, to, _ int, _ *rand.Rand) []mac
 	return paths
 }
 
-// wayRound returns the direction in which the node that holds a packet sends it, and whether its parity broke a tie.
-func (t *Torus) wayRound(holder int, dim *dimension, here, there int) (direction int, byParity bool) {
-	direction, tied := dim.direction(here, there)
-	if tied && t.routing != DimensionOrder {
-		return t.parity(holder), true
-	}
-	return direction, false
-}
-
 // direction returns the shorter way, or up and true if both are as long.
 func (d *dimension) direction(here, there int) (direction int, tied bool) {
 	upwards := there - here
@@ -147,11 +143,13 @@ func (d *dimension) direction(here, there int) (direction int, tied bool) {
 }
 
 func (t *Torus) parity(node int) int {
-	sum := 0
+	sum, ring := 0, 0
 	for d := range t.dims {
-		sum += t.dims[d].coordinate(node)
+		dim := &t.dims[d]
+		upTo := dim.perStride.of(node)
+		sum, ring = sum+upTo-ring*dim.side, upTo
 	}
-	return sum % 2
+	return sum & 1
 }
 
 // next returns the coordinate one step on, round the ring if need be.

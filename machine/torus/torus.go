@@ -48,6 +48,8 @@ type Torus struct {
 	nodes     int
 	bandwidth sim.Rate
 	routing   Routing
+	// breaksTiesByParity follows from the routing, and spares every route a comparison of text.
+	breaksTiesByParity bool
 }
 
 type dimension struct {
@@ -83,7 +85,7 @@ func New(c Config) (*Torus, error) {
 	case !slices.Contains(routings, c.Routing):
 		return nil, fmt.Errorf("there is no routing %q", c.Routing)
 	}
-	t := &Torus{dims: make([]dimension, len(c.Dims)), nodes: 1, bandwidth: c.LinkBandwidth, routing: c.Routing}
+	t := &Torus{dims: make([]dimension, len(c.Dims)), nodes: 1, bandwidth: c.LinkBandwidth, routing: c.Routing, breaksTiesByParity: c.Routing != DimensionOrder}
 	for d, side := range slices.Backward(c.Dims) {
 		if side < 1 {
 			return nil, errors.New("every side must be at least 1")

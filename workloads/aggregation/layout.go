@@ -55,10 +55,11 @@ type fileLayout struct {
 // assignFiles makes a layout whose files are still empty.
 func (p pattern) assignFiles(on *platform.Platform) *layout {
 	byKey := map[int][]int{}
-	for rank := range on.Job.Ranks() {
-		key, node := 0, on.Job.NodeOf(rank)
-		if p.files == "per-rank" {
-			key = rank
+	for first, end := 0, 0; first < on.Job.Ranks(); first = end {
+		key, node := 0, on.Job.NodeOf(first)
+		if end++; p.files == "per-rank" {
+			byKey[first] = []int{first}
+			continue
 		} else if p.files == "per-pset" {
 			var hasPsets bool
 			if key, hasPsets = on.Storage.Pset(node); !hasPsets {
@@ -66,7 +67,11 @@ func (p pattern) assignFiles(on *platform.Platform) *layout {
 				key = place / psetNodes
 			}
 		}
-		byKey[key] = append(byKey[key], rank)
+		ranks := append(byKey[key], first)
+		for ; end < on.Job.Ranks() && on.Job.NodeOf(end) == node; end++ {
+			ranks = append(ranks, end)
+		}
+		byKey[key] = ranks
 	}
 	l := &layout{fileOf: make([]int32, on.Job.Ranks())}
 	for file, key := range slices.Sorted(maps.Keys(byKey)) {
