@@ -35,10 +35,14 @@ func (w *World) RunSteps(ctx context.Context, step func(c *Comm) (more bool)) er
 	return w.runToEnd(ctx)
 }
 
-// KeepWarm names an array with the state of each rank, which is then prefetched before the rank's steps.
+// KeepWarm names an array with the state of each rank, which is then prefetched before the rank's steps. It
+// returns the function that does so, for other libraries in which a rank waits.
 //
 // Deprecated: exported only for hpcsim's own workloads.
-func (w *World) KeepWarm(states prefetch.Array) { w.states = states }
+func (w *World) KeepWarm(states prefetch.Array) (warm func(rank int)) {
+	w.states = states
+	return w.warm
+}
 
 // WithStack calls a function that may block in any way. Under [World.RunSteps] the caller borrows a stack until that returns.
 func (c *Comm) WithStack(blocking func()) { c.self.process.WithStack(blocking) }
@@ -65,10 +69,12 @@ func (r *rank) unpark() {
 }
 
 // Warm starts to load what the next step of a parked rank begins with.
-func (r *rank) Warm() {
-	prefetch.Whole(r)
-	prefetch.Line(&r.world.handles[r.id])
-	r.world.states.Element(int(r.id))
+func (r *rank) Warm() { r.world.warm(int(r.id)) }
+
+func (w *World) warm(rank int) {
+	prefetch.Whole(&w.ranks[rank])
+	prefetch.Line(&w.handles[rank])
+	w.states.Element(rank)
 }
 
 // A deliverer is a payload that can store a rank's result through a pointer to its type.

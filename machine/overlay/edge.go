@@ -26,6 +26,8 @@ type crossing struct {
 
 // A receiver is a stream of any types.
 type receiver interface {
+	// warm prefetches for a packet that is about to arrive.
+	warm(end int, upwards bool)
 	cameUp(end int)
 	cameDown(end int, size sim.Bytes)
 }
@@ -59,9 +61,12 @@ func (n *Network) cross(stream receiver, end int, upwards bool, size sim.Bytes, 
 }
 
 func (c *crossing) Warm() {
-	if c.started {
-		prefetch.Line(c.edge())
+	if !c.started {
+		c.network.machine.WarmWay(int(c.from), int(c.to), 0)
+		return
 	}
+	prefetch.Line(c.edge())
+	c.stream.warm(int(c.end), c.upwards)
 }
 
 func (c *crossing) Fire() {

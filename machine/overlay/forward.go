@@ -3,6 +3,7 @@ package overlay
 import (
 	"fmt"
 
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -18,6 +19,18 @@ func (s *Stream[Down, Up]) copyDown(process int, at sim.Time, size sim.Bytes) si
 		n.cross(s, int(child), false, size, at)
 	}
 	return at
+}
+
+func (s *Stream[Down, Up]) warm(end int, upwards bool) {
+	n := s.network
+	if rank := end - n.layout.Processes(); upwards {
+		_, q := s.queueFrom(end)
+		prefetch.Line(q)
+	} else if rank >= 0 && s.inboxes != nil {
+		if prefetch.Line(&s.inboxes[rank]); n.warmRank != nil {
+			n.warmRank(rank)
+		}
+	}
 }
 
 func (s *Stream[Down, Up]) cameDown(end int, size sim.Bytes) {

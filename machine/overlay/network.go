@@ -30,6 +30,7 @@ type Network struct {
 	up, down  []edge     // by the lower end
 	load      Load
 	crossings pool.Pool[crossing]
+	warmRank  func(rank int) // or nil
 	// These are for a recording.
 	paths []*record.Path
 	tree  *record.Tree
@@ -52,6 +53,11 @@ func NewNetwork(on *machine.Network, layout *Layout, costs Costs) *Network {
 		load: Load{Up: make([]sim.Bytes, levels), Down: make([]sim.Bytes, levels)},
 	}
 }
+
+// KeepWarm gives a function that prefetches the memory of a back end, for which a packet is about to come.
+//
+// Deprecated: exported only for hpcsim's own workloads.
+func (n *Network) KeepWarm(warm func(rank int)) { n.warmRank = warm }
 
 // TakeLoad returns the load since it was last taken.
 func (n *Network) TakeLoad() Load {

@@ -109,7 +109,9 @@ func runApplication[State any, R rankOf[State]](ctx context.Context, r *run, bef
 		after,
 	)
 	ranks := make([]State, len(r.known))
-	r.world.KeepWarm(prefetch.ArrayOf(ranks))
+	if warm := r.world.KeepWarm(prefetch.ArrayOf(ranks)); r.tool != nil {
+		r.tool.network.KeepWarm(warm)
+	}
 	return r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
 		state := R(&ranks[c.Rank()])
 		k := state.base()
