@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -76,6 +77,34 @@ func theMachineIsAControl(b tab) {
 	assert.Contains(t, b.checkDownloads(), `preset = "theta"`)
 	b.holds(`$("#finding .reason").getBoundingClientRect().bottom <= $("#table").getBoundingClientRect().top`, "the reason is beside the finding")
 	b.shoot("machine")
+}
+
+func theMapLeadsWithTheRealLimit(b tab) {
+	b, t := b.withLab(), b.t
+	b.open("scenario", "mira-placement", "workload.aggregators", "8", "workload.strategy", "uniform")
+	b.run()
+	assert.Regexp(t, `^The limit is .*bridge.*9\d% busy`, b.text(`$(".map .lead").innerText`))
+	assert.Regexp(t, `is 9\d% busy, and the busiest link \d+%$`, b.text(`$(".map output").value`))
+	b.holds(`all(".strips .limit").length == 1`)
+	b.shoot("bridges")
+	b.resize(390, 800)
+	b.until(nothingIsCut)
+	b.shoot("bridges-narrow")
+	b.resize(1280, 720)
+
+	b.open("scenario", "broken-links", "run", "11")
+	b.run()
+	assert.Contains(t, b.text(`$(".map .keys").innerText`), "down")
+	b.shoot("faults")
+
+	b.open("lesson", "bisection", "run", "1")
+	b.run()
+	busiest := b.text(`$("canvas").toDataURL()`)
+	b.press(".finder input", "7 15")
+	assert.Regexp(t, `link 7→15 .*25% busy`, b.text(`$(".finder [role=status]").innerText`), "one of the four flows of its row")
+	assert.NotEqual(t, busiest, b.text(`$("canvas").toDataURL()`))
+	b.press(".finder input", kb.End+"0")
+	assert.Equal(t, "No such link had a load.", b.text(`$(".finder [role=status]").innerText`))
 }
 
 func lessonsShowWhatTheyAskAbout(b tab) {

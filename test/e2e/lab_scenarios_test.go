@@ -55,7 +55,7 @@ func TestEveryScenarioFitsAThirdOfTheLabsLimits(t *testing.T) {
 	}
 }
 
-// checkDownloads holds the file for each option of a control to the runs that the lab would make.
+// checkDownloads holds the file for an option of each control to the runs that the lab would make.
 func checkDownloads(t *testing.T, opened lesson.Lesson) {
 	limits, kinds := sandbox.DefaultLimits, builtin.Kinds()
 	for _, control := range opened.Controls {
@@ -66,6 +66,18 @@ func checkDownloads(t *testing.T, opened lesson.Lesson) {
 		got, refusal := limits.Admit(sandbox.Request{Scenario: limits.Download(request, kinds)}, kinds)
 		require.Empty(t, refusal.Problems, "%s %v", opened.Name, request.Overrides)
 		assert.Equal(t, settingsOfRuns(t, want), settingsOfRuns(t, got), "%s %v", opened.Name, request.Overrides)
+	}
+}
+
+// checkMachines makes sure of what the lab only guesses: that the scenario passes on each machine that is offered.
+func checkMachines(t *testing.T, opened lesson.Lesson) {
+	for _, control := range opened.Controls {
+		for i, option := range control.Options {
+			if i != control.Default && (control.Key == sandbox.MachineKey || control.Key == "machine.preset") {
+				_, refusal := sandbox.DefaultLimits.Admit(sandbox.Request{Scenario: opened.Scenario, Overrides: []string{control.Key + "=" + option.Value}}, builtin.Kinds())
+				assert.Empty(t, refusal.Problems, "%s on %s", opened.Name, option.Value)
+			}
+		}
 	}
 }
 
@@ -97,7 +109,9 @@ func TestEveryScenarioHasControlsAndDownloads(t *testing.T) {
 		opened := l.open("scenarios/" + name)
 		assert.NotEmpty(t, opened.Controls, name)
 		assert.Empty(t, l.ask(sandbox.Request{Scenario: opened.Scenario, CheckOnly: true}).Problems, name)
-		checkDownloads(t, opened)
+		if checkDownloads(t, opened); testheavy.Whole() {
+			checkMachines(t, opened)
+		}
 	}
 }
 

@@ -44,6 +44,7 @@ func TestPagesInABrowser(t *testing.T) {
 			{"units", pinsShareTheirUnits},
 			{"widths", nothingIsCutOrTooSmall},
 			{"machine", theMachineIsAControl},
+			{"map", theMapLeadsWithTheRealLimit},
 			{"pictures", lessonsShowWhatTheyAskAbout},
 		} {
 			t.Run(c.name, func(t *testing.T) {

@@ -36,12 +36,20 @@ func (o Options) controlsOf(file scenarios.File) (controls []lesson.Control) {
 	document := file.Document()
 	s, _ := scenario.New(document, nil) // the tests run every built-in scenario
 	point, _ := s.Prepare(0, o.Kinds)
+	suits := func(key, value string) bool {
+		request := sandbox.Request{Scenario: file.Text, Overrides: []string{key + "=" + value}}
+		if key == presetKey || key == sandbox.MachineKey { // there are many, and some take long to check
+			return o.Limits.Suits(document, request, o.Kinds)
+		}
+		plan, _ := o.Limits.Admit(request, o.Kinds)
+		return plan != nil
+	}
 	offer := func(key string, options []lesson.Option, written int) {
 		control := lesson.Control{Key: key, Label: labelOf(key)}
 		for i, option := range options {
 			if i == written {
 				control.Default = len(control.Options)
-			} else if plan, _ := o.Limits.Admit(sandbox.Request{Scenario: file.Text, Overrides: []string{key + "=" + option.Value}}, o.Kinds); plan == nil {
+			} else if !suits(key, option.Value) {
 				continue
 			}
 			control.Options = append(control.Options, option)

@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"hpcsim/analysis"
 	"hpcsim/internal/scenario"
@@ -39,6 +41,45 @@ func (l Limits) Admit(r Request, kinds []workloads.Kind) (*scenario.Plan, Event)
 	}
 	plan.Notes = append(notes, plan.Notes...)
 	return plan, Event{}
+}
+
+// Suits is a quick guess at Admit, for a page that offers many options. It trusts a few points if they agree.
+func (l Limits) Suits(document *settings.Document, r Request, kinds []workloads.Kind) bool {
+	overrides := r.Overrides
+	if preset, others := splitMachine(overrides); preset != "" {
+		document, overrides = move(preset, document, others, kinds)
+	}
+	s, err := scenario.New(document, overrides)
+	if err != nil {
+		return false
+	}
+	passes := func(i int) bool {
+		point, err := s.Prepare(i, kinds)
+		return err == nil && point.Platform.Job.Ranks() <= l.Ranks
+	}
+	first := passes(0)
+	if !slices.ContainsFunc(fewPoints(s), func(i int) bool { return passes(i) != first }) {
+		return first
+	}
+	plan, _ := l.Admit(r, kinds)
+	return plan != nil
+}
+
+// fewPoints returns the last point, and each after the first that brings a new word. Numbers in between seldom matter.
+func fewPoints(s *scenario.Scenario) (points []int) {
+	seen := map[[2]string]bool{}
+	for i := range s.Len() {
+		isNew := false
+		for _, p := range s.Params(i) {
+			if word := [2]string{p.Key, p.Value.String()}; strings.IndexAny(word[1], "0123456789") != 0 && !seen[word] {
+				seen[word], isNew = true, true
+			}
+		}
+		if i > 0 && (isNew || i == s.Len()-1) {
+			points = append(points, i)
+		}
+	}
+	return points
 }
 
 func sizeOrigin(plan *scenario.Plan, i int) settings.Origin {

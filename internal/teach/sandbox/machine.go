@@ -25,8 +25,8 @@ func splitMachine(overrides []string) (preset string, others []string) {
 	return preset, others
 }
 
-// onMachine moves a scenario to a preset. Its job keeps its size, and its sweep keeps the values that the preset takes.
-func (l Limits) onMachine(preset string, document *settings.Document, overrides []string, kinds []workloads.Kind) (*scenario.Scenario, []string, error) {
+// move puts a preset in the place of a scenario's machine. Its job keeps its size.
+func move(preset string, document *settings.Document, overrides []string, kinds []workloads.Kind) (*settings.Document, []string) {
 	moved := document.Clone()
 	for key := range document.All() {
 		if strings.HasPrefix(key, "machine.") {
@@ -34,7 +34,11 @@ func (l Limits) onMachine(preset string, document *settings.Document, overrides 
 		}
 	}
 	moved.DeleteHeadings("machine")
-	overrides = slices.Concat([]string{"machine.preset=" + preset}, sizeOfJob(document, overrides, kinds), overrides)
+	return moved, slices.Concat([]string{"machine.preset=" + preset}, sizeOfJob(document, overrides, kinds), overrides)
+}
+
+// openMoved keeps, of the sweep of a scenario that was moved, the values that its preset takes.
+func (l Limits) openMoved(preset string, moved *settings.Document, overrides []string, kinds []workloads.Kind) (*scenario.Scenario, []string, error) {
 	s, err := scenario.New(moved, overrides)
 	if err != nil || s.Len() > l.Points {
 		return s, nil, err

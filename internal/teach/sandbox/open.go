@@ -21,7 +21,8 @@ func (l Limits) open(r Request, kinds []workloads.Kind) (s *scenario.Scenario, n
 		return nil, nil, err
 	}
 	if preset, others := splitMachine(r.Overrides); preset != "" {
-		s, notes, err = l.onMachine(preset, document, others, kinds)
+		moved, overrides := move(preset, document, others, kinds)
+		s, notes, err = l.openMoved(preset, moved, overrides, kinds)
 	} else {
 		s, err = scenario.New(document, r.Overrides)
 	}

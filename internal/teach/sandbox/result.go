@@ -25,6 +25,8 @@ type Result struct {
 	CSV        string   `json:"csv"`
 	Scenario   string   `json:"scenario"`
 	Loads      *Loads   `json:"loads,omitempty"`
+	// Maps are those that do not change with time, such as a tree's.
+	Maps []record.Map `json:"maps,omitempty"`
 }
 
 // Loads is the machine of one run, with the load of its links in each interval.
@@ -62,7 +64,9 @@ func resultOf(plan *scenario.Plan, s *analysis.Study, finished int) *Result {
 	}
 	if r := s.Outcomes[0].Recording; r != nil {
 		for _, m := range r.Maps {
-			if !m.IsIdle() {
+			if m.Name != "machine" || m.IsIdle() {
+				result.Maps = append(result.Maps, m)
+			} else {
 				result.Loads = &Loads{m, r.Length, r.Step}
 			}
 		}

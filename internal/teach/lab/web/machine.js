@@ -4,8 +4,8 @@ import {drawMap, shade} from "./map.js";
 import {playerView} from "./player.js";
 import {percent, timeText} from "./units.js";
 
-// machineView shows the machine with its loads, over the whole run or in one interval of it.
-export function machineView(map) {
+// mapView shows a machine, a tree or DPUs. If the map has loads over time, a slider picks the whole run or one interval of it.
+export function mapView(map) {
   const strips = map.strips ?? [], parts = [...map.cells, ...map.edges ?? [], ...strips.flatMap(strip => strip.cells)];
   const loads = new Map(parts.map(part => [part, Uint8Array.from(atob(part.load_percent ?? ""), c => c.charCodeAt(0))]));
   const intervals = parts.reduce((most, part) => Math.max(most, loads.get(part).length), 1);
@@ -27,8 +27,8 @@ export function machineView(map) {
     show();
   });
   show();
-  return make("figure", {className: "machine"}, make("h3", {}, map.title), map.lead && make("p", {className: "lead"}, map.lead),
-    player.view, reading, keysView(map, parts), picture, stripRows, finder.view, make("figcaption", {}, map.caption));
+  return make("figure", {className: "map"}, make("h3", {}, map.title), map.lead && make("p", {className: "lead"}, map.lead),
+    map.step_ps > 0 && [player.view, reading], keysView(map, parts), picture, stripRows, finder.view, make("figcaption", {}, map.caption));
 }
 
 const most = (cells, share) => cells.reduce((most, cell) => Math.max(most, share(cell)), 0);
