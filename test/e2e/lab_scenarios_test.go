@@ -69,13 +69,14 @@ func checkDownloads(t *testing.T, opened lesson.Lesson) {
 	}
 }
 
-// checkMachines makes sure of what the lab only guesses: that the scenario passes on each machine that is offered.
+// checkMachines makes sure of what the lab only guesses: that the scenario is valid on each machine that is offered.
+// One that is too large there can still be downloaded.
 func checkMachines(t *testing.T, opened lesson.Lesson) {
 	for _, control := range opened.Controls {
 		for i, option := range control.Options {
 			if i != control.Default && (control.Key == sandbox.MachineKey || control.Key == "machine.preset") {
 				_, refusal := sandbox.DefaultLimits.Admit(sandbox.Request{Scenario: opened.Scenario, Overrides: []string{control.Key + "=" + option.Value}}, builtin.Kinds())
-				assert.Empty(t, refusal.Problems, "%s on %s", opened.Name, option.Value)
+				assert.NotEqual(t, sandbox.Invalid, refusal.State, "%s on %s: %v", opened.Name, option.Value, refusal.Problems)
 			}
 		}
 	}

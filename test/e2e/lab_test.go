@@ -148,6 +148,8 @@ func TestNoRunTakesTheLabDown(t *testing.T) {
 	}
 	stopped := l.run(twoNodes, "workload.fault=none,greedy,deadlock")
 	assert.Regexp(t, "too-large.*--max-memory", fmt.Sprint(stopped.State, stopped.Problems))
+	require.NotNil(t, stopped.Result)
+	assert.Equal(t, []int{1, 2}, stopped.Result.Unfinished)
 	assert.Contains(t, stopped.Download, `"workload.fault" = ["none", "greedy", "deadlock"]`)
 	assert.Contains(t, l.run(twoNodes+"fault = 'deadlock'").Result.CSV, "deadlock")
 	assert.Equal(t, sandbox.Done, l.run(twoNodes).State)

@@ -65,6 +65,7 @@ function keepWork() {
 
 // The settings of the question get an entry of their own, so that Back returns to the student's.
 byId("as-asked").onclick = () => {
+  if (setup.isAsWritten) return start();
   runsOnArrival = true;
   location.hash = setup.asWritten().query;
 };
