@@ -41,16 +41,19 @@ func (w *workload) memberships(file fileLayout, cut cutting) float64 {
 // memoryWithStacks counts each rank with its chunks and pieces, and the transfers of one round or call.
 func (w *workload) memoryWithStacks(p *platform.Platform) sim.Bytes {
 	const library, perChunk, perBlock, nearby = 600, 50, 100, 0.25
-	const perDeclaration, perMembership, perFetch = 1200, 300, 200
+	const perDeclaration, perMembership, perFetch, perPut = 1200, 300, 200, 250
 	var chunks, blocks, flows, planned float64
 	for _, file := range w.layout.files {
 		cut, inFile := w.blocksOf(file), float64(max(file.chunks, file.calls*len(file.ranks)))
 		chunks, blocks = chunks+inFile, blocks+float64(cut.blocks)
 		if w.method == tapioca {
+			inRound := (inFile + float64(cut.blocks)) / float64(max(cut.rounds, 1))
 			if planned += perDeclaration*float64(len(file.ranks)) + perMembership*w.memberships(file, cut); w.direction == storage.Reading {
 				planned += perFetch * inFile
+			} else {
+				planned += perPut * inRound
 			}
-			flows += (inFile + float64(cut.blocks)) / float64(max(cut.rounds, 1))
+			flows += inRound
 		} else {
 			flows += float64(len(file.ranks))
 		}

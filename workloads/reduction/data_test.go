@@ -102,3 +102,13 @@ func TestDeferringChangesNeitherTimeNorAnswer(t *testing.T) {
 		assert.Equal(t, real.Metrics, deferred.Metrics, keys)
 	}
 }
+
+// The run's own check holds the deferred result to the serial one.
+func TestDeferredDataAddsUpInTreesOfAnyShape(t *testing.T) {
+	for _, shape := range []string{"flat", "b:2^4", "b:11", "k:3@20", "b:3x5"} {
+		keys := []string{"machine.preset=mira", "job.ranks=45", "workload.method=tree", "workload.events=7", "workload.rank_specific=0.3", "workload.tree=" + shape}
+		real, deferred := testrun.Run(t, Kind(), "", keys...), testrun.Run(t, Kind(), "", append(keys, "workload.real_bytes=0")...)
+		assert.Contains(t, deferred.Check, "deferred", shape)
+		assert.Equal(t, real.Metrics, deferred.Metrics, shape)
+	}
+}

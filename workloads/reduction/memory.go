@@ -9,7 +9,7 @@ import (
 // measured on amd64, and leave the garbage collector some room.
 func (w *workload) Memory(p *platform.Platform) sim.Bytes {
 	const (
-		collatingRank, backEndRank = 2600, 3900
+		collatingRank, backEndRank = 2600, 2800
 		perCell, perCounter, most  = 150, 11, 1e18
 	)
 	ranks, events := float64(p.Job.Ranks()), float64(w.source.mostEvents())
