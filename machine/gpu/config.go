@@ -54,13 +54,13 @@ type library struct {
 	channels                 int
 	pluginLatency            sim.Time
 
-	launch                              sim.Time
-	local, network                      [nccl.Protocols]sim.Time
-	eagerLimit                          sim.Bytes
-	rendezvous, refill, refillAndAnswer sim.Time
-	peerOverhead                        sim.Time
-	llBandwidth, sendBandwidth          sim.Rate
-	treeEfficiency                      float64
+	launch                     sim.Time
+	local, network             [nccl.Protocols]sim.Time
+	eagerLimit                 sim.Bytes
+	rendezvous, refill         sim.Time
+	peerOverhead               sim.Time
+	llBandwidth, sendBandwidth sim.Rate
+	treeEfficiency             float64
 }
 
 const (
@@ -144,8 +144,7 @@ func readLibrary(keys *settings.Table) (l library) {
 	l.llBandwidth = settings.Rate("ll_bandwidth", "the data that a GPU can send to other nodes under the protocol ll, which goes through the host").Read(keys)
 	l.eagerLimit = settings.Size("eager_limit", "largest message that crosses the network without a handshake").Default(0).Read(keys)
 	l.rendezvous = duration("rendezvous_latency", "added to a larger one")
-	l.refill = duration("refill_gap", "least time between two messages of a connection across the network, once it has used all its slots")
-	l.refillAndAnswer = duration("rendezvous_refill_gap", "the same for messages above the eager limit")
+	l.refill = duration("refill_gap", "least time for each message of a ring or a tree across the network, once its connection has used all its slots")
 	l.treeEfficiency = settings.Number("tree_efficiency", "the share of the network's bandwidth that is left to a tree of more than two nodes, whose interfaces each serve several peers").Default(1).AtLeast(0.01).AtMost(1).Read(keys)
 	l.peerOverhead = duration("peer_overhead", "least time that a GPU needs for each send to another node, as in an alltoall")
 	l.sendBandwidth = settings.Rate("send_bandwidth", "most that those sends of a GPU reach together").Read(keys)

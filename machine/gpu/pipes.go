@@ -70,9 +70,7 @@ func (p *pipe) connect(l *laneRun, number int) {
 		p.way = j.within(from, to)
 	} else {
 		p.way = j.across(from, to, c.ports[p.from.Rank][l.Ring], c.ports[p.to.Rank][l.Ring].number, protocol)
-		if p.gap = j.library.refill; message > float64(j.library.eagerLimit) {
-			p.gap = max(p.gap, j.library.refillAndAnswer)
-		}
+		p.gap = j.library.refill.Times(l.Channels)
 	}
 	p.added, p.pacer = j.library.latencyOf(&p.way, protocol, message), newPacer(l.wire*l.batch, p.latency, j.network.Spec().InjectionBandwidth)
 	if l.Lag > 0 {
