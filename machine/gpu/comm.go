@@ -97,7 +97,7 @@ func (c *Comm) newRound(call Call) (*round, error) {
 		return nil, err
 	}
 	j, r := c.job, &round{comm: c, call: call, plan: p, tasks: make([]*Task, len(c.ranks)), missing: len(c.ranks), running: len(c.ranks)}
-	j.batched, j.noted = j.batched || p.isBatched, j.noted || j.library.reducesInSwitch && call.Op == Allreduce && call.Size >= sim.MiB && len(c.nodes) < len(c.ranks)
+	j.batched, j.missedSwitch = j.batched || p.isBatched, j.missedSwitch || j.library.reducesInSwitch && call.Op == Allreduce && call.Size >= sim.MiB && len(c.nodes) < len(c.ranks)
 	switch {
 	case len(c.ranks) == 1 || call.Replays > 0 && p.isTimed:
 	case p.lanes != nil:

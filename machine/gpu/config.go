@@ -54,20 +54,20 @@ type library struct {
 	channels                 int
 	pluginLatency            sim.Time
 
-	launch                     sim.Time
-	local, network             [nccl.Protocols]sim.Time
-	eagerLimit                 sim.Bytes
-	rendezvous, refill         sim.Time
-	peerOverhead               sim.Time
-	llBandwidth, sendBandwidth sim.Rate
-	treeEfficiency             float64
+	launch                       sim.Time
+	local, network               [nccl.Protocols]sim.Time
+	eagerLimit, shortLimit       sim.Bytes
+	rendezvous, refill, llRefill sim.Time
+	peerOverhead, shortOverhead  sim.Time
+	llBandwidth, sendBandwidth   sim.Rate
+	treeEfficiency               float64
 }
 
 const (
 	mostPerNode = 256
 	// mostWithDirectLinks bounds the search for rings.
 	mostWithDirectLinks = 16
-	usualTransfers      = 300_000
+	usualTransfers      = 100_000
 )
 
 // ReadConfig reads [machine.gpu], and the GPUs' key of [model]. It returns nil if a node has none.
@@ -145,8 +145,11 @@ func readLibrary(keys *settings.Table) (l library) {
 	l.eagerLimit = settings.Size("eager_limit", "largest message that crosses the network without a handshake").Default(0).Read(keys)
 	l.rendezvous = duration("rendezvous_latency", "added to a larger one")
 	l.refill = duration("refill_gap", "least time for each message of a ring or a tree across the network, once its connection has used all its slots")
+	l.llRefill = duration("ll_refill_gap", "the same under the protocol ll")
 	l.treeEfficiency = settings.Number("tree_efficiency", "the share of the network's bandwidth that is left to a tree of more than two nodes, whose interfaces each serve several peers").Default(1).AtLeast(0.01).AtMost(1).Read(keys)
 	l.peerOverhead = duration("peer_overhead", "least time that a GPU needs for each send to another node, as in an alltoall")
+	l.shortLimit = settings.Size("short_limit", "largest of those sends that costs `short_overhead` more").Default(0).Read(keys)
+	l.shortOverhead = duration("short_overhead", "what such a short send costs more")
 	l.sendBandwidth = settings.Rate("send_bandwidth", "most that those sends of a GPU reach together").Read(keys)
 	return l
 }

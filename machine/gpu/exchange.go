@@ -113,7 +113,7 @@ func (m *exchanger) send(peer *exchanger, sends float64, isPaced bool) {
 		out, into := j.portsBetween(from, to, m.started)
 		w = j.across(from, to, out, into, protocol)
 		self := &j.devices[e.comm.ranks[m.member]]
-		self.sendsUntil = j.engine.Now().Add(scaled(max(j.library.peerOverhead, j.library.sendBandwidth.TimeFor(e.call.Size)), sends))
+		self.sendsUntil = j.engine.Now().Add(scaled(j.library.sendTime(e.call.Size), sends))
 		p.notBefore = self.sendsUntil
 	}
 	if p.latency, p.added = w.latency, j.library.latencyOf(&w, protocol, wire); isPaced {
@@ -121,6 +121,15 @@ func (m *exchanger) send(peer *exchanger, sends float64, isPaced bool) {
 	}
 	j.transfers++
 	j.move(&w, wire*sends, p)
+}
+
+// sendTime returns how long a send to another node keeps a GPU from beginning the next.
+func (l *library) sendTime(size sim.Bytes) sim.Time {
+	overhead := l.peerOverhead
+	if size <= l.shortLimit {
+		overhead += l.shortOverhead
+	}
+	return max(overhead, l.sendBandwidth.TimeFor(size))
 }
 
 // portsBetween returns the interfaces of a send. Where GPUs relay, it leaves by the one of the same number as it enters, and so stays on a rail.

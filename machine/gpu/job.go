@@ -17,8 +17,10 @@ type Job struct {
 	// rings are those of each set of a node's GPUs that a communicator has used.
 	rings map[string]*nodeRings
 
-	transfers                int64
-	batched, replayed, noted bool
+	transfers int64
+	batched   bool
+	// missedSwitch is true once a call has run that the real switch would have reduced.
+	missedSwitch bool
 }
 
 // A unit is one GPU.
@@ -55,7 +57,7 @@ func (j *Job) Transfers() int64 { return j.transfers }
 // Check says how the answers of the calls so far were verified.
 func (j *Job) Check() string {
 	if j.batched {
-		return "chunks in batches: a sample of them, taken through the whole schedule, gives the serial answer"
+		return "a sample of chunks, taken through the whole schedule, gives the serial answer"
 	}
 	return "a token in every chunk gives the serial answer"
 }
@@ -63,9 +65,9 @@ func (j *Job) Check() string {
 // Notes say what the run has approximated or left out.
 func (j *Job) Notes() (notes []string) {
 	if j.batched {
-		notes = append(notes, "the GPUs' chunks moved in batches, which changes a time by about 1%, and by up to 10%; model.gpu_transfers = 0 moves each alone")
+		notes = append(notes, "the GPUs' chunks moved in batches, which changes a time by a few percent at most; model.gpu_transfers = 0 moves each alone")
 	}
-	if j.noted {
+	if j.missedSwitch {
 		notes = append(notes, "the real switch can reduce (NVLS), which is left out: NCCL's large allreduces within a node are up to 1.3 times as fast as this")
 	}
 	return notes

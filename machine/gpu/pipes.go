@@ -70,7 +70,9 @@ func (p *pipe) connect(l *laneRun, number int) {
 		p.way = j.within(from, to)
 	} else {
 		p.way = j.across(from, to, c.ports[p.from.Rank][l.Ring], c.ports[p.to.Rank][l.Ring].number, protocol)
-		p.gap = j.library.refill.Times(l.Channels)
+		if p.gap = j.library.refill.Times(l.Channels); protocol == nccl.LL {
+			p.gap = j.library.llRefill.Times(l.Channels)
+		}
 	}
 	p.added, p.pacer = j.library.latencyOf(&p.way, protocol, message), newPacer(l.wire*l.batch, p.latency, j.network.Spec().InjectionBandwidth)
 	if l.Lag > 0 {

@@ -154,6 +154,17 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Less(t, all["16"].seconds(), 0.5*all["1"].seconds())
 		assert.Less(t, all["16"].seconds(), 0.8*all["256"].seconds())
 	},
+	"gpu-allreduce": func(t *testing.T, all map[string]run) {
+		assert.Less(t, 2*all["1 KiB tree"].seconds(), all["1 KiB ring"].seconds())
+		assert.Less(t, 1.2*all["1 GiB ring"].seconds(), all["1 GiB tree"].seconds())
+		for _, size := range []string{"1 KiB", "4 MiB", "1 GiB"} {
+			assert.Equal(t, min(all[size+" ring"].seconds(), all[size+" tree"].seconds()), all[size+" auto"].seconds(), size)
+		}
+	},
+	"llm-training": func(t *testing.T, all map[string]run) {
+		assert.InEpsilon(t, all["8 16 pipeline 1"].seconds(), all["8 16 pipeline 16"].seconds(), 0.01)
+		assert.Greater(t, all["8 16 data 16"].seconds(), 1.1*all["8 16 data 1"].seconds())
+	},
 	"hydro": func(t *testing.T, all map[string]run) {
 		assert.Less(t, all["8 true"].Metrics["halo_s"], 0.8*all["8 false"].Metrics["halo_s"])
 	},
@@ -279,6 +290,8 @@ var tiny = map[string]string{
 	"dragonfly-routing":   "job.nodes=32 workload.shift=16",
 	"frontier-interfaces": "workload.window=2 job.ranks_per_node=1,8",
 	"incast-bystander":    "job.nodes=8 other_job.1.nodes=16",
+	"gpu-allreduce":       "job.nodes=2",
+	"llm-training":        "job.nodes=8 workload.layers=16 workload.hidden=768 workload.batch=8 machine.taper=4",
 	"lost-ost":            "job.nodes=4 job.ranks_per_node=2",
 	"memory-tiers":        "job.ranks_per_node=4",
 	"mira-placement":      "job.nodes=32 job.ranks_per_node=1 workload.aggregators=2",

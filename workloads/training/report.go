@@ -1,7 +1,9 @@
 package training
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hpcsim/machine/mpi"
@@ -47,6 +49,7 @@ func (s *step) report(p *platform.Platform, world *mpi.World, seconds [len(parts
 		}
 	}
 	workloads.SetDetail(result, "layout", s.layout.String())
+	workloads.SetDetail(result, "data_outermost", s.dataOutermost)
 	result.Notes = append(s.gpus.Notes(), s.notes(p)...)
 	result.SetLimit(world.Network(), world.Elapsed())
 	if result.Seconds() > 0 {
@@ -66,32 +69,60 @@ func (s *step) notes(p *platform.Platform) []string {
 	return notes
 }
 
-// explain says on what the slowest and the second-best layouts lose against the best.
+// explain says on what the second-best layout loses against the best, and what the other swept keys do to each layout.
 func explain(runs []workloads.Run) (lines []string) {
-	best, worst := workloads.Extremes(runs)
-	var others []workloads.Run
-	for _, run := range runs {
-		if layoutOf(run) != layoutOf(best) {
-			others = append(others, run)
+	best, _ := workloads.Extremes(runs)
+	byLayout := map[string][]workloads.Run{}
+	var layouts []string // from the best
+	for _, run := range slices.SortedStableFunc(slices.Values(runs), func(a, b workloads.Run) int { return cmp.Compare(a.Seconds(), b.Seconds()) }) {
+		if byLayout[layoutOf(run)] = append(byLayout[layoutOf(run)], run); len(byLayout[layoutOf(run)]) == 1 {
+			layouts = append(layouts, layoutOf(run))
 		}
 	}
-	if others != nil {
-		second, _ := workloads.Extremes(others)
-		lines = append(lines, fmt.Sprintf("The best layout of tensor × pipeline × data is %s, which computes for %.0f%% of a step. The next, %s, %s.",
-			layoutOf(best), 100*best.Metrics[parts[inCompute].metric()]/best.Seconds(), layoutOf(second), loss(best, second)))
-		if worst.Result == second.Result {
-			return lines
+	if len(layouts) > 1 && best.Seconds() > 0 {
+		line := fmt.Sprintf("Of the layouts of tensor × pipeline × data, %s is best, and computes for %.0f%% of a step.", layouts[0], 100*best.Metrics[parts[inCompute].metric()]/best.Seconds())
+		for _, layout := range slices.Compact([]string{layouts[1], layouts[len(layouts)-1]}) {
+			if other := byLayout[layout][0]; workloads.Tied(best.Seconds(), other.Seconds()) {
+				line += fmt.Sprintf(" %s is as good.", layout)
+			} else {
+				line += fmt.Sprintf(" %s %s.", layout, loss(best, other))
+			}
+		}
+		lines = append(lines, line)
+	}
+	var effects []string
+	for _, layout := range layouts {
+		fastest, slowest := workloads.Extremes(byLayout[layout])
+		if isTied := workloads.Tied(fastest.Seconds(), slowest.Seconds()); !isTied {
+			effects = append(effects, fmt.Sprintf("With %s, %s %s.", describe(slowest, fastest), layout, loss(fastest, slowest)))
+		} else if keys := varying(byLayout[layout]); layout == layouts[0] && keys != "" {
+			effects = append(effects, fmt.Sprintf("The time of %s changes by less than 1%% with %s.", layout, keys))
 		}
 	}
-	if !workloads.Tied(best.Seconds(), worst.Seconds()) {
-		lines = append(lines, fmt.Sprintf("The slowest run, with %s, %s.", describe(worst, best), loss(best, worst)))
+	const mostEffects = 3
+	if effects != nil {
+		lines = append(lines, strings.Join(effects[:min(len(effects), mostEffects)], " "))
 	}
 	return lines
 }
 
 func layoutOf(run workloads.Run) string {
 	layout, _ := workloads.Detail[string](run.Result, "layout")
+	if outermost, _ := workloads.Detail[bool](run.Result, "data_outermost"); outermost {
+		return layout + " with data outermost"
+	}
 	return layout
+}
+
+// varying names the keys in which some runs differ.
+func varying(runs []workloads.Run) string {
+	var names []string
+	for _, p := range runs[0].Params {
+		if workloads.Varies(runs, p.Key) {
+			names = append(names, p.Name())
+		}
+	}
+	return strings.Join(names, " and ")
 }
 
 // describe gives the settings in which a run differs from another.

@@ -60,22 +60,26 @@ func (r Row) Predict(metrics []float64) (mean float64) {
 
 // Sources credits the figures, by each row's Source.
 var Sources = map[string]string{
-	"S1":       "github.com/VIA-Research/uPIMulator at 870d916, tools/upmem_reg_model/data/input.xlsx",
-	"S2":       "github.com/Morteza1814/prim-benchmarks at 34bdafb, GEMV/profile",
-	"S3":       "github.com/852866031/prim-benchmarks-insight at 91bed18, */profile",
-	"S5":       "github.com/amit-choudhari/memclave-prim-benchmarks at e5d2596, prim_results.csv",
-	"S7":       "github.com/Loremkang/upmem-sdk-light at 7ca4de5, results",
-	"S8":       "github.com/Loremkang/upmem_communication_performance_test at 6ed52e4",
-	"alcf":     "github.com/argonne-lcf/user-guides at 0d85cf7, docs/theta/hardware-overview, read from two plots",
-	"archer":   "github.com/hpc-uk/archer-benchmarks at f644ea4, synth/HPCC and synth/IMB; single production runs",
-	"ompi":     "github.com/naughtont3/ompi-collectives-tuning at 1964709, branch tjn-summit; OSU's mean over ranks",
-	"ofi-ucx":  "github.com/ARCHER2-HPC/performance_ofi-ucx at 0ff502e, OSU-MPI; OSU's mean over ranks",
-	"cray":     "Cray white paper WP-Aries01-1112, Cray XC Series Network",
-	"tokio":    "github.com/NERSC/tokio-abcutils at d8594fb, summaries; the median and the best of about 300 daily runs",
-	"lockwood": "glennklockwood.com/benchmarks/ior-results.html, Cori's acceptance test",
-	"tapioca":  "sdm.lbl.gov/pdc/tapioca.html, the abstract of Tessier et al., Cluster 2017; it gives no settings, so those of the scenario tapioca-vs-mpi-io are assumed",
-	"chen":     "Chen et al., Looking under the hood of the IBM Blue Gene/Q network, SC12; its abstract",
-	"kumar":    "Kumar et al., Optimization of MPI collective operations on the IBM Blue Gene/Q supercomputer; its abstract",
+	"S1":         "github.com/VIA-Research/uPIMulator at 870d916, tools/upmem_reg_model/data/input.xlsx",
+	"S2":         "github.com/Morteza1814/prim-benchmarks at 34bdafb, GEMV/profile",
+	"S3":         "github.com/852866031/prim-benchmarks-insight at 91bed18, */profile",
+	"S5":         "github.com/amit-choudhari/memclave-prim-benchmarks at e5d2596, prim_results.csv",
+	"S7":         "github.com/Loremkang/upmem-sdk-light at 7ca4de5, results",
+	"S8":         "github.com/Loremkang/upmem_communication_performance_test at 6ed52e4",
+	"alcf":       "github.com/argonne-lcf/user-guides at 0d85cf7, docs/theta/hardware-overview, read from two plots",
+	"archer":     "github.com/hpc-uk/archer-benchmarks at f644ea4, synth/HPCC and synth/IMB; single production runs",
+	"ompi":       "github.com/naughtont3/ompi-collectives-tuning at 1964709, branch tjn-summit; OSU's mean over ranks",
+	"ofi-ucx":    "github.com/ARCHER2-HPC/performance_ofi-ucx at 0ff502e, OSU-MPI; OSU's mean over ranks",
+	"alps":       "github.com/boeschf/nccl-benchmark-on-alps-2025 at 897cff4; the best of up to three settings",
+	"polaris":    "github.com/argonne-lcf/alcf-nccl-tests at 385be33; the best of up to four settings",
+	"perlmutter": "github.com/NERSC/nccl-ofi-plugin at 9f59235, sparticlesteve/podman-nccl-testing and chuhan-ouyang/nccl-tests; the best run",
+	"h100":       "github.com/xxrjun/nccl-tests-cluster at 455de4f, which does not describe its network",
+	"cray":       "Cray white paper WP-Aries01-1112, Cray XC Series Network",
+	"tokio":      "github.com/NERSC/tokio-abcutils at d8594fb, summaries; the median and the best of about 300 daily runs",
+	"lockwood":   "glennklockwood.com/benchmarks/ior-results.html, Cori's acceptance test",
+	"tapioca":    "sdm.lbl.gov/pdc/tapioca.html, the abstract of Tessier et al., Cluster 2017; it gives no settings, so those of the scenario tapioca-vs-mpi-io are assumed",
+	"chen":       "Chen et al., Looking under the hood of the IBM Blue Gene/Q network, SC12; its abstract",
+	"kumar":      "Kumar et al., Optimization of MPI collective operations on the IBM Blue Gene/Q supercomputer; its abstract",
 }
 
 // Rows returns every measurement.
@@ -87,6 +91,9 @@ func Rows() (rows []Row) {
 	}
 	for _, cells := range linesOf("collectives.csv") {
 		rows = append(rows, parseSeries(cells)...)
+	}
+	for _, cells := range linesOf("gpus.csv") {
+		rows = append(rows, parseOnGPUs(cells)...)
 	}
 	return rows
 }

@@ -40,3 +40,26 @@ func parseSeries(cells []string) (rows []Row) {
 	}
 	return rows
 }
+
+// parseOnGPUs returns the rows of a line of gpus.csv, whose bytes are those of nccl-tests: the sum over all peers, where there is a block for each.
+func parseOnGPUs(cells []string) (rows []Row) {
+	group, preset, op, nodes, perNode, tiers := cells[0], cells[1], cells[2], must(strconv.Atoi(cells[3])), must(strconv.Atoi(cells[4])), cells[7]
+	for i, pair := range strings.Fields(cells[8]) {
+		bytes, microseconds, _ := strings.Cut(pair, ":")
+		total, value := must(strconv.ParseInt(bytes, 10, 64)), must(strconv.ParseFloat(microseconds, 64))
+		size, work := total, []string{"workload.kind=collective", "workload.op=" + op}
+		if op == "sendrecv" {
+			work = []string{"workload.kind=sendrecv", "workload.iterations=1"}
+		} else if op != "allreduce" {
+			size /= int64(nodes * perNode)
+		}
+		rows = append(rows, Row{
+			Group: group, Metric: "time_s", Unit: "µs", factor: 1e6, Low: value, High: value,
+			Fitted: cells[5] == "fitted", Source: cells[6], Tier: Tier(strings.IndexByte("qdf", tiers[i])),
+			Experiment: fmt.Sprintf("%s: %s of %v in all, %d × %d GPUs", preset, op, sim.Bytes(total), nodes, perNode),
+			Overrides: append(work, "workload.device=gpu", fmt.Sprint("workload.size=", size),
+				"machine.preset="+preset, fmt.Sprint("job.nodes=", nodes), fmt.Sprint("job.ranks_per_node=", perNode)),
+		})
+	}
+	return rows
+}

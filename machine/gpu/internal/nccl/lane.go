@@ -111,7 +111,7 @@ func (l *Lane) connectTree(nodes [][]int32, second bool) {
 	}
 	for i, node := range nodes {
 		if node[0] != root {
-			hang(node[0], nodes[ParentInTree(i, len(nodes), second)][0])
+			hang(node[0], nodes[parentInTree(i, len(nodes), second)][0])
 		}
 		for place := 1; place < len(node); place++ {
 			hang(node[place], node[place-1])
@@ -132,8 +132,8 @@ func relabel(node, nodes int, second bool, step int) int {
 	return (node + step + nodes) % nodes
 }
 
-// ParentInTree returns that of a node other than the root. In the first tree a node's height is its number of trailing zeros.
-func ParentInTree(node, nodes int, second bool) int {
+// parentInTree returns that of a node other than the root. In the first tree a node's height is its number of trailing zeros.
+func parentInTree(node, nodes int, second bool) int {
 	node = relabel(node, nodes, second, -1)
 	lowest := node & -node
 	parent := node&^lowest | lowest<<1
