@@ -35,7 +35,7 @@ func newInside(c *Config, network *machine.Network, nodes []int) inside {
 		return network.AddResources(resources)
 	}
 	if c.fabric == switched {
-		in.fabricLinks = eachWay("GPU link", "link", c.linkBandwidth)
+		in.fabricLinks = eachWay("GPU link", "switch link", c.linkBandwidth)
 	} else if c.fabric == directLinks {
 		in.fabricLinks = network.AddResources(machine.Resources{
 			Class: "GPU link", Count: gpus * c.perNode,
@@ -100,10 +100,10 @@ func (in *inside) crossFabric(w *way, from seat, slot int32) {
 // across returns the way to another node, from one interface to another. The receiver is at its own.
 func (in *inside) across(from, to seat, out port, into int32, p nccl.Protocol) (w way) {
 	spec := in.network.Spec()
-	w.from, w.to, w.latency = from.node, to.node, in.network.Latency(int(from.node), int(to.node))
-	if in.interfaces > 1 {
+	if w.from, w.to = from.node, to.node; in.interfaces > 1 {
 		w.out, w.in = machine.FirstInterface().After(uint8(out.number), spec), machine.FirstInterface().After(uint8(into), spec)
 	}
+	w.latency = in.network.LatencyVia(int(from.node), int(to.node), w.out, w.in)
 	if first, count := in.interfacesOf(int(from.slot)); (int(out.number) < first || int(out.number) >= first+count) && in.relays() && in.areLinked(int(from.slot), int(out.slot)) {
 		in.crossFabric(&w, from, out.slot)
 		from.slot = out.slot

@@ -48,7 +48,7 @@ func (w *callsOnGPUs) Check(keys *settings.Table, p *platform.Platform) {
 	case !slices.Contains(gpu.Ops(), op):
 		keys.Reject("op", fmt.Sprintf("cannot be %q on GPUs", op), "use allreduce, allgather, reduce-scatter, bcast, reduce or alltoall")
 	case w.call.Algorithm != "" && !slices.Contains(op.Algorithms(), w.call.Algorithm):
-		keys.Reject("algorithm", fmt.Sprintf("cannot be %q for %s on GPUs", w.call.Algorithm, op), "use "+strings.Join(append([]string{"auto"}, op.Algorithms()...), " or "))
+		keys.Reject("algorithm", fmt.Sprintf("cannot be %q for %s on GPUs", w.call.Algorithm, op), "use one of "+strings.Join(append([]string{"auto"}, op.Algorithms()...), ", "))
 	case op == gpu.Shift && p.Job.Ranks() == 1:
 		keys.Reject("kind", "needs two ranks, and the job has one", "raise job.nodes or job.ranks_per_node")
 	default:

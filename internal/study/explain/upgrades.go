@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"hpcsim/analysis"
 	"hpcsim/internal/base/device"
@@ -34,7 +35,7 @@ var upgrades = []struct {
 		"collective_overhead", "reduce_overhead", "step_overhead", "shared_cell_overhead", "pack_*", "registration_overhead", "registration_bandwidth",
 	}},
 	{"memory twice as fast", []string{"memory_bandwidth", "copy_bandwidth", "cache_bandwidth", "cpu.*bandwidth", "memory.*.bandwidth", "memory.*.write_bandwidth"}},
-	{"processors twice as fast", []string{"compute_speed", "reduce_bandwidth", "host_operation_time"}},
+	{"processors twice as fast", []string{"compute_speed", "cpu.core_flops", "reduce_bandwidth", "host_operation_time"}},
 	{"GPUs twice as fast", []string{"gpu.flops"}},
 	{"GPU memory twice as fast", []string{"gpu.memory_bandwidth"}},
 	{"links between GPUs twice as fast", []string{"gpu.link_bandwidth", "gpu.host_bandwidth"}},
@@ -90,7 +91,7 @@ func improved(point *scenario.Point, key string) (string, bool) {
 		return number(2*float64(frequency)/1e6, "MHz")
 	}
 	value, _ := strconv.ParseFloat(written, 64)
-	if path.Ext(key) == ".compute_speed" {
+	if path.Ext(key) == ".compute_speed" || strings.HasSuffix(key, "flops") {
 		return number(2*value, "")
 	}
 	return number(value/2, "")
