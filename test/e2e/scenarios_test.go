@@ -155,15 +155,15 @@ var ideas = map[string]func(*testing.T, map[string]run){
 		assert.Less(t, all["16"].seconds(), 0.8*all["256"].seconds())
 	},
 	"gpu-allreduce": func(t *testing.T, all map[string]run) {
-		assert.Less(t, 2*all["1 KiB tree"].seconds(), all["1 KiB ring"].seconds())
-		assert.Less(t, 1.2*all["1 GiB ring"].seconds(), all["1 GiB tree"].seconds())
+		assert.Less(t, 2*all["tree 1 KiB"].seconds(), all["ring 1 KiB"].seconds())
+		assert.Less(t, 1.2*all["ring 1 GiB"].seconds(), all["tree 1 GiB"].seconds())
 		for _, size := range []string{"1 KiB", "4 MiB", "1 GiB"} {
-			assert.Equal(t, min(all[size+" ring"].seconds(), all[size+" tree"].seconds()), all[size+" auto"].seconds(), size)
+			assert.Equal(t, min(all["ring "+size].seconds(), all["tree "+size].seconds()), all["auto "+size].seconds(), size)
 		}
 	},
 	"llm-training": func(t *testing.T, all map[string]run) {
-		assert.InEpsilon(t, all["8 16 pipeline 1"].seconds(), all["8 16 pipeline 16"].seconds(), 0.01)
-		assert.Greater(t, all["8 16 data 16"].seconds(), 1.1*all["8 16 data 1"].seconds())
+		assert.InEpsilon(t, all["1 pipeline 16 8"].seconds(), all["16 pipeline 16 8"].seconds(), 0.01)
+		assert.Greater(t, all["16 data 16 8"].seconds(), 1.1*all["1 data 16 8"].seconds())
 	},
 	"hydro": func(t *testing.T, all map[string]run) {
 		assert.Less(t, all["8 true"].Metrics["halo_s"], 0.8*all["8 false"].Metrics["halo_s"])
@@ -257,6 +257,7 @@ var smaller = map[string]string{
 	"theta-placement":     " job.nodes=128 job.ranks_per_node=2 workload.particles_per_rank=800000 workload.strategy=topology-aware,uniform",
 	"tapioca-vs-mpi-io":   " job.ranks_per_node=2 workload.particles_per_rank=200000",
 	"collate-vs-tree":     " job.nodes=8,128 job.ranks_per_node=1",
+	"llm-training":        " workload.tensor=8,8 workload.pipeline=16,16 workload.outermost=pipeline,data machine.taper=1,16",
 	"tree-fanout":         " job.nodes=32 workload.fanout=2,4,16,4096",
 	"tree-placement":      " job.nodes=64 machine.partition=128",
 }
@@ -291,7 +292,7 @@ var tiny = map[string]string{
 	"frontier-interfaces": "workload.window=2 job.ranks_per_node=1,8",
 	"incast-bystander":    "job.nodes=8 other_job.1.nodes=16",
 	"gpu-allreduce":       "job.nodes=2",
-	"llm-training":        "job.nodes=8 workload.layers=16 workload.hidden=768 workload.batch=8 machine.taper=4",
+	"llm-training":        "job.nodes=4 workload.layers=4 workload.hidden=768 workload.batch=8 workload.tensor=8 workload.pipeline=2 workload.outermost=data machine.taper=4",
 	"lost-ost":            "job.nodes=4 job.ranks_per_node=2",
 	"memory-tiers":        "job.ranks_per_node=4",
 	"mira-placement":      "job.nodes=32 job.ranks_per_node=1 workload.aggregators=2",
