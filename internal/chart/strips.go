@@ -29,8 +29,8 @@ func stripsHeight(strips []record.Strip, room vg.Length) vg.Length {
 
 // drawStrips draws a row for each class of resource, and names its busiest after it.
 func drawStrips(c draw.Canvas, strips []record.Strip) {
-	const labelWidth, widestCell, half = 110, 13, lineHeight/2 - 2
-	label, note, cellsWidth := style(fontSize, text.XRight), style(fontSize, text.XLeft), min(208, c.Size().X-labelWidth)
+	const labelWidth, widestCell, half = 125, 13, lineHeight/2 - 2
+	label, note, cellsWidth := style(fontSize, text.XRight), style(fontSize, text.XLeft), min(192, c.Size().X-labelWidth)
 	for row, strip := range strips {
 		left, y := c.Min.X+labelWidth, c.Max.Y-aboveStrips-vg.Length(row)*stripHeight(c.Size().X)-lineHeight/2
 		write(c, label, left-6, y, fit(label, fmt.Sprintf("%s × %d", strip.Class, strip.Count), labelWidth-6))

@@ -55,6 +55,14 @@ type Recorder struct {
 type Tree struct {
 	Parents []int
 	Busy    []int64
+	settled []int64
+}
+
+// Settle notes that the workload takes its figures of the tree now, so that what follows is not timed. A nil Tree ignores it.
+func (t *Tree) Settle() {
+	if t != nil && slices.Max(t.Busy) > 0 {
+		t.settled = slices.Clone(t.Busy)
+	}
 }
 
 type contextKey struct{}
@@ -146,6 +154,7 @@ func (r *Recorder) Restart() {
 	}
 	if r.restartLoads(r.now); r.Tree != nil {
 		clear(r.Tree.Busy)
+		r.Tree.settled = nil
 	}
 	clear(r.DPUs)
 	r.Kernels = nil
@@ -184,6 +193,9 @@ func (r *Recorder) Finish(seconds float64) *Recording {
 		if a.Sent, a.Arrived = a.Sent-r.origin, a.Arrived-r.origin; a.Sent >= 0 && a.Arrived <= out.Length {
 			out.Arrows = append(out.Arrows, a)
 		}
+	}
+	if r.Tree != nil && r.Tree.settled != nil {
+		r.Tree.Busy = r.Tree.settled
 	}
 	r.finishLoads(r.last.end)
 	return out

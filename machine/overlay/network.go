@@ -61,6 +61,7 @@ func (n *Network) KeepWarm(warm func(rank int)) { n.warmRank = warm }
 
 // TakeLoad returns the load since it was last taken.
 func (n *Network) TakeLoad() Load {
+	n.tree.Settle()
 	load := n.load
 	n.load = Load{Up: make([]sim.Bytes, len(load.Up)), Down: make([]sim.Bytes, len(load.Down))}
 	return load

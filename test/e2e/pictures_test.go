@@ -131,3 +131,26 @@ func TestAnyMachineHasAMapWithItsLoadOverTime(t *testing.T) {
 	assert.Len(t, tree.cellsThat(func(c record.Cell) bool { return c.Cable }), 16*8)
 	assert.Len(t, tree.cellsThat(func(c record.Cell) bool { return c.Cable && c.Fault == record.Down }), 3)
 }
+
+func TestALinkThatSlowsDownIsAsBusyAsItWas(t *testing.T) {
+	t.Parallel()
+	// A node sends 2 MB at 0.5 GB/s. For 2 ms that takes half of the link, and then all that is left of it.
+	const flow = "machine.kind=torus machine.dims=2 machine.wrap=false machine.link_bandwidth=1GB/s machine.injection_bandwidth=0.5GB/s " +
+		"workload.kind=flows workload.pattern=incast workload.size=2MB fault.1.kind=link fault.1.which=0-1 fault.1.speed=0.5 "
+	for at, busy := range map[string]float64{"2ms": 0.75, "1s": 0.5} {
+		assert.InDelta(t, busy, picturesOf(t, flow+"fault.1.at="+at).machine.Links[0].Busy, 0.001, at)
+	}
+}
+
+func TestATreeIsAsBusyOnItsMapAsInTheTable(t *testing.T) {
+	t.Parallel()
+	const tree = "machine.kind=fattree machine.levels=1 machine.radix=32 machine.receive_overhead=10us job.nodes=16 workload.kind=profile-reduction workload.method=tree workload.fanout=4"
+	assert.InDelta(t, runs(t, "testdata/empty.toml "+tree)[""].Metrics["front_end_share"], picturesOf(t, tree).Maps[1].Cells[0].Busy, 1e-6)
+}
+
+func TestFlowsOfAnotherJobAreNotOnTheTimeline(t *testing.T) {
+	t.Parallel()
+	p := picturesOf(t, smallTorus+"job.nodes=2 workload.kind=flows workload.pattern=incast workload.size=1kB other_job.1.workload.kind=flows other_job.1.nodes=4 other_job.1.workload.pattern=incast other_job.1.workload.size=1MB")
+	assert.Equal(t, map[string][]string{"node 1→0": {record.TakesLongest, record.EndsLast}}, p.roles)
+	assert.Equal(t, p.Length, p.Tracks[0].Slices[0].End)
+}

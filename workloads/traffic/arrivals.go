@@ -52,7 +52,7 @@ func (o *offer) run(ctx context.Context, p *platform.Platform) (*workloads.Resul
 		}
 	}
 	if r.network.Shared() {
-		r.ended = holdOpen(r.network.Engine(), min(r.open, 1))
+		r.ended = holdOpen(r.network.Engine(), min(r.open, 1), r.recorder != nil)
 	}
 	if err := r.network.Engine().Run(ctx); err != nil {
 		return nil, err

@@ -138,7 +138,7 @@ func (f *flows) runBatch(ctx context.Context, p *platform.Platform) (*workloads.
 	engine, finishes := network.Engine(), make([]sim.Time, len(transfers))
 	recorder, ended := record.From(ctx), func() {}
 	if network.Shared() {
-		ended = holdOpen(engine, len(transfers))
+		ended = holdOpen(engine, len(transfers), recorder != nil)
 	}
 	for i, t := range transfers {
 		finishes[i] = -1
@@ -186,8 +186,16 @@ type flowWait struct{}
 func (flowWait) Describe() (class, detail string) { return "for its flows", "for its flows" }
 
 // holdOpen keeps a process running until ended has been called some times, so that other jobs see this one at work.
-func holdOpen(engine *sim.Engine, flows int) (ended func()) {
-	holder := engine.Spawn("flows job", 0, func(p *sim.Process) {
+func holdOpen(engine *sim.Engine, flows int, isRecorded bool) (ended func()) {
+	// A recorder tells processes apart by their numbers, and would give 0 a timeline.
+	number := 1
+	if isRecorded {
+		number = 2
+	}
+	holder := engine.Spawn("flows job", number, func(p *sim.Process) {
+		if !isRecorded {
+			p.Thread().Guest()
+		}
 		if flows > 0 {
 			p.Block(flowWait{}, nil)
 		}

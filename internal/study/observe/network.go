@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"hpcsim/internal/record"
 	"hpcsim/machine"
@@ -18,7 +19,8 @@ import (
 func networkMap(p *platform.Platform, u usage, faults faults) *drawing {
 	t := p.Topology
 	d := drawRouters(t)
-	d.Name, d.Title, d.Lead, d.Caption = "machine", p.String(), u.lead(), "A square is a router, shaded by its busiest outgoing link. "+d.Caption
+	network, _, _ := strings.Cut(p.String(), "; ") // the devices of its nodes would not fit
+	d.Name, d.Title, d.Lead, d.Caption = "machine", network, u.lead(), "A square is a router, shaded by its busiest outgoing link. "+d.Caption
 	d.nameRouters(t)
 	d.loadLinks(t, u, faults)
 	d.listLinks(t, u, faults)
