@@ -30,12 +30,13 @@ func calibrateCommand(p program) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "calibrate FILE[:KEY=VALUE,…] … [KEY=VALUE …]",
 		Short: "Fit a machine to your own measurements, and write it as a machine file",
-		Long: "Fit a machine to the output of the OSU or Intel MPI benchmarks, IOR, mdtest or PrIM, or to a CSV table, and write it as a machine file.\n" +
+		Long: "Fit a machine to the output of the OSU or Intel MPI benchmarks, nccl-tests, IOR, mdtest or PrIM, or to a CSV table, and write it as a machine file.\n" +
 			"KEY=VALUE gives what the files do not say, such as job.nodes, or changes the machine that the fit starts from.\n" +
 			"After a file's name and a colon, it holds for that file alone. Ctrl-C keeps the best fit so far.",
 		Example: `  hpcsim calibrate osu_latency.txt osu_bw.txt --out mine.toml
   hpcsim calibrate allreduce.txt job.nodes=8 job.ranks_per_node=4 --machine mine.toml --fit reduce_bandwidth
   hpcsim calibrate ring.txt:nodes=2,algorithm=ring alltoall.txt:nodes=4 job.ranks_per_node=16 machine.library=open-mpi
+  hpcsim calibrate all_reduce-*.log alltoall-*.log --machine dgx-h100 --out gpus.toml
   hpcsim calibrate ior-*.txt mdtest.txt machine.storage.osts=16 machine.storage.stripe_count=4 --out lustre.toml
   hpcsim run allreduce machine.preset=mine.toml`,
 		RunE: o.run,

@@ -45,6 +45,8 @@ type Calibration struct {
 	caveat string
 	// pathKeys are the machine's keys that name files.
 	pathKeys []string
+	// equipment are the keys that gave the starting machine its GPUs.
+	equipment []string
 }
 
 // A Key is one that was to be fitted.
@@ -111,7 +113,7 @@ func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
 	var beyond []Key
 	if usual {
 		o.Keys, beyond = m.storageKeys()
-		o.Keys = append(m.usualKeys(o.Overrides), o.Keys...)
+		o.Keys, beyond = append(m.usualKeys(o.Overrides), o.Keys...), append(beyond, m.gpuKeysBeyond()...)
 	}
 	f := &fitting{model: m, Options: o, stop: stop}
 	if f.knobs, err = newKnobs(o.Keys, m.runs[0].point); err != nil {
@@ -125,7 +127,7 @@ func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
 	f.scannedAt = make([]setting, len(f.knobs))
 	f.ranges, f.lastSlopes = make([]scan, len(f.knobs)), make([][]float64, len(m.measurements))
 	for i, k := range f.knobs {
-		f.best, f.held[i] = append(f.best, k.start), usual && slices.Contains(refinements, k.name)
+		f.best, f.held[i] = append(f.best, k.start), usual && (slices.Contains(refinements, k.name) || isGPURefinement(k.name))
 	}
 	f.divideRows()
 	before, err := m.costs(f.everything, nil)
@@ -137,9 +139,10 @@ func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
 		defer timer.Stop()
 	}
 	f.search()
-	c := f.outcome(before, slices.Concat(data.Notes, m.storageNotes()))
+	c := f.outcome(before, slices.Concat(data.Notes, m.storageNotes(), m.gpuNotes()))
 	c.Keys = append(c.Keys, beyond...)
 	f.noteShortening(c)
+	c.caveat += m.gpuCaveat()
 	if c.Unfinished == "" {
 		c.Failure = failure(c.Rows, func(row int) bool { return usual || f.isFelt(row, before) })
 	}
@@ -157,7 +160,7 @@ func (f *fitting) divideRows() {
 }
 
 func (f *fitting) search() {
-	f.keep(f.refine(f.seedStorage(f.seeded(f.best)), f.keep))
+	f.keep(f.refine(f.seedGPUs(f.seedStorage(f.seeded(f.best))), f.keep))
 	f.findLimits("eager_limit", "local_eager_limit", "short_limit")
 	f.admitRefinements()
 	if f.findLimits(slices.Collect(maps.Keys(limits))...) {
@@ -219,7 +222,7 @@ func (f *fitting) keep(t trial) {
 }
 
 func (f *fitting) outcome(before []float64, notes []string) *Calibration {
-	c := &Calibration{Notes: notes}
+	c := &Calibration{Notes: notes, equipment: f.equipment}
 	if cause := context.Cause(f.ctx); errors.As(cause, new(budgetSpent)) {
 		c.Unfinished = cause.Error()
 	} else if cause != nil {

@@ -54,11 +54,13 @@ func (m *machineFile) include(path string) error {
 }
 
 func (m *machineFile) text() string {
-	var general, ofStorage string
+	tables, lines := []string{"machine", "machine.gpu", "machine.gpu.nccl", "machine.storage"}, map[string]string{}
 	for _, key := range m.keys {
-		name, lines := strings.TrimPrefix(key, "machine."), &general
-		if within, is := strings.CutPrefix(name, "storage."); is {
-			name, lines = within, &ofStorage
+		name, table := key, tables[0]
+		for _, candidate := range tables {
+			if within, is := strings.CutPrefix(key, candidate+"."); is {
+				name, table = within, candidate
+			}
 		}
 		one, _ := settings.ParseTOML("", "")
 		one.Set("machine."+name, m.values[key])
@@ -66,11 +68,13 @@ func (m *machineFile) text() string {
 		if m.comments[key] != "" && key != "machine.preset" && key != "machine.kind" {
 			line += "  # " + settings.Printable(strings.ToValidUTF8(m.comments[key], "?"))
 		}
-		*lines += line + "\n"
+		lines[table] += line + "\n"
 	}
-	text := "# Written by `hpcsim calibrate`. Give this file's name as a scenario's machine.preset.\n\n[machine]\n" + general
-	if ofStorage != "" {
-		text += "\n[machine.storage]\n" + ofStorage
+	text := "# Written by `hpcsim calibrate`. Give this file's name as a scenario's machine.preset.\n"
+	for _, table := range tables {
+		if lines[table] != "" {
+			text += "\n[" + table + "]\n" + lines[table]
+		}
 	}
 	return text
 }
@@ -80,7 +84,7 @@ func (m *machineFile) text() string {
 func (c *Calibration) Save(path string, overrides []string) (copies []string, err error) {
 	m := &machineFile{values: map[string]settings.Value{}, comments: map[string]string{}}
 	given, _ := settings.ParseTOML("", "")
-	for _, override := range overrides {
+	for _, override := range slices.Concat(overrides, c.equipment) {
 		if key, values, _ := settings.ParseArgument(override); strings.HasPrefix(key, "machine.") { // the fit has checked them
 			given.Set(key, values[0])
 		}
@@ -93,6 +97,11 @@ func (c *Calibration) Save(path string, overrides []string) (copies []string, er
 	}
 	for key, value := range given.All() {
 		m.set(key, value, "assumed")
+	}
+	for _, override := range c.equipment {
+		if key := keyOf(override); key == "machine.gpu.count" || key == "machine.gpu.name" {
+			m.comments[key] = "sourced; from the measurements"
+		}
 	}
 	for _, key := range c.pathKeys {
 		if value, named := m.values[key]; named && key != "machine.preset" {

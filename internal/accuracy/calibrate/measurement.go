@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hpcsim/internal/accuracy/calibrate/internal/nccllog"
 	"hpcsim/internal/base/excerpt"
 	"hpcsim/internal/input/textfile"
 	"hpcsim/sim"
@@ -30,6 +31,8 @@ type Measurement struct {
 
 	// io is nil unless IOR or mdtest measured it.
 	io *ioRun
+	// gpu is nil unless nccl-tests measured it.
+	gpu *gpuRun
 }
 
 // Data is the measurements of some files.
@@ -174,7 +177,7 @@ func layered(under, over []string) []string {
 	return slices.Concat(under, over)
 }
 
-// Read recognises the output of the OSU and Intel MPI benchmarks, IOR, mdtest and PrIM, and else takes a file for a table.
+// Read recognises the output of the OSU and Intel MPI benchmarks, nccl-tests, IOR, mdtest and PrIM, and else takes a file for a table.
 // Overrides are the user's KEY=VALUE arguments, which supply what the files do not say.
 func Read(sources []Source, overrides []string) (*Data, error) {
 	data := new(Data)
@@ -192,9 +195,11 @@ func Read(sources []Source, overrides []string) (*Data, error) {
 		}
 		problems.Add(data.parse(path, text, given)...)
 		for i, m := range data.Measurements[first:] {
-			data.Measurements[first+i].Overrides = layered(source.Overrides, m.Overrides)
+			own := slices.DeleteFunc(slices.Clone(source.Overrides), func(o string) bool { return m.gpu != nil && isOfWorkload(o) })
+			data.Measurements[first+i].Overrides = layered(own, m.Overrides)
 		}
 	}
+	data.keepBestRuns()
 	return data, problems.Err()
 }
 
@@ -204,7 +209,7 @@ var formats = []struct {
 	read  func(*reader)
 }{
 	{isBenchmarkHeading, (*reader).readMPITables}, {isIOROutput, (*reader).readIOR}, {isIORJSON, (*reader).readIORJSON},
-	{isMdtestOutput, (*reader).readMdtest}, {isPrIMResult, (*reader).readPrIM},
+	{isMdtestOutput, (*reader).readMdtest}, {isPrIMResult, (*reader).readPrIM}, {nccllog.IsHeader, (*reader).readNCCLTests},
 }
 
 func (d *Data) parse(path, text string, given map[string]string) settings.Problems {

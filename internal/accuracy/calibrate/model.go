@@ -39,6 +39,8 @@ type model struct {
 	simulations  atomic.Int64
 	// calls is the length to which runs of IOR and mdtest are shortened.
 	calls int
+	// equipment are the keys that gave the starting machine its GPUs.
+	equipment []string
 }
 
 // evaluations counts the work so far in simulations of every run.
@@ -68,6 +70,9 @@ func isCollective(m Measurement) bool {
 
 // overridesFor leaves out the user's keys that are for another kind of row, so that one command can fit a file of many.
 func overridesFor(m Measurement, given []string, anyCollective bool) []string {
+	if isOnGPUs(m) {
+		return gpuOverrides(m, given)
+	}
 	overrides := layered(given, m.Overrides)
 	if isCollective(m) || m.io != nil && m.io.movesData() {
 		overrides = append(overrides, "workload.real_bytes=0") // the times are the same, and come sooner
@@ -81,6 +86,11 @@ const usualRanks, mostRanks = 64, 512
 // newModel checks every run, and leaves out those with too many ranks to repeat hundreds of times.
 func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
 	m, index := &model{ctx: ctx, kinds: slices.Concat(o.Kinds, benchmarks.Kinds()), seed: maphash.MakeSeed(), calls: cmp.Or(o.Calls, usualCalls)}, map[string]int{}
+	var err error
+	if m.equipment, err = m.equip(data, o.Overrides); err != nil {
+		return nil, err
+	}
+	o.Overrides = slices.Concat(o.Overrides, m.equipment)
 	anyCollective := slices.ContainsFunc(data.Measurements, isCollective)
 	most := func(measurement Measurement) int {
 		if measurement.io != nil {
@@ -97,7 +107,6 @@ func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
 			if measurement.io != nil {
 				checked = briefest(overrides, *measurement.io)
 			}
-			var err error
 			if points[key], err = m.prepare(checked); err != nil {
 				return nil, blameRow(err, measurement)
 			}
@@ -107,15 +116,19 @@ func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
 		} else if point != nil {
 			count = point.Platform.Job.Ranks()
 		}
-		if file := measurement.Origin.File; measurement.io == nil && (count > 2 || isCollective(measurement)) {
-			smallest[file] = min(count, cmp.Or(smallest[file], count))
+		if family := familyOf(measurement, points[key]); measurement.io == nil && (count > 2 || isCollective(measurement)) {
+			smallest[family] = min(count, cmp.Or(smallest[family], count))
 		}
 		runs, ranks = append(runs, run{overrides: overrides, point: points[key], io: measurement.io, known: map[uint64][]float64{}}), append(ranks, count)
 	}
-	fewestSkipped := math.MaxInt
+	fewestSkipped, crowded := math.MaxInt, 0
 	for i, measurement := range data.Measurements {
-		if ranks[i] > most(measurement) || measurement.io == nil && ranks[i] > cmp.Or(o.MaxRanks, max(usualRanks, smallest[measurement.Origin.File])) {
+		if ranks[i] > most(measurement) || measurement.io == nil && ranks[i] > cmp.Or(o.MaxRanks, max(usualRanks, smallest[familyOf(measurement, runs[i].point)])) {
 			fewestSkipped = min(fewestSkipped, ranks[i])
+			continue
+		}
+		if sharesInterfaces(measurement, runs[i].point) {
+			crowded++
 			continue
 		}
 		key := strings.Join(runs[i].overrides, "\n")
@@ -125,12 +138,31 @@ func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
 		m.runs[index[key]].rows = append(m.runs[index[key]].rows, len(m.measurements))
 		m.measurements, m.runOf = append(m.measurements, measurement), append(m.runOf, index[key])
 	}
-	if skipped := len(data.Measurements) - len(m.measurements); m.runs == nil {
+	const crowding = "the split communicators shared a node's interfaces, and only one is simulated"
+	if crowded > 0 && m.runs == nil {
+		return nil, settings.Problems{{Origin: data.Measurements[0].Origin, Message: crowding, Remedy: "give machine.interfaces if each GPU has its own, or else run nccl-tests without NCCL_TESTS_SPLIT"}}
+	} else if crowded > 0 {
+		data.Notes = append(data.Notes, fmt.Sprintf("%d measurements are skipped, since %s", crowded, crowding))
+	}
+	if skipped := len(data.Measurements) - len(m.measurements) - crowded; m.runs == nil {
 		return nil, settings.Problems{{Origin: data.Measurements[0].Origin, Message: fmt.Sprintf("every measurement has more than %d ranks", most(data.Measurements[0])), Remedy: "give the size of the job with job.nodes=N, or raise --max-ranks"}}
 	} else if skipped > 0 {
 		data.Notes = append(data.Notes, fmt.Sprintf("%d measurements of %d ranks or more are skipped; raise --max-ranks to use them", skipped, fewestSkipped))
 	}
 	return m, nil
+}
+
+// familyOf names the measurements whose smallest job is used even if it is large. A log of nccl-tests seldom has more than one job.
+func familyOf(m Measurement, point *scenario.Point) string {
+	if !isOnGPUs(m) {
+		return m.Origin.File
+	}
+	return fmt.Sprint("GPUs ", byKey(m.Overrides)["workload.op"], point == nil || len(point.Platform.Job.Nodes()) > 1)
+}
+
+// sharesInterfaces reports whether the other communicators of a run would have slowed the one that is simulated.
+func sharesInterfaces(m Measurement, point *scenario.Point) bool {
+	return m.gpu != nil && m.gpu.Ranks > m.gpu.PerNode && m.gpu.Busy > m.gpu.PerNode && m.gpu.Busy/m.gpu.PerNode > max(point.Platform.Spec.Interfaces, 1)
 }
 
 // ranksIn returns the ranks that some overrides name outright, or 0.

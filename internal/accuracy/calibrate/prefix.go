@@ -7,7 +7,7 @@ import (
 
 var (
 	// banner is what begins a line in a benchmark's own output.
-	banner = regexp.MustCompile(`#\s*OSU\s+\S+\s.*Test\b|#\s*Benchmarking\s|\bIOR-\d\S*: MPI Coordinated|\bmdtest-\d\S* was launched`)
+	banner = regexp.MustCompile(`#\s*OSU\s+\S+\s.*Test\b|#\s*Benchmarking\s|\bIOR-\d\S*: MPI Coordinated|\bmdtest-\d\S* was launched|#\s*nThread \d|#\s*Using devices`)
 	digits = regexp.MustCompile(`\s*\d+`)
 )
 

@@ -23,6 +23,7 @@ var shortKeys = map[string]string{
 	"kind": "workload.kind", "size": "workload.size", "bytes": "workload.size", "size_bytes": "workload.size", "op": "workload.op", "algorithm": "workload.algorithm", "window": "workload.window",
 	"benchmark": "workload.benchmark", "dpus": "workload.dpus", "tasklets": "workload.tasklets", "elements": "workload.elements", "block_size": "workload.block_size",
 	"nodes": "job.nodes", "ranks": "job.ranks", "ranks_per_node": "job.ranks_per_node", "seed": "seed",
+	"device": "workload.device", "protocol": "workload.protocol",
 	"stripe_count": "machine.storage.stripe_count", "stripe_size": "machine.storage.stripe_size",
 }
 
@@ -55,7 +56,7 @@ func (r *reader) readTable(text string) {
 	if err == nil {
 		r.checkIgnored(&ignored)
 	} else if errors.As(err, &r.problems) && strings.Contains(r.problems[0].Message, "no header") {
-		r.problems[0].Message = "this is not output of the OSU or Intel MPI benchmarks, IOR, mdtest or PrIM, nor a table with a measured column"
+		r.problems[0].Message = "this is not output of the OSU or Intel MPI benchmarks, nccl-tests, IOR, mdtest or PrIM, nor a table with a measured column"
 		r.problems[0].Remedy = "for a table, begin with a header that gives the unit of what was measured, such as size,time_us, or op,nodes,size,time_s"
 	}
 }
@@ -68,6 +69,12 @@ func (r *reader) readRow(row *table.Row, ignored *ignoredColumns) {
 		case !row.Has(name):
 		case measuredColumns[name] != "":
 			measured = append(measured, name)
+		case (name == "device" || name == "protocol") && !r.isRowOnGPUs(row):
+			if name != "device" || !strings.EqualFold(row.Text(name), "cpu") { // it may be the name of an interface, say
+				others[excerpt.Of(row.Header(name))] = row.Text(name)
+			}
+		case name == "device" || name == "protocol":
+			keys[key] = strings.ToLower(row.Text(name))
 		case key != "" && (keys[key] == "" || key == name):
 			keys[key] = settingIn(row, name, key)
 		case name == "unit" || name == "units":
@@ -81,6 +88,9 @@ func (r *reader) readRow(row *table.Row, ignored *ignoredColumns) {
 	}
 	kind := r.completeKeys(keys)
 	series := strings.TrimSpace(kind + " " + keys["workload.op"] + keys["workload.benchmark"])
+	if r.isRowOnGPUs(row) {
+		keys["workload.device"], series = "gpu", series+" on GPUs"
+	}
 	if takesSize := kind == "pingpong" || kind == "stream" || kind == "sendrecv" || kind == "collective" && cmp.Or(keys["workload.op"], r.given["workload.op"]) != "barrier"; takesSize && keys["workload.size"]+r.given["workload.size"] == "" {
 		r.lacksSize(row, others)
 	}
@@ -90,7 +100,7 @@ func (r *reader) readRow(row *table.Row, ignored *ignoredColumns) {
 		if strings.Contains(value, ",") && !strings.HasPrefix(value, "[") {
 			row.Reject("`"+excerpt.Of(key)+"` has a comma, which may mark decimals or thousands", "write the number without one")
 		}
-		if overrides = append(overrides, key+"="+value); !slices.Contains([]string{"workload.kind", "workload.op", "workload.benchmark"}, key) {
+		if overrides = append(overrides, key+"="+value); !slices.Contains([]string{"workload.kind", "workload.op", "workload.benchmark", "workload.device"}, key) {
 			label = append(label, excerpt.Of(key[strings.LastIndex(key, ".")+1:]+"="+withoutFolder(value)))
 		}
 	}
@@ -107,6 +117,14 @@ func (r *reader) readRow(row *table.Row, ignored *ignoredColumns) {
 		r.add(m)
 		ignored.add(m, others)
 	}
+}
+
+// isRowOnGPUs reports whether a row, or else the user, says so of a workload that can run there.
+func (r *reader) isRowOnGPUs(row *table.Row) bool {
+	known := func(short string) string {
+		return cmp.Or(row.Text(short), row.Text(shortKeys[short]), r.given[shortKeys[short]])
+	}
+	return strings.EqualFold(known("device"), "gpu") && (known("op") != "" || known("kind") == "collective" || known("kind") == "sendrecv")
 }
 
 // lacksSize refuses a row that may have its size in a cell that is empty or in a column that is not understood.

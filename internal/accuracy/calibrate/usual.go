@@ -13,7 +13,7 @@ import (
 func (m *model) usualKeys(given []string) (names []string) {
 	var between, within, collective, reduces, packs, blocks, queues, twoWays bool
 	for _, r := range m.runs {
-		if p := r.point.Platform; p.HasNetwork() && r.io == nil {
+		if p := r.point.Platform; p.HasNetwork() && r.io == nil && !m.usesGPUs(r) {
 			op, _, isCollective := r.point.Value("workload.op")
 			kind, nodes := r.point.Kind.Name, len(p.Job.Nodes())
 			twoWays = twoWays || kind == benchmarks.TwoWayStream && nodes > 1
@@ -60,6 +60,8 @@ func (m *model) usualKeys(given []string) (names []string) {
 	add(within, "cache_size", "cache_bandwidth")
 	add(within && collective, "cache_sharing", "fresh_traffic")
 	add(between && collective, "registration_cache", "registration_overhead", "registration_bandwidth")
+
+	add(true, m.gpuKeyNames(between)...)
 
 	byMetric := map[string]string{
 		"write_s": "write_bandwidth", "read_s": "read_bandwidth", "kernel_s": "frequency", "cpu_s": "host_operation_time",
