@@ -14,6 +14,8 @@ type gpuNeed string
 const (
 	anyCall       gpuNeed = "any run on GPUs"
 	withinNode    gpuNeed = "a run with several GPUs of a node"
+	oneNode       gpuNeed = "a run on one node"
+	twoJobs       gpuNeed = "runs of two jobs or operations"
 	acrossNodes   gpuNeed = "a run on several nodes"
 	ringAcross    gpuNeed = "a collective other than alltoall on several nodes"
 	treeAcross    gpuNeed = "an allreduce on more than two nodes"
@@ -28,13 +30,13 @@ var gpuKeys = []struct {
 	usual        string
 	isRefinement bool
 }{
-	{"gpu.nccl.launch_overhead", anyCall, "6.6 us", false},
-	{"gpu.nccl.ll_local_latency", withinNode, "0.6 us", false},
+	{"gpu.nccl.ll_local_latency", oneNode, "0.6 us", false},
 	{"gpu.nccl.ll_network_latency", acrossNodes, "2.7 us", false},
-	{"gpu.nccl.simple_local_latency", withinNode, "3.4 us", false},
+	{"gpu.nccl.simple_local_latency", oneNode, "3.4 us", false},
 	{"gpu.nccl.simple_network_latency", acrossNodes, "14 us", false},
-	{"gpu.nccl.ll128_local_latency", withinNode, "1.9 us", false},
+	{"gpu.nccl.ll128_local_latency", oneNode, "1.9 us", false},
 	{"gpu.nccl.ll128_network_latency", ringAcross, "4 us", false},
+	{"gpu.nccl.launch_overhead", twoJobs, "6.6 us", false},
 	{"gpu.nccl.peer_overhead", sendingAcross, "", false},
 	{"gpu.nccl.send_bandwidth", sendingAcross, "", true},
 	{"gpu.nccl.ll_bandwidth", ringAcross, "", true},
@@ -57,14 +59,15 @@ func (m *model) usesGPUs(r run) bool { return isOnGPUs(m.measurements[r.rows[0]]
 
 // gpuRows returns the kinds of row that the measurements have.
 func (m *model) gpuRows() map[gpuNeed]bool {
-	has := map[gpuNeed]bool{}
+	has, jobs := map[gpuNeed]bool{}, map[string]bool{}
 	for _, r := range m.runs {
 		if m.usesGPUs(r) {
 			op, _, _ := r.point.Value("workload.op")
 			job := r.point.Platform.Job
 			nodes, sends := len(job.Nodes()), op == "alltoall" || r.point.Kind.Name == "sendrecv"
+			jobs[fmt.Sprint(op, nodes, job.Ranks())] = true
 			for need, met := range map[gpuNeed]bool{
-				anyCall: true, withinNode: job.Ranks() > nodes, acrossNodes: nodes > 1,
+				anyCall: true, twoJobs: len(jobs) > 1, oneNode: nodes == 1, withinNode: job.Ranks() > nodes, acrossNodes: nodes > 1,
 				ringAcross: nodes > 1 && !sends, treeAcross: nodes > 2 && op == "allreduce", sendingAcross: nodes > 1 && sends,
 			} {
 				has[need] = has[need] || met
