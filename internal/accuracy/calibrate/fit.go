@@ -76,7 +76,7 @@ type fitting struct {
 	Options
 	stop  context.CancelCauseFunc
 	knobs []knob
-	// training are the rows that are fitted to, among everything.
+	// training are the rows that are fitted to, among everything that is not spare.
 	training, everything []int
 	// held knobs stay at their starts.
 	held     []bool
@@ -103,9 +103,9 @@ type budgetSpent struct{ error }
 // Fit fits the keys to most of the data, and compares the result with all of it.
 // If ctx ends during the search, it returns the best fit so far.
 func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
-	ctx, stop := context.WithCancelCause(ctx)
+	bounded, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	m, err := newModel(ctx, data, o)
+	m, err := newModel(bounded, data, o)
 	if err != nil {
 		return nil, err
 	}
@@ -129,12 +129,11 @@ func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
 	for i, k := range f.knobs {
 		f.best, f.held[i] = append(f.best, k.start), usual && (slices.Contains(refinements, k.name) || isGPURefinement(k.name))
 	}
-	f.divideRows()
-	before, err := m.costs(f.everything, nil)
+	before, err := m.costs(f.divideRows(), nil)
 	if err != nil {
 		return nil, err
 	}
-	if f.predicted = before; o.Timeout > 0 {
+	if f.predicted = slices.Clone(before); o.Timeout > 0 {
 		timer := time.AfterFunc(o.Timeout, func() { stop(budgetSpent{fmt.Errorf("the search reached its --timeout of %v", o.Timeout)}) })
 		defer timer.Stop()
 	}
@@ -143,20 +142,22 @@ func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
 	c.Keys = append(c.Keys, beyond...)
 	f.noteShortening(c)
 	c.caveat += m.gpuCaveat()
-	if c.Unfinished == "" {
+	if f.predictSpareRows(ctx, c); c.Unfinished == "" && len(c.Rows) == len(before) {
 		c.Failure = failure(c.Rows, func(row int) bool { return usual || f.isFelt(row, before) })
 	}
 	return c, nil
 }
 
-// divideRows chooses the rows to fit to.
-func (f *fitting) divideRows() {
+// divideRows chooses the rows to fit to, and returns all.
+func (f *fitting) divideRows() (rows []int) {
 	for row := range f.measurements {
-		f.everything = append(f.everything, row)
+		rows = append(rows, row)
 	}
+	f.everything = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return f.spare[row] })
 	heldOut := holdOut(f.measurements, f.HoldOut)
 	f.keepTellingRuns(heldOut)
-	f.training = slices.DeleteFunc(slices.Clone(f.everything), func(row int) bool { return heldOut[row] })
+	f.training = slices.DeleteFunc(slices.Clone(f.everything), func(row int) bool { return heldOut[row] && !f.thinned[f.measurements[row].Series] })
+	return rows
 }
 
 func (f *fitting) search() {
@@ -217,7 +218,10 @@ func (f *fitting) try(s setting) trial {
 // keep makes a trial the best so far.
 func (f *fitting) keep(t trial) {
 	if costs, err := f.costs(f.everything, f.overrides(t.at)); err == nil && t.costs != nil {
-		f.best, f.predicted = t.at, costs
+		f.best = t.at
+		for place, row := range f.everything {
+			f.predicted[row] = costs[place]
+		}
 	}
 }
 

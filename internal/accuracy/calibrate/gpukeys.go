@@ -61,7 +61,7 @@ func (m *model) usesGPUs(r run) bool { return isOnGPUs(m.measurements[r.rows[0]]
 func (m *model) gpuRows() map[gpuNeed]bool {
 	has, jobs := map[gpuNeed]bool{}, map[string]bool{}
 	for _, r := range m.runs {
-		if m.usesGPUs(r) {
+		if m.usesGPUs(r) && !m.spare[r.rows[0]] {
 			op, _, _ := r.point.Value("workload.op")
 			job := r.point.Platform.Job
 			nodes, sends := len(job.Nodes()), op == "alltoall" || r.point.Kind.Name == "sendrecv"

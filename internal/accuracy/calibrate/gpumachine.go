@@ -37,10 +37,10 @@ var (
 		{regexp.MustCompile(`\bG?[HB]\d+\b`), "nccl.generation=hopper"}, {regexp.MustCompile(`\b([PV]100|T4)`), "nccl.generation=volta"},
 	}
 	gpuFabrics = []gpuFamily{
-		{regexp.MustCompile(`(?i)PCIe|GeForce|RTX|\b(T4|L4|L40S?|A10G?|A[34]0)\b`), "fabric=pcie pcie_bandwidth=20GB/s"},
-		{regexp.MustCompile(`\bG?[HB]\d+\b`), "fabric=switch link_bandwidth=360GB/s"},
-		{regexp.MustCompile(`\b[PV]100`), "fabric=switch link_bandwidth=120GB/s"},
-		{regexp.MustCompile(``), "fabric=switch link_bandwidth=230GB/s"},
+		{regexp.MustCompile(`(?i)PCIe|GeForce|RTX|\b(T4|L4|L40S?|A10G?|A[34]0)\b`), "fabric=pcie, pcie_bandwidth=20 GB/s"},
+		{regexp.MustCompile(`\bG?[HB]\d+\b`), "fabric=switch, link_bandwidth=360 GB/s"},
+		{regexp.MustCompile(`\b[PV]100`), "fabric=switch, link_bandwidth=120 GB/s"},
+		{regexp.MustCompile(``), "fabric=switch, link_bandwidth=230 GB/s"},
 	}
 )
 
@@ -125,7 +125,7 @@ func assumedGPUs(count int, name string, isGiven func(override string) bool) (ke
 	}
 	for _, families := range [][]gpuFamily{gpuGenerations, gpuFabrics} {
 		if i := slices.IndexFunc(families, func(f gpuFamily) bool { return f.names.MatchString(name) }); i >= 0 {
-			more := strings.Fields("machine.gpu." + strings.ReplaceAll(families[i].keys, " ", " machine.gpu."))
+			more := strings.Split("machine.gpu."+strings.ReplaceAll(families[i].keys, ", ", ",machine.gpu."), ",")
 			if !isGiven(more[0]) { // the others may not go with the user's choice
 				keys = append(keys, more...)
 			}

@@ -135,6 +135,10 @@ func (c *Calibration) validation() string {
 			files = append(files, name)
 		}
 	}
+	const mostNamed = 8
+	if len(files) > mostNamed { // every run prints this line
+		files = []string{fmt.Sprintf("%s and %d other files", files[0], len(files)-1)}
+	}
 	line, fitted, heldOut := "fitted to "+strings.Join(files, ", "), c.Errors(false), c.Errors(true)
 	if c.Unfinished != "" {
 		line = "UNFINISHED, since " + c.Unfinished + "; " + line

@@ -41,6 +41,9 @@ type model struct {
 	calls int
 	// equipment are the keys that gave the starting machine its GPUs.
 	equipment []string
+	// spare rows take no part in the search, and are held out. They are all that the thinned series hold out.
+	spare   []bool
+	thinned map[string]bool
 }
 
 // evaluations counts the work so far in simulations of every run.
@@ -85,7 +88,7 @@ const usualRanks, mostRanks = 64, 512
 
 // newModel checks every run, and leaves out those with too many ranks to repeat hundreds of times.
 func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
-	m, index := &model{ctx: ctx, kinds: slices.Concat(o.Kinds, benchmarks.Kinds()), seed: maphash.MakeSeed(), calls: cmp.Or(o.Calls, usualCalls)}, map[string]int{}
+	m, index := &model{ctx: ctx, kinds: slices.Concat(o.Kinds, benchmarks.Kinds()), seed: maphash.MakeSeed(), thinned: map[string]bool{}, calls: cmp.Or(o.Calls, usualCalls)}, map[string]int{}
 	var err error
 	if m.equipment, err = m.equip(data, o.Overrides); err != nil {
 		return nil, err
@@ -123,7 +126,8 @@ func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
 	}
 	fewestSkipped, crowded := math.MaxInt, 0
 	for i, measurement := range data.Measurements {
-		if ranks[i] > most(measurement) || measurement.io == nil && ranks[i] > cmp.Or(o.MaxRanks, max(usualRanks, smallest[familyOf(measurement, runs[i].point)])) {
+		tooLarge := ranks[i] > most(measurement) || measurement.io == nil && ranks[i] > cmp.Or(o.MaxRanks, max(usualRanks, smallest[familyOf(measurement, runs[i].point)]))
+		if tooLarge && (!isOnGPUs(measurement) || ranks[i] > cmp.Or(o.MaxRanks, mostGPUsToCheck)) {
 			fewestSkipped = min(fewestSkipped, ranks[i])
 			continue
 		}
@@ -136,7 +140,7 @@ func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
 			index[key], m.runs = len(m.runs), append(m.runs, runs[i])
 		}
 		m.runs[index[key]].rows = append(m.runs[index[key]].rows, len(m.measurements))
-		m.measurements, m.runOf = append(m.measurements, measurement), append(m.runOf, index[key])
+		m.measurements, m.runOf, m.spare = append(m.measurements, measurement), append(m.runOf, index[key]), append(m.spare, tooLarge)
 	}
 	const crowding = "the split communicators shared a node's interfaces, and only one is simulated"
 	if crowded > 0 && m.runs == nil {
@@ -149,6 +153,7 @@ func newModel(ctx context.Context, data *Data, o Options) (*model, error) {
 	} else if skipped > 0 {
 		data.Notes = append(data.Notes, fmt.Sprintf("%d measurements of %d ranks or more are skipped; raise --max-ranks to use them", skipped, fewestSkipped))
 	}
+	m.spareGPURows(o.HoldOut)
 	return m, nil
 }
 

@@ -272,3 +272,18 @@ func FuzzNCCLTests(f *testing.F) {
 		}
 	})
 }
+
+func TestSpareRowsCheckTheFit(t *testing.T) {
+	blocks := []int{8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144}
+	flat := func(int) float64 { return 100 }
+	text := ncclLog{op: "sendrecv", nodes: 16, perNode: 4}.text(blocks, flat) + ncclLog{op: "sendrecv", nodes: 32, perNode: 4}.text(blocks[:1], flat) +
+		ncclLog{op: "sendrecv", nodes: 128, perNode: 4}.text(blocks[:1], flat)
+	o := usualOptions("machine.preset=cluster")
+	o.Keys = []string{"gpu.nccl.launch_overhead"}
+	fit := fitText(t.Context(), t, text, o)
+	require.Len(t, fit.Rows, 17)
+	assert.Equal(t, 10, fit.Errors(false).Rows)
+	assert.Equal(t, []bool{false, false, true}, []bool{fit.Rows[0].HeldOut, fit.Rows[15].HeldOut, fit.Rows[16].HeldOut})
+	assert.InEpsilon(t, 100e-6, fit.Rows[16].After, 0.05)
+	assert.Greater(t, fit.Errors(true).MedianBefore, 0.8)
+}
