@@ -127,7 +127,7 @@ func Fit(ctx context.Context, data *Data, o Options) (*Calibration, error) {
 	f.scannedAt = make([]setting, len(f.knobs))
 	f.ranges, f.lastSlopes = make([]scan, len(f.knobs)), make([][]float64, len(m.measurements))
 	for i, k := range f.knobs {
-		f.best, f.held[i] = append(f.best, k.start), usual && (slices.Contains(refinements, k.name) || isGPURefinement(k.name))
+		f.best, f.held[i] = append(f.best, k.start), usual && (slices.Contains(refinements, k.name) || isGPURefinement(k))
 	}
 	before, err := m.costs(f.divideRows(), nil)
 	if err != nil {

@@ -15,7 +15,7 @@ const (
 	anyCall       gpuNeed = "any run on GPUs"
 	withinNode    gpuNeed = "a run with several GPUs of a node"
 	oneNode       gpuNeed = "a run on one node"
-	twoJobs       gpuNeed = "runs of two jobs or operations"
+	twoJobs       gpuNeed = "short calls of two jobs or operations"
 	acrossNodes   gpuNeed = "a run on several nodes"
 	ringAcross    gpuNeed = "a collective other than alltoall on several nodes"
 	treeAcross    gpuNeed = "an allreduce on more than two nodes"
@@ -46,10 +46,11 @@ var gpuKeys = []struct {
 	{"gpu.nccl.rendezvous_refill_gap", ringAcross, "", true},
 }
 
-func isGPURefinement(name string) bool {
+// isGPURefinement is false for a bandwidth that the machine already limits, since that may hide all the others.
+func isGPURefinement(k knob) bool {
 	for _, key := range gpuKeys {
-		if key.name == name {
-			return key.isRefinement
+		if key.name == k.name {
+			return key.isRefinement && !(k.keys[0].isRate() && k.start != 0)
 		}
 	}
 	return false
@@ -59,13 +60,16 @@ func (m *model) usesGPUs(r run) bool { return isOnGPUs(m.measurements[r.rows[0]]
 
 // gpuRows returns the kinds of row that the measurements have.
 func (m *model) gpuRows() map[gpuNeed]bool {
+	const short = 64 << 10
 	has, jobs := map[gpuNeed]bool{}, map[string]bool{}
 	for _, r := range m.runs {
 		if m.usesGPUs(r) && !m.spare[r.rows[0]] {
 			op, _, _ := r.point.Value("workload.op")
 			job := r.point.Platform.Job
 			nodes, sends := len(job.Nodes()), op == "alltoall" || r.point.Kind.Name == "sendrecv"
-			jobs[fmt.Sprint(op, nodes, job.Ranks())] = true
+			if size, _, _ := r.point.Value("workload.size"); units["size"].parse(size) <= short {
+				jobs[fmt.Sprint(op, nodes, job.Ranks())] = true
+			}
 			for need, met := range map[gpuNeed]bool{
 				anyCall: true, twoJobs: len(jobs) > 1, oneNode: nodes == 1, withinNode: job.Ranks() > nodes, acrossNodes: nodes > 1,
 				ringAcross: nodes > 1 && !sends, treeAcross: nodes > 2 && op == "allreduce", sendingAcross: nodes > 1 && sends,
@@ -83,6 +87,14 @@ func (m *model) fabricKey() string {
 		return "gpu.pcie_bandwidth"
 	}
 	return "gpu.link_bandwidth"
+}
+
+// fabricNeeds lets runs on several nodes move only a bandwidth that was guessed. They would bend it to make up for the network.
+func (m *model) fabricNeeds() gpuNeed {
+	if byKey(m.equipment)["machine."+m.fabricKey()] != "" {
+		return withinNode
+	}
+	return oneNode
 }
 
 // interfaceKey is the bandwidth from a GPU to the network. The interface and the way to it are in a row, so that only the narrower shows.
@@ -116,8 +128,11 @@ func (m *model) interfaceRate(rows []int) (rate float64) {
 // gpuKeyNames are usualKeys for rows on GPUs. If MPI's rows fit the interfaces, those on GPUs fit only the way to them.
 func (m *model) gpuKeyNames(mpiFitsInterfaces bool) (names []string) {
 	has := m.gpuRows()
-	if has[withinNode] {
+	if has[m.fabricNeeds()] {
 		names = append(names, m.fabricKey())
+	}
+	if host, _, _ := m.runs[0].point.Value("machine.gpu.host_bandwidth"); has[oneNode] && sim.Rate(units["rate"].parse(host)) != sim.Unlimited {
+		names = append(names, "gpu.host_bandwidth")
 	}
 	if has[acrossNodes] && mpiFitsInterfaces {
 		names = append(names, "gpu.pcie_bandwidth")
@@ -140,7 +155,7 @@ func (m *model) gpuKeysBeyond() (beyond []Key) {
 			beyond = append(beyond, Key{Name: "machine." + name, Start: value, Value: value, Undetermined: "it takes " + string(needs)})
 		}
 	}
-	add(m.fabricKey(), withinNode)
+	add(m.fabricKey(), m.fabricNeeds())
 	for _, key := range gpuKeys {
 		add(key.name, key.needs)
 	}
