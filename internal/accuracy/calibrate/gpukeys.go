@@ -43,7 +43,8 @@ var gpuKeys = []struct {
 	{"gpu.nccl.tree_efficiency", treeAcross, "", true},
 	{"gpu.nccl.rendezvous_latency", acrossNodes, "", true},
 	{"gpu.nccl.refill_gap", ringAcross, "", true},
-	{"gpu.nccl.rendezvous_refill_gap", ringAcross, "", true},
+	{"gpu.nccl.ll_refill_gap", ringAcross, "", true},
+	{"gpu.nccl.short_overhead", sendingAcross, "", true},
 }
 
 // isGPURefinement is false for a bandwidth that the machine already limits, since that may hide all the others.
