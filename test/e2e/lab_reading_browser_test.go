@@ -100,7 +100,7 @@ func theMapLeadsWithTheRealLimit(b tab) {
 	b.open("lesson", "bisection", "run", "1")
 	b.run()
 	busiest := b.text(`$("canvas").toDataURL()`)
-	b.press(".finder input", "7 15")
+	b.press(".finder input", "7-15")
 	assert.Regexp(t, `link 7→15 .*25% busy`, b.text(`$(".finder [role=status]").innerText`), "one of the four flows of its row")
 	assert.NotEqual(t, busiest, b.text(`$("canvas").toDataURL()`))
 	b.press(".finder input", kb.End+"0")

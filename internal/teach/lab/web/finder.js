@@ -2,7 +2,7 @@ import {make} from "./dom.js";
 import {percent} from "./units.js";
 
 // routersOf reads "link 167→311 (A)" as results write it, and "167 311" or "167->311" as a keyboard allows.
-const routersOf = text => text.replace(/^\s*link\s|\s\([^()]*\)\s*$/gi, "").split(/->|[\s→>]/).filter(Boolean);
+const routersOf = text => text.replace(/^\s*link\s|\s\([^()]*\)\s*$/gi, "").split(/->|[\s→>]|(?<=^\d+)-/).filter(Boolean);
 
 // linkFinder finds a link by its routers. While nothing is typed, it has found the busiest.
 export function linkFinder(map, onFind) {
