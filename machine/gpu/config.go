@@ -3,6 +3,7 @@
 package gpu
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -67,12 +68,13 @@ const (
 	mostPerNode = 256
 	// mostWithDirectLinks bounds the search for rings.
 	mostWithDirectLinks = 16
+	mostTransfers       = 1e9
 	usualTransfers      = 100_000
 )
 
 // ReadConfig reads [machine.gpu], and the GPUs' key of [model]. It returns nil if a node has none.
 func ReadConfig(machineKeys, model *settings.Table, spec *machine.Spec) (c *Config) {
-	most := settings.Number("gpu_transfers", "about the most transfers in one collective on GPUs, above which its chunks move in batches; 0 for no limit").Default(usualTransfers).AtLeast(0).AtMost(1e9).Read(model)
+	most := settings.Number("gpu_transfers", "about the most transfers in one collective on GPUs, above which its chunks move in batches; 0 for the most that is allowed").Default(usualTransfers).AtLeast(0).AtMost(mostTransfers).Read(model)
 	if slices.Contains(machineKeys.Tables(), device.GPU.Table) {
 		c = readNode(machineKeys.Table(device.GPU.Table), spec)
 	}
@@ -80,7 +82,7 @@ func ReadConfig(machineKeys, model *settings.Table, spec *machine.Spec) (c *Conf
 		model.Unused("on a machine without GPUs", "gpu_transfers")
 		return nil
 	}
-	c.mostTransfers = most
+	c.mostTransfers = cmp.Or(most, mostTransfers)
 	return c
 }
 

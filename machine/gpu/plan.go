@@ -70,7 +70,7 @@ func (c *Comm) planLanes(p *plan, call Call) error {
 	first := p.lanes[0]
 	connections := float64(len(p.lanes) * len(first.Connections))
 	p.batches = first.Pieces
-	if affordable := c.budget() / connections; affordable > 0 && affordable < float64(p.batches) {
+	if affordable := c.budget() / connections; affordable < float64(p.batches) {
 		// A ring's batches go through whole nodes, so that they meet as many of each kind of hop as its pieces do.
 		multiple := max(1, first.Lag*len(c.nodes[0]))
 		p.batches = min(p.batches, (max(int(affordable), fewestBatches)+multiple-1)/multiple*multiple)
@@ -118,7 +118,7 @@ func (c *Comm) planExchange(p *plan, call Call) error {
 	all := nccl.NewRounds(c.nodes)
 	p.rounds, p.NetworkBytes = all, remote*float64(call.Size)*p.protocol.Inflation()
 	others := all.Count()/all.Local() - 1
-	if affordable := max(c.budget()/ranks/float64(all.Local()), fewestBatches); c.budget() > 0 && affordable < float64(others) {
+	if affordable := max(c.budget()/ranks/float64(all.Local()), fewestBatches); affordable < float64(others) {
 		p.rounds, p.stride, p.isBatched = all.Sample(int(affordable)), float64(others)/float64(int(affordable)), true
 	}
 	if p.Transfers = ranks * float64(p.rounds.Count()-1); p.isBatched {

@@ -47,6 +47,8 @@ type training struct {
 const (
 	mostLayers = 1 << 16
 	mostWidth  = 1 << 24
+	// mostMemory holds for GPUs without a limit of their own, and keeps sizes from overflowing.
+	mostMemory = 1e15
 	// mostPasses, over all GPUs, are about an hour's work.
 	mostPasses = 1 << 29
 )
@@ -80,6 +82,9 @@ func (t *training) Check(keys *settings.Table, p *platform.Platform) {
 	if passes := 2 * float64(t.microBatches(l)) * float64(p.Job.Ranks()); passes > mostPasses {
 		keys.Reject("batch", fmt.Sprintf("makes %.3g passes over all the GPUs, and the limit is %.3g", passes, float64(mostPasses)), "use a smaller batch, or a larger micro_batch")
 	}
+	if need := t.memoryOn(l); need > mostMemory {
+		keys.Reject("hidden", fmt.Sprintf("makes a GPU need %.3g bytes, and the limit is 1 PB", need), "use a smaller model, or more tensor and pipeline parallelism")
+	}
 	if l.tensor == 1 {
 		keys.Unused("without tensor parallelism", "replay")
 	}
@@ -88,7 +93,10 @@ func (t *training) Check(keys *settings.Table, p *platform.Platform) {
 func (t *training) Unfelt() []string { return unfelt.OnGPUs() }
 
 func (t *training) Memory(p *platform.Platform) sim.Bytes {
-	return workloads.MemoryOfJob(p, 14*sim.KiB) + cost.Transfers{Count: 2 * float64(p.Job.Ranks()), Size: sim.MiB, Reach: 1}.Memory(p)
+	const perToken = 8
+	l := t.layoutOf(p)
+	reducing := ongpus.Idle(p).NewComm(t.gridOf(l).line(0, dataAxis)).Method(t.gradientCall(l, 0)).Transfers * float64(l.tensor*l.pipeline)
+	return workloads.MemoryOfJob(p, 14*sim.KiB) + sim.Bytes(perToken*reducing) + cost.Transfers{Count: 2 * float64(p.Job.Ranks()), Size: sim.MiB, Reach: 1}.Memory(p)
 }
 
 // traffic estimates the transfers of a step and their bytes between nodes, from the groups of rank 0.
