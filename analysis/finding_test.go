@@ -36,15 +36,18 @@ func TestEachKindOfSweepHasItsOwnHeadline(t *testing.T) {
 		"From nodes = 1 to 4, the time falls from 8 s to 4 s. That is a speed-up of 2, and an efficiency of 50%. It is least, 3 s, at nodes = 2.": {
 			"job.nodes | time_s", "1, 8", "2, 3", "4, 4",
 		},
-		"From size = 2 MiB to 12 MiB, the time rises from 1 s to 6 s.":                                                             {"workload.size | time_s", "12 MiB, 6", "2 MiB, 1"},
-		"The settings do different work, yet both take 1 s.":                                                                       {"workload.pattern | time_s", "a, 1", "b, 1"},
-		"The settings do different work. “b” takes 1 s, and “a” 3.0 times as long.":                                                {"workload.pattern | time_s", "a, 3", "b, 1"},
-		"No setting wins: all 3 take 1 s.":                                                                                         {"workload.way | time_s", "a, 1", "b, 1", "c, 1.00001"},
-		"No setting wins: both take between 1 s and 1.005 s.":                                                                      {"workload.way | time_s", "a, 1", "b, 1.005"},
-		"“a” is fastest, at 1 s. “b” and “c” both take 2.0 times as long.":                                                         {"workload.way | time_s", "a, 1", "b, 1.995", "c, 2"},
-		"“a” and “b” tie for fastest, at 1 s. “c” takes 1,235 times as long.":                                                      {"workload.way | time_s", "a, 1", "b, 1", "c, 1234.6"},
-		"For with_alloc = false, “a” is fastest, at 1 s. “b” takes 50.0% longer.":                                                  {"workload.with_alloc workload.way | time_s", "false, a, 1", "false, b, 1.5", "true, a, 2", "true, b, 3"},
-		"“a.way = x, b.way = x” is fastest, at 1 s. “a.way = y, b.way = y” takes 50.0% longer.":                                    {"a.way b.way | time_s", "x, x, 1", "y, y, 1.5"},
+		"From size = 2 MiB to 12 MiB, the time rises from 1 s to 6 s.":                          {"workload.size | time_s", "12 MiB, 6", "2 MiB, 1"},
+		"The settings do different work, yet both take 1 s.":                                    {"workload.pattern | time_s", "a, 1", "b, 1"},
+		"The settings do different work. “b” takes 1 s, and “a” 3.0 times as long.":             {"workload.pattern | time_s", "a, 3", "b, 1"},
+		"No setting wins: all 3 take 1 s.":                                                      {"workload.way | time_s", "a, 1", "b, 1", "c, 1.00001"},
+		"No setting wins: both take between 1 s and 1.005 s.":                                   {"workload.way | time_s", "a, 1", "b, 1.005"},
+		"“a” is fastest, at 1 s. “b” and “c” both take 2.0 times as long.":                      {"workload.way | time_s", "a, 1", "b, 1.995", "c, 2"},
+		"“a” and “b” tie for fastest, at 1 s. “c” takes 1,235 times as long.":                   {"workload.way | time_s", "a, 1", "b, 1", "c, 1234.6"},
+		"For with_alloc = false, “a” is fastest, at 1 s. “b” takes 50.0% longer.":               {"workload.with_alloc workload.way | time_s", "false, a, 1", "false, b, 1.5", "true, a, 2", "true, b, 3"},
+		"“a.way = x, b.way = x” is fastest, at 1 s. “a.way = y, b.way = y” takes 50.0% longer.": {"a.way b.way | time_s", "x, x, 1", "y, y, 1.5"},
+		"“pipeline = 2, order = pipeline, taper = 1” is fastest, at 1 s. “pipeline = 4, order = data, taper = 2” takes 50.0% longer.": {
+			"a.pipeline a.order a.taper | time_s", "2, pipeline, 1, 1", "4, data, 2, 1.5",
+		},
 		"From fault.1.speed = 1 to 0.5, the time rises from 1 s to 3 s. Against the best case, the worst takes 3.0 times as long.": {"fault.1.speed | time_s", "1, 1", "0.5, 3"},
 	} {
 		assert.Equal(t, want, opening(t, studyOf(t, sized, table[0], table[1:]...))[0])

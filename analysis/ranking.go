@@ -117,7 +117,7 @@ func varyingKeys(runs []workloads.Run) (keys []string) {
 	return keys
 }
 
-// describe names a setting by some of its keys. A value that is a word needs no key before it, unless it could be that of another.
+// describe names a setting by some of its keys. A value that is a word needs no key before it, unless it could be taken for that of another key.
 func (s *setting) describe(keys []string) string {
 	params := slices.DeleteFunc(slices.Clone(s.Params), func(p workloads.Param) bool { return !slices.Contains(keys, p.Key) })
 	lastPart := func(p workloads.Param) string { return p.Key[strings.LastIndex(p.Key, ".")+1:] }
@@ -128,7 +128,7 @@ func (s *setting) describe(keys []string) string {
 		switch {
 		case slices.ContainsFunc(params, func(other workloads.Param) bool { return other.Key != p.Key && lastPart(other) == lastPart(p) }):
 			text = p.Key + " = " + text
-		case isNumber || p.Key == modelKey || slices.Contains([]string{"true", "false", "auto", "none", "unlimited"}, text) || strings.HasPrefix(text, "["):
+		case isNumber || len(params) > 2 || p.Key == modelKey || slices.Contains([]string{"true", "false", "auto", "none", "unlimited"}, text) || strings.HasPrefix(text, "["):
 			text = p.Name() + " = " + text
 		}
 		parts = append(parts, text)
