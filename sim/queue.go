@@ -2,6 +2,8 @@ package sim
 
 import (
 	"math/bits"
+
+	"hpcsim/internal/base/prefetch"
 )
 
 const (
@@ -9,6 +11,8 @@ const (
 	digits    = 1 << digitBits
 	levels    = (63 + digitBits - 1) / digitBits
 	chunkSize = 64
+	// From coldLevel on, buckets fill too slowly to stay in the cache.
+	coldLevel, entriesAhead = 3, 3
 )
 
 // queue is a radix heap. An event waits in the bucket named by the highest
@@ -108,7 +112,9 @@ func (q *queue) file(at Time, event Event) {
 		b.tail, b.filled = b.tail.next, 0
 	}
 	b.tail.entries[b.filled] = entry{at, event}
-	b.filled++
+	if b.filled++; level >= coldLevel && b.filled%2 == 0 && b.filled < chunkSize-entriesAhead {
+		prefetch.Line(&b.tail.entries[b.filled+entriesAhead]) // a store that misses the cache holds up all later ones
+	}
 }
 
 // isOver reports whether the present instant has no event left.
@@ -153,6 +159,9 @@ func (q *queue) open(b *bucket) {
 	c := b.head
 	for b.head = nil; c != nil; {
 		entries, next := b.in(c)
+		if next != nil {
+			prefetch.Whole(next)
+		}
 		for i := range entries {
 			e := &entries[i]
 			if e.at != q.now {

@@ -20,6 +20,7 @@ type call struct {
 	firstRank int32
 	context   int32 // of its messages
 	payload   payload
+	holdings  prefetch.Array // what each member has in the payload, for prefetching
 
 	algorithm  Algorithm // "" until a rank that knows the size has entered
 	inHardware bool      // also true of Align, which has no steps either
@@ -150,8 +151,6 @@ func (c *call) disagreeOnBlocking(r *rank) {
 func (c *call) leave(ranks int) {
 	c.left += ranks
 	for g := c.group; len(g.open) > 0 && g.open[0].left == g.size; g.firstOpen++ {
-		if g.open[0], g.open = nil, g.open[1:]; len(g.open) == 0 {
-			g.latest = prefetch.Array{} // which would keep the call's data alive
-		}
+		g.open[0], g.open = nil, g.open[1:]
 	}
 }

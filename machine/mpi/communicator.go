@@ -3,7 +3,6 @@ package mpi
 import (
 	"fmt"
 
-	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/internal/schedule"
 )
 
@@ -16,8 +15,6 @@ type communicator struct {
 	first int     // of consecutive ones
 
 	topology topology // or nil
-	// latest is what each member has in the last call to be opened, for prefetching.
-	latest prefetch.Array
 
 	calls       []int32 // how many collectives each member has entered
 	open        []*call // those that some member has not left, oldest first

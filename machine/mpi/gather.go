@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"hpcsim/internal/base/prefetch"
 	"hpcsim/machine/internal/schedule"
 	"hpcsim/sim"
 )
@@ -15,7 +16,6 @@ type shares[T any] struct {
 func enterShares[T any](c *Comm, s *signature) (*call, *shares[T]) {
 	return enter(c, s, func(data *shares[T]) {
 		data.Ledger, data.values = schedule.NewLedger(c.Size(), c.Size()), make([]T, c.Size())
-		c.group.latest = data.Holdings()
 	})
 }
 
@@ -129,3 +129,5 @@ func checkShares[T any](c *Comm, name string, values []T, even bool) {
 		}
 	}
 }
+
+func (s *shares[T]) holdings() prefetch.Array { return s.Holdings() }

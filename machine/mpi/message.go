@@ -90,14 +90,24 @@ func (m *message) Warm() {
 		prefetch.Object(m.receive)
 		prefetch.Object(m.send)
 	} else if m.stage == travelling {
-		g := w.communicators[m.envelope.context/contextsEach]
-		if m.holdsSender {
-			g.latest.Element(int(m.envelope.source))
-		}
-		if m.standing != unmatched {
-			if prefetch.Behind(&m.content.value); g.ranks == nil {
-				g.latest.Element(w.numberOf(m.to) - g.first)
-			}
+		m.warmData()
+	}
+}
+
+// warmData starts to load what the two ranks of a step have in its call.
+func (m *message) warmData() {
+	g := m.world.communicators[m.envelope.context/contextsEach]
+	place := m.envelope.tag - g.firstOpen
+	if place < 0 || place >= len(g.open) {
+		return
+	}
+	holdings := g.open[place].holdings
+	if m.holdsSender {
+		holdings.Element(int(m.envelope.source))
+	}
+	if m.standing != unmatched {
+		if prefetch.LineBehind(&m.content.value); g.ranks == nil {
+			holdings.Element(m.world.numberOf(m.to) - g.first)
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package mpi
 
-import "hpcsim/machine/internal/schedule"
+import (
+	"hpcsim/internal/base/prefetch"
+	"hpcsim/machine/internal/schedule"
+)
 
 // A payload is the data of a call, on all its ranks. Ranks are those of the communicator.
 type payload interface {
@@ -9,6 +12,9 @@ type payload interface {
 	// finishInHardware gives every rank the result.
 	finishInHardware()
 }
+
+// A holder is a payload that has an element for each rank.
+type holder interface{ holdings() prefetch.Array }
 
 // enter joins the caller's next collective, and returns it with its payload.
 func enter[P any, PP interface {
@@ -20,6 +26,9 @@ func enter[P any, PP interface {
 		fresh := PP(new(P))
 		prepare(fresh)
 		joined.payload = fresh
+		if h, ok := joined.payload.(holder); ok {
+			joined.holdings = h.holdings()
+		}
 	}
 	data, ok := joined.payload.(PP)
 	if !ok {

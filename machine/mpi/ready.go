@@ -58,7 +58,7 @@ func (q *readyRanks) Fire() {
 // warmStep starts to load what the rank's next step of a collective reads.
 func (r *rank) warmStep() {
 	if u := &r.blocking; u.active {
-		if u.call.group.latest.Element(int(u.index)); r.early != nil {
+		if u.call.holdings.Element(int(u.index)); r.early != nil {
 			prefetch.Object(r.early)
 		}
 	}

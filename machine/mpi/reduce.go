@@ -74,7 +74,6 @@ func enterReduction[T any](c *Comm, collective Collective, name string, root int
 	s, n := describeReduction(c, collective, name, root, value, op)
 	joined, data := enter(c, &s, func(r *reduction[T]) {
 		r.op, r.values, r.isSizer = op, make([]T, c.Size()), isSizerAt[T]()
-		c.group.latest = prefetch.ArrayOf(r.values)
 	})
 	data.values[c.index] = clone(value)
 	return joined, data, n
@@ -94,6 +93,8 @@ func joinReduction[T any](c *Comm, collective Collective, name string, root int,
 	data.cut(joined.plan.Parts, n.elements)
 	return joined
 }
+
+func (r *reduction[T]) holdings() prefetch.Array { return prefetch.ArrayOf(r.values) }
 
 func (r *reduction[T]) cut(count, length int) {
 	ranks := len(r.values)

@@ -6,14 +6,21 @@ import "unsafe"
 
 const lineSize = 64
 
-func lines(p unsafe.Pointer) { address(uintptr(p)) }
+// lines leaves out nil, for which the processor would search the page tables every time.
+func lines(p unsafe.Pointer) {
+	if p != nil {
+		address(uintptr(p))
+	}
+}
 
 // Object starts to load the first two cache lines of what p points to.
 func Object[T any](p *T) { lines(unsafe.Pointer(p)) }
 
 // Whole starts to load all of what p points to.
 func Whole[T any](p *T) {
-	if size := unsafe.Sizeof(*p); size <= 2*lineSize {
+	if size := unsafe.Sizeof(*p); size <= lineSize/2 {
+		line(uintptr(unsafe.Pointer(p)))
+	} else if size <= 2*lineSize {
 		lines(unsafe.Pointer(p))
 	} else {
 		span(uintptr(unsafe.Pointer(p)), size)
@@ -28,21 +35,28 @@ func Elements[T any](s []T) {
 }
 
 // Line starts to load the cache line that p points into.
-func Line[T any](p *T) { line(uintptr(unsafe.Pointer(p))) }
+func Line[T any](p *T) {
+	if p != nil {
+		line(uintptr(unsafe.Pointer(p)))
+	}
+}
 
 // PageLines is how many cache lines [Paged] takes a page to have.
 const PageLines = 64
 
-// Paged does so for line first+id of some pages, for each id, in one call. A page may be nil, but must have its place among them.
+// Paged starts to load line first+id of some pages, for each id, in one call. A page may be nil, but must have its place among them.
 func Paged[Page any, ID ~int32](pages []*Page, first ID, ids []ID) {
 	paged(unsafe.Pointer(unsafe.SliceData(pages)), int32(first), *(*[]int32)(unsafe.Pointer(&ids)))
 }
 
-// Behind does so for the value in an interface.
-func Behind[I any](value *I) {
-	type words struct{ table, data unsafe.Pointer }
-	lines((*words)(unsafe.Pointer(value)).data)
-}
+// Behind is Object for the value in an interface.
+func Behind[I any](value *I) { lines((*words)(unsafe.Pointer(value)).data) }
+
+// LineBehind is Line for the value in an interface.
+func LineBehind[I any](value *I) { Line((*byte)((*words)(unsafe.Pointer(value)).data)) }
+
+// words are those of an interface.
+type words struct{ table, data unsafe.Pointer }
 
 // Target does so for what the first word of a value points to: the variables that a function has captured, or a slice's elements.
 func Target[T any](value *T) { lines(*(*unsafe.Pointer)(unsafe.Pointer(value))) }
