@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hpcsim/internal/base/excerpt"
+	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
 
@@ -55,6 +56,12 @@ type gpuSurvey struct {
 	spansNodes bool
 }
 
+// countIn returns 0 for what is not a count.
+func countIn(text string) int {
+	count, _ := sim.ParseCount(text)
+	return count
+}
+
 func surveyGPUs(measurements []Measurement, given []string) (s gpuSurvey) {
 	const long = 1e-3
 	for _, m := range measurements {
@@ -62,8 +69,8 @@ func surveyGPUs(measurements []Measurement, given []string) (s gpuSurvey) {
 			continue
 		}
 		keys := byKey(layered(given, m.Overrides))
-		perNode := wholeNumber(keys["job.ranks_per_node"])
-		busy, ranks := perNode, cmp.Or(wholeNumber(keys["job.ranks"]), wholeNumber(keys["job.nodes"])*perNode)
+		perNode := countIn(keys["job.ranks_per_node"])
+		busy, ranks := perNode, cmp.Or(countIn(keys["job.ranks"]), countIn(keys["job.nodes"])*perNode)
 		if m.gpu != nil {
 			if busy = m.gpu.Busy; m.gpu.name != "" && !slices.Contains(s.names, m.gpu.name) {
 				s.names = append(s.names, m.gpu.name)

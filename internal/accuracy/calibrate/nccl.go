@@ -55,13 +55,13 @@ func (r *reader) readNCCLTests() {
 func (r *reader) jobOnGPUs(run *nccllog.Run) (job nccllog.Job, doubt string) {
 	job, doubt = run.Job()
 	perNode, _ := sim.ParseCount(r.given["job.ranks_per_node"])
-	if ranks := r.givenRanks(); doubt == "" || ranks == 0 || perNode == 0 {
+	ranks := r.givenRanks()
+	if doubt == "" || ranks == 0 || perNode == 0 {
 		return job, doubt
 	} else if !run.Fits(ranks) {
 		return job, fmt.Sprintf("its rows are not those of %d ranks", ranks)
-	} else {
-		return nccllog.Job{Ranks: ranks, PerNode: min(perNode, ranks), Groups: 1, Busy: perNode}, ""
 	}
+	return nccllog.Job{Ranks: ranks, PerNode: min(perNode, ranks), Groups: 1, Busy: perNode}, ""
 }
 
 // operationsOf lets the user, and then the file's name, choose among those that the log allows.

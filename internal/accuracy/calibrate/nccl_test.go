@@ -181,6 +181,7 @@ func TestATableSaysWhichRowsAreOnGPUs(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, m.equipment, "machine.gpu.count=4")
 	assert.Subset(t, m.usualKeys(nil), []string{"gpu.nccl.ll_network_latency", "reduce_bandwidth"})
+	assert.Contains(t, refusal(t, "device,op,nodes,size,time_us\ngpu,bcast,2,8,30\ngpus,bcast,2,16,31\n"), "write gpu or cpu")
 	assert.Contains(t, parsed(t, "device,protocol,size,time_us\nmlx5_0,rc,8,2\n").Notes, "out.txt: the column `device` is neither a key nor a metric, and is ignored")
 }
 

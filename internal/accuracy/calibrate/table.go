@@ -48,12 +48,20 @@ func keyOfColumn(name string, all []string) string {
 func (r *reader) readTable(text string) {
 	sizes := slices.Concat([]string{"size", "bytes", "block_size", "stripe_size", "workload.size"}, slices.Sorted(maps.Keys(otherHeadings)))
 	var ignored ignoredColumns
+	anyOnGPUs, otherDevice := false, 0
 	err := table.Parse(r.path, text, table.Columns{OneOf: slices.Sorted(maps.Keys(measuredColumns)), Optional: sizes}, func(row *table.Row) {
 		if row.Text("status") != "failed" {
 			r.readRow(row, &ignored)
+			if device := strings.ToLower(row.Text("device")); device == "gpu" {
+				anyOnGPUs = true
+			} else if device != "" && device != "cpu" {
+				otherDevice = cmp.Or(otherDevice, row.Line())
+			}
 		}
 	})
-	if err == nil {
+	if err == nil && anyOnGPUs && otherDevice > 0 {
+		r.reject(otherDevice-1, "other rows are on GPUs, and the `device` of this one is not understood", "write gpu or cpu")
+	} else if err == nil {
 		r.checkIgnored(&ignored)
 	} else if errors.As(err, &r.problems) && strings.Contains(r.problems[0].Message, "no header") {
 		r.problems[0].Message = "this is not output of the OSU or Intel MPI benchmarks, nccl-tests, IOR, mdtest or PrIM, nor a table with a measured column"
