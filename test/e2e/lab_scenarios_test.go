@@ -58,6 +58,7 @@ func TestEveryScenarioFitsAThirdOfTheLabsLimits(t *testing.T) {
 // checkDownloads holds the file for an option of each control to the runs that the lab would make.
 func checkDownloads(t *testing.T, opened lesson.Lesson) {
 	limits, kinds := sandbox.DefaultLimits, builtin.Kinds()
+	limits.Memory, limits.Time = 1000*limits.Memory, 1000*limits.Time // what is too large for the lab has a download too
 	for _, control := range opened.Controls {
 		option := control.Options[(control.Default+1)%len(control.Options)]
 		request := sandbox.Request{Scenario: opened.Scenario, Overrides: []string{control.Key + "=" + option.Value}}
