@@ -23,7 +23,11 @@ func (n *Network) Degrade(resource flow.Link, at sim.Time, speed float64) {
 	}
 }
 
+// Changes counts the times that a resource has changed its speed so far.
+func (n *Network) Changes() int { return n.changes }
+
 func (n *Network) change(resource flow.Link, speed float64) {
+	n.changes++
 	link := resource - n.fabric.Base
 	isLink := link >= 0 && int(link) < n.topology.Links()
 	if isLink {

@@ -40,6 +40,7 @@ type hardware struct {
 	partitioned bool // there are several networks
 	shared      bool // several jobs run
 	bystanders  []*Bystander
+	changes     int // of a capacity, so far
 }
 
 // NewNetwork returns an idle network. Tolerance is that of [flow.New], for the [FlowModel]; the seed is for routing.

@@ -54,7 +54,7 @@ type Call struct {
 	// Tag only has to be the same on all ranks.
 	Tag int
 	// Replays, unless it is 0, makes this stand for so many calls in a row. The communicator simulates only the first
-	// such call that it ever gets. Each later one holds its ranks for as long as that did, and loads no link.
+	// such call, and the first after each fault of the network. Any other holds its ranks for as long as that did, and loads no link.
 	Replays int
 }
 

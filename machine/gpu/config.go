@@ -124,7 +124,7 @@ func (c *Config) readLinks(keys *settings.Table) {
 	default:
 		var err error
 		if c.links, err = wiring.Parse(c.perNode, entries); err != nil && keys.OK() {
-			keys.Reject(keys.FirstGiven("links", "count"), "does not fit: `links` "+err.Error(), `list each pair once, as in links = ["0-1 x2", "1-2"], counting GPUs from 0`)
+			keys.Reject(keys.FirstGiven("links", "count"), "does not fit: `links` "+err.Error(), `set machine.gpu.links, with each pair once and GPUs counted from 0, as in ["0-1 x2", "1-2"]; or choose another fabric`)
 		}
 	}
 }

@@ -168,7 +168,7 @@ func (e *exchange) check() error {
 	for i := range e.members {
 		sum, before := e.members[i].sum, (i+len(e.members)-1)%len(e.members)
 		switch {
-		case e.plan.isBatched || e.call.Op == Send && i == 0:
+		case e.call.Op == Send && i == 0:
 		case e.plan.rounds != nil:
 			if err := e.plan.rounds.CheckSum(i, sum); err != nil {
 				return err

@@ -18,7 +18,8 @@ type plan struct {
 	// stride is how many rounds between nodes each of those stands for.
 	stride    float64
 	isBatched bool
-	// took is what the first call with Replays did.
+	// took is the time of the last call with Replays that was simulated. It holds until the network has had more changes.
+	changes int
 	took    sim.Time
 	isTimed bool
 }

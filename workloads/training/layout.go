@@ -95,7 +95,7 @@ func (t *training) checkLayout(keys *settings.Table, p *platform.Platform) bool 
 	wanted := t.layoutOf(p)
 	f := t.flawOf(wanted, p)
 	if f != nil {
-		keys.Reject(keys.FirstGiven(f.key, "tensor", "layers"), f.complaint, t.remedy(wanted, p))
+		keys.Reject(keys.FirstGiven(f.key, "tensor"), f.complaint, t.remedy(wanted, p))
 	}
 	return f == nil
 }

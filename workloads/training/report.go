@@ -1,6 +1,7 @@
 package training
 
 import (
+	"hpcsim/machine/gpu"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/workloads"
@@ -44,10 +45,16 @@ func (s *step) report(p *platform.Platform, world *mpi.World, seconds [len(parts
 	}
 	workloads.SetDetail(result, "layout", s.layout.String())
 	workloads.SetDetail(result, "data_outermost", s.dataOutermost)
+	if s.tensor > 1 {
+		method := s.along(0, tensorAxis).Method(gpu.Call{Op: gpu.Allgather, Size: s.activationShard(s.layout)})
+		workloads.SetDetail(result, "tensor_protocol", method.Protocol)
+	}
 	result.Notes = append(s.gpus.Notes(), s.notes(p)...)
 	result.SetLimit(world.Network(), world.Elapsed())
 	if result.Seconds() > 0 {
-		result.ConsiderLimit("the GPUs' computing", seconds[inCompute]/result.Seconds())
+		for _, i := range []int{inCompute, inTensor, inPipeline} { // which the network's own count misses
+			result.ConsiderLimit(parts[i].cause, seconds[i]/result.Seconds())
+		}
 	}
 	return result
 }
@@ -58,7 +65,7 @@ func (s *step) notes(p *platform.Platform) []string {
 		notes[0] = "the GPUs' arithmetic takes no time, because machine.gpu.flops is not set"
 	}
 	if s.replay && s.tensor > 1 {
-		notes = append(notes, "the collectives within layers were simulated once for each group and then replayed, so they met no later traffic; workload.replay = false simulates them all")
+		notes = append(notes, "the collectives within layers were simulated once for each group and then replayed, so they met no later traffic and do not count in the load of any link; workload.replay = false simulates them all")
 	}
 	return notes
 }

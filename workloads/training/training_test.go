@@ -97,3 +97,11 @@ func TestARefusalNamesALayoutThatRuns(t *testing.T) {
 	}
 	assert.Greater(t, refused, 40)
 }
+
+func TestReplayingFollowsALinkThatSlowsAndNamesItsOwnLimit(t *testing.T) {
+	const keys = `machine.preset = "dgx-h100"; job.ranks_per_node = 8; job.nodes = 2; job.allocation = "random"; fault = [{kind = "link", share = 1, speed = 0.05, at = "2 ms"}]
+	workload.layers = 4; workload.hidden = 4096; workload.heads = 32; workload.batch = 8; workload.tensor = 16; workload.replay = %t`
+	replayed := testrun.Run(t, training.Kind(), scenarioOf(keys, true))
+	assert.InEpsilon(t, metrics(t, keys, false)["time_s"], replayed.Seconds(), 0.1)
+	assert.Equal(t, "the collectives within layers", testrun.Detail[string](t, replayed, "limit"))
+}

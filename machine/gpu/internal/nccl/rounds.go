@@ -66,9 +66,13 @@ func (r *Rounds) Sample(others int) *Rounds {
 	return &sample
 }
 
-// CheckSum compares the sum of the tokens that a rank has received with that of all the others' for it.
+// CheckSum compares the sum of the tokens that a rank has received with that of all the others' for it, or in a sample with that of those that it expects.
 func (r *Rounds) CheckSum(rank int, sum uint64) error {
-	for from := range r.node {
+	for i := range r.Count() {
+		from := i
+		if r.Count() < len(r.node) {
+			from = r.From(rank, i)
+		}
 		if from != rank {
 			sum -= Token(from, rank)
 		}
