@@ -35,6 +35,10 @@ var machines = []struct{ name, arguments string }{
 	{"the same on 8,192 nodes of Mira", "pencil-fft machine.preset=mira job.nodes=8192 job.ranks_per_node=16"},
 	{"time series of 2²⁵ values on 2,048 DPUs", "pim-scaling workload.dpus=2048 workload.elements=33554432 workload.query_length=256"},
 	{"the same through `pim-search`, on 64 nodes of 256 DPUs", "pim-search job.nodes=64 machine.pim.dpu_ranks=4 workload.elements=33554432 workload.query_length=256 workload.block_size=256 workload.aggregators=8"},
+	{"GPUs: allreduce of 1 GiB on 2,048 of Alps", "machine.preset=alps job.nodes=512 workload.kind=collective workload.device=gpu workload.size=1GiB"},
+	{"GPUs: the same on `dgx-h100`", "machine.preset=dgx-h100 job.nodes=256 workload.kind=collective workload.device=gpu workload.size=1GiB"},
+	{"GPUs: alltoall of 512 KiB a pair on 2,160 of Polaris", "machine.preset=polaris job.nodes=540 workload.kind=collective workload.device=gpu workload.op=alltoall workload.size=512KiB"},
+	{"GPUs: `llm-training`, 12 runs on 4,096", "llm-training job.nodes=512 workload.batch=2048 model.gpu_transfers=100000"},
 	{"randomly mapped halo, 4,096 ranks", "halo-mapping machine.dims=8x8x8 job.ranks_per_node=8 job.mapping=random workload.grid=16x16x16 workload.iterations=2"},
 }
 

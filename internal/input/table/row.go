@@ -52,7 +52,7 @@ func (r *Row) bind(columns Columns) {
 			r.Reject(fmt.Sprintf("the column `%s` would be passed over", name), "write each unit in its heading, as in Size (MB), or in the cell of its number, as in 4 MB, and remove the column")
 		} else if slices.Contains(columns.all(), name) || slices.Contains(columns.Exact, name) || columns.OneOf != nil && name != "" {
 			r.position[name] = i
-		} else if nearest, ok := settings.Nearest(name, absent); ok {
+		} else if nearest, ok := settings.Nearest(name, absent); ok && name != "" {
 			r.Reject(fmt.Sprintf("unknown column `%s`", excerpt.Of(name)), fmt.Sprintf("did you mean `%s`?", nearest))
 		} else if meant := slices.IndexFunc(absent, func(optional string) bool { return hasAnyWord(name, columns.Akin[optional]) }); meant >= 0 {
 			r.Reject(fmt.Sprintf("unknown column `%s`", excerpt.Of(name)), fmt.Sprintf("name it `%s` if it is that, or else remove it", absent[meant]))

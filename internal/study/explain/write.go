@@ -124,6 +124,9 @@ func writeUpgrades(out io.Writer, o analysis.Outcome, upgrades []Upgrade) {
 			fmt.Fprintf(out, "  %s\t%10s\t%+6.1f%%\n", u.Name, seconds(u.score()), 100*(u.score()-scoreOf(o))/max(scoreOf(o), math.SmallestNonzeroFloat64))
 		}
 	}
+	if slices.ContainsFunc(upgrades, func(u Upgrade) bool { return u.Error == "" && !workloads.Tied(scoreOf(o), u.score()) }) {
+		fmt.Fprintln(out, "An upgrade can slow a run, where it changes what a library chooses or which transfers meet.")
+	}
 	fmt.Fprintf(out, "The upgrade that helps most: %s.\n", advice(o, upgrades))
 }
 

@@ -113,7 +113,7 @@ func (s *Swap) End() {
 
 // Memory estimates that of a job whose middle rank has these faces.
 func Memory(p *platform.Platform, faces []Face) sim.Bytes {
-	const deeperStack, perFace, nearby = 2400, 400, 0.1
+	const deeperStack, perFace, nearby = 2400, 700, 0.1
 	reach := nearby
 	if len(faces) > 0 && p.Topology.Hops(p.Job.NodeOf(p.Job.Ranks()/2), p.Job.NodeOf(faces[len(faces)-1].Neighbour)) > 2 {
 		reach = 1
