@@ -46,6 +46,7 @@ func TestEveryFormGivesTheSameRows(t *testing.T) {
 	require.NoError(t, err)
 	for _, content := range []string{
 		clean, utf16, "\ufeff" + clean,
+		"node,bytes,start_s,\n1,2048,1.125,\n2,5,0,\n",
 		"node,bytes,start_s\r\n1,2048,1.125\r\n2,5",
 		"My flows, week 3\n\nStart_S;BYTES;Node\n1,125;2048;1\n;;\n0;5;2\n",
 		"node\tbytes\tstart_s\tnote\n1\t2 KiB\t1.125\tfirst\n\n2.0\t5\t\t\n",
