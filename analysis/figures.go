@@ -70,11 +70,32 @@ func fewOf(all []*setting) (few []*setting, caption string) {
 	return slices.Concat(all[:maxBars-last], all[len(all)-last:]), fmt.Sprintf("The first %d and the last %d of %s.", maxBars-last, last, Count(len(all), "setting"))
 }
 
+// barLabels gives only the values where their keys would make a label too long to be drawn whole. The caption then names the keys.
+func barLabels(settings []*setting, keys []string) (labels []string, caption string) {
+	const longest = 44
+	for _, s := range settings {
+		labels = append(labels, s.describe(keys))
+	}
+	if len(keys) < 3 || !slices.ContainsFunc(labels, func(label string) bool { return len(label) > longest }) {
+		return labels, ""
+	}
+	for i, s := range settings {
+		var values []string
+		for _, key := range keys {
+			values = append(values, s.Param(key))
+		}
+		labels[i] = strings.Join(values, ", ")
+	}
+	return labels, " A label gives, in this order: " + strings.Join(keys, ", ") + "."
+}
+
 func barFigure(name, title string, sorted []*setting, keys []string) chart.Figure {
 	few, caption := fewOf(sorted)
+	labels, legend := barLabels(few, keys)
+	caption += legend
 	var bars []chart.Bar
-	for _, s := range few {
-		bars = append(bars, chart.Bar{Label: s.describe(keys), Parts: []float64{s.Seconds()}, Margin: s.spreads["time_s"].Margin, Note: Quantity("time_s", s.Seconds())})
+	for i, s := range few {
+		bars = append(bars, chart.Bar{Label: labels[i], Parts: []float64{s.Seconds()}, Margin: s.spreads["time_s"].Margin, Note: Quantity("time_s", s.Seconds())})
 	}
 	if slices.ContainsFunc(bars, func(b chart.Bar) bool { return b.Margin > 0 }) {
 		caption += " Whiskers are 95% confidence intervals of the mean over the seeds."
@@ -96,9 +117,11 @@ func phaseFigure(all []*setting, keys []string, label string) []chart.Figure {
 		return nil
 	}
 	var bars []chart.Bar
+	labels, legend := barLabels(few, keys)
+	caption += legend
 	longest := 0.0
-	for _, s := range few {
-		bar := chart.Bar{Label: s.describe(keys), Note: Quantity("time_s", s.Seconds())}
+	for i, s := range few {
+		bar := chart.Bar{Label: labels[i], Note: Quantity("time_s", s.Seconds())}
 		for _, metric := range metrics {
 			if bar.Parts = append(bar.Parts, 0); slices.Contains(s.kind.Phases, metric) {
 				bar.Parts[len(bar.Parts)-1] = s.Metrics[metric]

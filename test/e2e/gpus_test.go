@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const smallTraining = "llm-training job.nodes=2 workload.layers=4 workload.batch=4 workload.tensor=8 workload.pipeline=2 workload.outermost=pipeline machine.taper=1 "
@@ -27,4 +30,14 @@ func TestTrainingFeelsASlowNodeButNotAJobOnOtherNodes(t *testing.T) {
 	assert.Greater(t, runs(t, smallTraining+"fault.1.kind=node fault.1.which=1 fault.1.speed=0.5")[""].seconds(), 1.4*alone)
 	beside := runs(t, smallTraining+"other_job.1.nodes=2 other_job.1.workload.kind=collective other_job.1.workload.device=gpu")[""]
 	assert.InEpsilon(t, alone, beside.seconds(), 1e-9, "the two share no link")
+}
+
+func TestAReportOfLayoutsSaysWhyAndCutsNoLabel(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	execute(t, "run llm-training job.nodes=2 workload.layers=4 workload.batch=4 workload.tensor=8,16 workload.pipeline=2,1 workload.outermost=pipeline,data machine.taper=1,4 --out "+folder)
+	report, err := os.ReadFile(filepath.Join(folder, "report.html"))
+	require.NoError(t, err)
+	assert.Regexp(t, "The reason:.*The best layout.*spends .* more on .*changes by 1% with taper", string(report))
+	assert.Contains(t, string(report), ">16, 1, data, 4<")
 }

@@ -23,8 +23,11 @@ func explain(runs []workloads.Run) []string {
 			layouts = append(layouts, []workloads.Run{run})
 		}
 	}
-	lines := []string{compareLayouts(layouts), compareSettings(layouts)}
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	// As one line, so that both stand beside the finding.
+	if line := strings.TrimSpace(compareLayouts(layouts) + " " + compareSettings(layouts)); line != "" {
+		return []string{line}
+	}
+	return nil
 }
 
 func compareLayouts(layouts [][]workloads.Run) string {
