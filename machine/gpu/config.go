@@ -16,7 +16,9 @@ import (
 )
 
 // A Config describes the GPUs of a node. It never changes.
-type Config struct {
+type Config struct{ node }
+
+type node struct {
 	name              string
 	perNode           int
 	flops, efficiency float64
@@ -87,7 +89,7 @@ func ReadConfig(machineKeys, model *settings.Table, spec *machine.Spec) (c *Conf
 }
 
 func readNode(keys *settings.Table, spec *machine.Spec) *Config {
-	c := &Config{
+	c := node{
 		perNode:         settings.Int("count", "GPUs in a node; 0 for none").Required().AtLeast(0).AtMost(mostPerNode).Read(keys),
 		name:            settings.Text("name", "what they are called, such as A100").Read(keys),
 		flops:           settings.Number("flops", "peak floating-point operations of one GPU in a second, on dense 16-bit matrices; 0 for no limit").Default(0).AtLeast(0).AtMost(1e21).Read(keys),
@@ -103,10 +105,10 @@ func readNode(keys *settings.Table, spec *machine.Spec) *Config {
 		library:         readLibrary(keys.Table("nccl")),
 	}
 	c.readLinks(keys)
-	return c
+	return &Config{c}
 }
 
-func (c *Config) readLinks(keys *settings.Table) {
+func (c *node) readLinks(keys *settings.Table) {
 	entries := settings.List(settings.Text("links", `the pairs that have a direct link, such as "0-1", or "0-1 x2" for two; by default every pair has one`)).Read(keys)
 	if c.fabric != directLinks {
 		keys.Unused(`unless the fabric is "direct"`, "links")
@@ -178,21 +180,20 @@ func (c *Config) String() string {
 }
 
 // interfacesOf returns the first of those nearest to a GPU, and their number.
-func (c *Config) interfacesOf(slot int) (first, count int) {
+func (c *node) interfacesOf(slot int) (first, count int) {
 	first = slot * c.interfaces / c.perNode
 	return first, max(1, (slot+1)*c.interfaces/c.perNode-first)
 }
 
-func (c *Config) areLinked(a, b int) bool { return c.fabric == switched || c.links[a][b] > 0 }
+func (c *node) areLinked(a, b int) bool { return c.fabric == switched || c.links[a][b] > 0 }
 
 // relays reports whether a GPU hands its data to the one at another interface, as with NCCL's PXN.
-func (c *Config) relays() bool { return c.path != throughHost && c.fabric != onlyPCIe }
+func (c *node) relays() bool { return c.path != throughHost && c.fabric != onlyPCIe }
 
 // A Kernel is work for a GPU. It takes as long as its operations or its bytes do, whichever is longer.
 type Kernel struct{ Flops, Bytes float64 }
 
-// TimeFor returns how long a kernel takes.
-func (c *Config) TimeFor(k Kernel) (time sim.Time) {
+func (c *node) timeFor(k Kernel) (time sim.Time) {
 	if c.flops > 0 {
 		time = sim.Seconds(k.Flops / (c.flops * c.efficiency))
 	}

@@ -133,7 +133,7 @@ func (l *library) sendTime(size sim.Bytes) sim.Time {
 }
 
 // portsBetween returns the interfaces of a send. Where GPUs relay, it leaves by the one of the same number as it enters, and so stays on a rail.
-func (c *Config) portsBetween(from, to seat, turn int32) (out port, into int32) {
+func (c *node) portsBetween(from, to seat, turn int32) (out port, into int32) {
 	first, count := c.interfacesOf(int(to.slot))
 	into = int32(first) + turn%int32(count)
 	if c.relays() && c.areLinked(int(from.slot), int(to.slot)) {

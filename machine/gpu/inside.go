@@ -11,7 +11,7 @@ import (
 
 // inside numbers what lies within the nodes of a job, as resources of the network.
 type inside struct {
-	*Config
+	*node
 	network *machine.Network
 	// Each is the first of a block. A direct link is numbered by its two ends, and a port or a PCIe link by its GPU and direction.
 	fabricLinks, pcie, hosts, proxies flow.Link
@@ -26,8 +26,8 @@ type seat struct {
 
 const outwards, inwards = 0, 1
 
-func newInside(c *Config, network *machine.Network, nodes []int) inside {
-	in, gpus := inside{Config: c, network: network}, len(nodes)*c.perNode
+func newInside(c *node, network *machine.Network, nodes []int) inside {
+	in, gpus := inside{node: c, network: network}, len(nodes)*c.perNode
 	name := func(gpu int) string { return fmt.Sprintf("GPU %d of node %d", gpu%c.perNode, nodes[gpu/c.perNode]) }
 	eachWay := func(class, what string, capacity sim.Rate) flow.Link {
 		resources := machine.Alike(class, "", 2*gpus, capacity)

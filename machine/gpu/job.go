@@ -35,10 +35,10 @@ type Slowdown func(rank int, now, work sim.Time) sim.Time
 
 // NewJob gives each rank a GPU, and adds the links in their nodes to the network. It panics if a node has too few. Slowdown may be nil.
 func NewJob(c *Config, network *machine.Network, ranks *machine.Job, slowdown Slowdown) *Job {
-	return &Job{inside: newInside(c, network, ranks.Nodes()), engine: network.Engine(), devices: c.seat(ranks), slowdown: slowdown, rings: map[string]*nodeRings{}}
+	return &Job{inside: newInside(&c.node, network, ranks.Nodes()), engine: network.Engine(), devices: c.seat(ranks), slowdown: slowdown, rings: map[string]*nodeRings{}}
 }
 
-func (c *Config) seat(ranks *machine.Job) []unit {
+func (c *node) seat(ranks *machine.Job) []unit {
 	devices, taken := make([]unit, ranks.Ranks()), make([]int32, len(ranks.Nodes()))
 	for rank := range devices {
 		node := ranks.NodeOf(rank)

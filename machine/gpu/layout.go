@@ -89,7 +89,7 @@ func gigabytes(r sim.Rate) float64 {
 }
 
 // ringsWithin returns how many rings some GPUs of one node get. Those with only a part of their links get fewer.
-func (c *Config) ringsWithin(slots []int) int {
+func (c *node) ringsWithin(slots []int) int {
 	all := make([]int, c.perNode)
 	for slot := range all {
 		all[slot] = slot
@@ -101,7 +101,7 @@ func (c *Config) ringsWithin(slots []int) int {
 }
 
 // portsOf returns the interfaces nearest to some GPUs.
-func (c *Config) portsOf(slots []int) (ports []port) {
+func (c *node) portsOf(slots []int) (ports []port) {
 	for _, slot := range slots {
 		first, count := c.interfacesOf(slot)
 		for number := int32(first); number < int32(first+count); number++ {
@@ -140,7 +140,7 @@ func (j *Job) ringsThrough(slots []int, count int, lone bool) *nodeRings {
 }
 
 // measure finds what some rings carry together, at equal rates.
-func (c *Config) measure(r *nodeRings, closed bool) {
+func (c *node) measure(r *nodeRings, closed bool) {
 	load := map[[2]int]float64{}
 	r.gigabytes = math.Inf(1)
 	for _, order := range r.orders {

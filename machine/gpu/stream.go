@@ -37,7 +37,7 @@ type Task struct {
 func (s *Stream) Launch(kernels ...Kernel) *Task {
 	t := new(Task)
 	for _, k := range kernels {
-		t.work = t.work.Add(s.job.TimeFor(k))
+		t.work = t.work.Add(s.job.timeFor(k))
 	}
 	return s.add(t)
 }
