@@ -109,7 +109,7 @@ func (o *reportOptions) observe(command *cobra.Command, manifest *results.Manife
 	stop()
 	if err := firstFailure(one, true); err != nil {
 		return nil, failed(err)
-	} else if now := one.Outcomes[0].Seconds(); kept.Result != nil && math.Abs(now-kept.Seconds()) > 1e-9*now {
+	} else if now := one.Outcomes[0].Seconds(); kept.Result != nil && study.Repeats(kept.Result) && math.Abs(now-kept.Seconds()) > 1e-9*now {
 		return nil, failed(fmt.Errorf("the run now takes %s, and the folder has %s: an input file or the model has changed, so run the study again",
 			analysis.Quantity("time_s", now), analysis.Quantity("time_s", kept.Seconds())))
 	}

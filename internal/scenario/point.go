@@ -19,6 +19,8 @@ type Point struct {
 	Expectations []Expectation
 	// HasOtherJobs is true if the workload shares the machine.
 	HasOtherJobs bool
+	// UsesGPUs is true if its ranks drive those of the machine.
+	UsesGPUs bool
 
 	keys *settings.Table
 }
@@ -64,7 +66,7 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 		wants = kinds[chosen].Wants(keys)
 	}
 	if p.Platform = wants.Read(root); chosen >= 0 {
-		p.Kind = kinds[chosen]
+		p.Kind, p.UsesGPUs = kinds[chosen], wants.GPUs
 		p.Workload = p.Kind.Read(keys)
 	} else {
 		keys.Skip()

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/base/device"
 	"hpcsim/internal/scenario/together"
 	"hpcsim/machine"
+	"hpcsim/machine/platform"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -53,12 +55,18 @@ func commonNotes(notes, others []string) (common []string) {
 	return common
 }
 
-// nameOwners says which workloads have a key that the chosen one does not know.
+// nameOwners says which workloads, or kinds of machine, have a key that the chosen one does not know.
 func nameOwners(err error, root *settings.Table, kinds []workloads.Kind) error {
 	problems, _ := err.(settings.Problems)
 	for i, problem := range problems {
 		key, unknown := strings.CutPrefix(strings.TrimSuffix(problem.Message, "`"), "unknown key `")
 		job, name, inWorkload := strings.Cut(key, "workload.")
+		if kind, _ := root.Peek("machine.kind"); unknown && strings.HasPrefix(key, "machine.") && kind.String() != device.DPU.Server.MachineKind {
+			if owners := machinesWith(key); owners != nil {
+				problems[i].Message = fmt.Sprintf("`%s` is a key of the kind %s, and this machine is a %s", key, strings.Join(owners, " or "), kind)
+				problems[i].Remedy = "remove it, or choose such a machine; `hpcsim init` gives a copy of a built-in scenario to edit"
+			}
+		}
 		if !unknown || !inWorkload {
 			continue
 		}
@@ -71,6 +79,19 @@ func nameOwners(err error, root *settings.Table, kinds []workloads.Kind) error {
 		}
 	}
 	return err
+}
+
+// machinesWith returns the kinds of network that have a key.
+func machinesWith(key string) (owners []string) {
+	for _, kind := range platform.Kinds() {
+		document, _ := settings.ParseTOML("", fmt.Sprintf("machine.kind = %q", kind))
+		root := settings.NewTable(document)
+		platform.Read(root, 0)
+		if kind != device.DPU.Server.MachineKind && slices.ContainsFunc(root.Declarations(), func(d settings.Declaration) bool { return d.Name == key }) {
+			owners = append(owners, kind)
+		}
+	}
+	return owners
 }
 
 func ownersOf(name string, kinds []workloads.Kind) (owners []string) {

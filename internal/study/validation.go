@@ -67,3 +67,9 @@ func networkPartsOf(kind string, result *workloads.Result) (caveat string, parts
 	}
 	return "the workload " + kind + " was never checked as a whole", []string{singleMessages, collectives}
 }
+
+// Repeats reports whether a run takes the same time whenever it is made. One whose computing is measured does not.
+func Repeats(result *workloads.Result) bool {
+	computing, _ := workloads.Detail[string](result, "compute")
+	return computing != "measured"
+}

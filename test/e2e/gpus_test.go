@@ -3,10 +3,13 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"hpcsim"
 )
 
 const smallTraining = "llm-training job.nodes=2 workload.layers=4 workload.batch=4 workload.tensor=8 workload.pipeline=2 workload.outermost=pipeline machine.taper=1 "
@@ -40,4 +43,16 @@ func TestAReportOfLayoutsSaysWhyAndCutsNoLabel(t *testing.T) {
 	require.NoError(t, err)
 	assert.Regexp(t, "The reason:.*The best layout.*spends .* more on .*changes by 1% with taper", string(report))
 	assert.Contains(t, string(report), ">16, 1, data, 4<")
+}
+
+func TestAKeyOfAnotherKindOfMachineNamesThatKind(t *testing.T) {
+	t.Parallel()
+	var output strings.Builder
+	assert.Equal(t, 2, hpcsim.Execute(t.Context(), []string{"check", "llm-training", "machine.preset=alps"}, &output, &output, hpcsim.Extensions{}))
+	assert.Contains(t, output.String(), "`machine.taper` is a key of the kind fattree, and this machine is a dragonfly")
+}
+
+func TestGPUsAreNoUpgradeForAJobWithoutThem(t *testing.T) {
+	t.Parallel()
+	assert.NotContains(t, execute(t, "explain --upgrades testdata/empty.toml machine.preset=alps job.nodes=2 workload.kind=pingpong"), "GPUs twice as fast")
 }

@@ -50,7 +50,7 @@ func TestGradientsCrossTheNetworkOnceAndMostlyBehindTheLastPass(t *testing.T) {
 	keys := ideal + `machine.injection_bandwidth = "1000 GB/s"; workload.buckets = %d; workload.shard_optimizer = %t`
 	assert.InEpsilon(t, weights*(4+2)*ringShare/1e12, metrics(t, keys, 1, true)["data_s"], 0.005)
 	assert.InEpsilon(t, weights*(4+4)*ringShare/1e12, metrics(t, keys, 1, false)["data_s"], 0.02)
-	assert.InEpsilon(t, weights*(4/4+2)*ringShare/1e12, metrics(t, keys, 4, true)["data_s"], 0.005)
+	assert.InEpsilon(t, weights*(4*0.25+2)*ringShare/1e12, metrics(t, keys, 4, true)["data_s"], 0.005)
 }
 
 func TestWeightsAndMemoryOfGPT3(t *testing.T) {

@@ -124,6 +124,7 @@ func Upgrades(ctx context.Context, plan *scenario.Plan, index int, original anal
 		for _, d := range point.Declarations() {
 			name := device.AsOnServer(d.Name)
 			wanted := slices.ContainsFunc(u.keys, func(key string) bool { ok, _ := path.Match("machine."+key, name); return ok })
+			wanted = wanted && (point.UsesGPUs || !strings.HasPrefix(name, device.GPU.KeyPrefix()))
 			if onStorage, _ := path.Match("machine.storage.*", d.Name); !wanted || onStorage && original.Recording.Causes[record.CauseNames[record.Storage]] == 0 {
 				continue
 			} else if value, ok := improved(point, d.Name); ok {

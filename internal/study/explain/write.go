@@ -12,6 +12,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/record"
+	"hpcsim/internal/study"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -124,7 +125,10 @@ func writeUpgrades(out io.Writer, o analysis.Outcome, upgrades []Upgrade) {
 			fmt.Fprintf(out, "  %s\t%10s\t%+6.1f%%\n", u.Name, seconds(u.score()), 100*(u.score()-scoreOf(o))/max(scoreOf(o), math.SmallestNonzeroFloat64))
 		}
 	}
-	if slices.ContainsFunc(upgrades, func(u Upgrade) bool { return u.Error == "" && !workloads.Tied(scoreOf(o), u.score()) }) {
+	if !study.Repeats(o.Result) {
+		fmt.Fprintln(out, "Computing was measured anew in each rerun, so these differences may be noise. Add workload.compute=counted or none.")
+		return
+	} else if slices.ContainsFunc(upgrades, func(u Upgrade) bool { return u.Error == "" && !workloads.Tied(scoreOf(o), u.score()) }) {
 		fmt.Fprintln(out, "An upgrade can slow a run, where it changes what a library chooses or which transfers meet.")
 	}
 	fmt.Fprintf(out, "The upgrade that helps most: %s.\n", advice(o, upgrades))

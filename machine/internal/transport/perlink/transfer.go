@@ -157,6 +157,7 @@ func (t *transfer) stopWaiting() {
 
 func (t *transfer) end() {
 	n, m, done := t.network, t.network.model, t.done
+	t.done = nil // a check that is out of date may still be warmed, when this has been recycled too
 	last := m.moving[len(m.moving)-1]
 	m.moving[t.index], last.index = last, t.index
 	m.moving = m.moving[:len(m.moving)-1]
