@@ -61,6 +61,8 @@ func TestTheGuideToProgramsFromAnEmptyFolder(t *testing.T) {
 	s.expect("hpcsim exec -n 2 -- false", 1, "rank 0 .*exited with status 1")
 	s.expect("hpcsim run ring.toml job.nodes=4 --out results && cat $(find results -name stdout.txt)", 0, `(?s)^running: /\S+/ring\n.*(4 ranks: .*){4}`)
 	s.expect("hpcsim explain ring.toml job.nodes=4 machine.preset=theta job.mapping=block", 0, "bandwidth")
+	s.expect("hpcsim run ring.toml job.nodes=4 workload.compute=measured --out measured && hpcsim report measured --run 1", 0, "runs/1")
+	s.expect("hpcsim explain ring.toml job.nodes=4 workload.compute=measured --run 1 --upgrades", 0, "may be noise")
 
 	s.write("touch.toml", fmt.Sprintf("machine.preset = 'cluster'\njob.nodes = 1\nworkload = {kind = 'program', command = ['touch', '%s/started']}", s.folder))
 	s.expect("hpcsim check touch.toml && test ! -e started && hpcsim run touch.toml && test -e started", 0, "never called MPI_Init")

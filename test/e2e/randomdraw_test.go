@@ -58,7 +58,8 @@ var valuesOfKey = map[string]string{
 	"elements": "1 2 17 64 257 1000 2053", "query_length": "2 3 16 64 64", "rows": "1 2 7 65", "cols": "1 2 7 65", "speed": "0 0.01 0.5 1",
 	"series_column": "1", "query_column": "1", "pause": "1ms 10ms", "share": "0 0.01 0.25", "count": "0 1 2", "segments": "1 2 3",
 	"flops": "1e6 1e9 3.7e12", "warmup": "0 1", "repetitions": "1 2", "dumps": "1 2 3", "iterations": "1 2 3 5", "every": "1 1 2 3", "base_ranks": "1 2 7", "particles_per_rank": "0 1 3 7",
-	"max_packet_hops": "1e8 1e9",
+	"max_packet_hops": "1e8 1e9", "links": "[0-1] [0-1x2,1-2]",
+	"layers": "2 4", "hidden": "8 24", "heads": "2 4", "batch": "168 192", "sequence": "1 7 64", "vocabulary": "0 13", "tensor": "1 2", "pipeline": "1 2", "micro_batch": "1 2 3",
 }
 
 // networkModels are dealt to the scenarios of a workload, and each must run.
@@ -69,7 +70,7 @@ var mainChoices = []string{"workload.benchmark", "workload.method", "workload.st
 
 // alwaysGiven are the keys without which a scenario is invalid, or large, or has a single node.
 var alwaysGiven = strings.Fields(`benchmark method strategy op dims groups routers radix edges time size bytes_per_rank particles_per_rank
-	elements query_length dpus events pause speed`)
+	elements query_length dpus events pause speed layers hidden heads batch sequence vocabulary`)
 
 // writeInputs returns small files by the keys that can name them, after the workload's name where those differ.
 func writeInputs(t *testing.T) map[string][]string {
@@ -250,8 +251,16 @@ func (d *drawer) machine(keys drawnKeys, kind workloads.Kind) {
 		return
 	}
 	withDPUs := kind.Name == "pim-search" || d.IntN(20) == 0
+	withGPUs := kind.Name == "llm-training" || kind.UsesGPUs != nil && d.IntN(3) == 0
+	if withGPUs {
+		keys["machine.gpu.count"] = d.pick("1", "2", "3", "4")
+		d.draw(keys, shared, "machine.gpu.", "machine.gpu.", "", 0.2)
+	}
+	if kind.Name != "llm-training" && kind.UsesGPUs != nil {
+		keys["workload.device"] = map[bool]string{false: "cpu", true: "gpu"}[withGPUs]
+	}
 	d.draw(keys, slices.DeleteFunc(slices.Clone(shared), func(key settings.Declaration) bool {
-		return key.Name == "machine.preset" || key.Name == "machine.kind" || strings.HasPrefix(key.Name, "machine.pim.") && !withDPUs
+		return key.Name == "machine.preset" || key.Name == "machine.kind" || strings.HasPrefix(key.Name, "machine.gpu.") || strings.HasPrefix(key.Name, "machine.pim.") && !withDPUs
 	}), "machine.", "machine.", "", share)
 	if withDPUs {
 		keys["machine.pim.dpu_ranks"] = "4"
