@@ -56,7 +56,8 @@ func ReadSpec(keys *settings.Table) Spec {
 		Tiers:              readTiers(keys.Table("memory")),
 		CPU:                readCPU(keys.Table("cpu")),
 	}
-	isSpread := keys.Given("wiring") || keys.Given("routers_per_node") // the interfaces then have routes of their own
+	// The interfaces then have routes of their own, or give GPUs more channels.
+	isSpread := spec.Rails || keys.Given("wiring") || keys.Given("routers_per_node") || keys.Given("gpu.count")
 	if spec.InjectionBandwidth.Min(spec.DuplexBandwidth) == sim.Unlimited && spec.MessageGap == 0 && spec.PacketSize == 0 && !isSpread {
 		keys.Unused("while an interface has no limit, such as `injection_bandwidth`", "interfaces")
 	}

@@ -41,3 +41,11 @@ func TestACostThatNeedsAnotherKeySaysSo(t *testing.T) {
 		assert.Len(t, notes(keys), 1, keys)
 	}
 }
+
+func TestInterfacesWithoutALimitStillDivideTheRails(t *testing.T) {
+	document, err := settings.ParseTOML("test", "machine = {kind = 'fattree', radix = 4, link_bandwidth = '1 GB/s', interfaces = 2, rails = true}")
+	require.NoError(t, err)
+	root := settings.NewTable(document)
+	require.NotNil(t, platform.Read(root, 0))
+	assert.Empty(t, root.Notes())
+}

@@ -24,7 +24,8 @@ func everyLessonByKeyboard(b tab) {
 	b.press("#lessons a", kb.Enter)
 	for i, l := range lessons {
 		title, _ := json.Marshal(l.Title)
-		b.until(`document.activeElement.textContent == ` + string(title))
+		// The link that leads there has the title too.
+		b.until(`document.activeElement.tagName == "H1" && document.activeElement.textContent == ` + string(title))
 		b.shoot(l.Name + "-question")
 		assert.NotContains(t, b.text(`document.body.innerText`), l.Explanation[0])
 		b.press("#choices input", " ")

@@ -135,6 +135,7 @@ func (b tab) reload() {
 // press tabs to an element, which shows that the keyboard can reach it, and types there.
 func (b tab) press(selector, keys string) {
 	b.t.Helper()
+	b.until(fmt.Sprintf(`$(%q)`, selector))
 	// Past the end of the page, Firefox would tab into its own window.
 	b.text(fmt.Sprintf(`!document.activeElement.matches(%q) && $(%[1]q).compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING && $(".brand").focus()`, selector))
 	for tabs := 0; !evaluate[bool](b, fmt.Sprintf(`document.activeElement.matches(%q)`, selector)); tabs++ {
