@@ -114,10 +114,7 @@ func (n *Network) Spec() *Spec { return &n.spec }
 
 // Latency returns the time for a signal without data to pass between two nodes, by their first interfaces.
 func (n *Network) Latency(from, to int) sim.Time {
-	if from == to {
-		return n.spec.MemoryLatency
-	}
-	return n.spec.HopLatency.Times(n.fabric.Length(n.firstPort(from), n.firstPort(to))).Add(n.latencyBeyondHops(from, to))
+	return n.LatencyVia(from, to, Interface{}, Interface{})
 }
 
 // Hops returns the length of the fixed route between two nodes, or of the way round if a link of it is down now.

@@ -84,10 +84,7 @@ func nameOwners(err error, root *settings.Table, kinds []workloads.Kind) error {
 // machinesWith returns the kinds of network that have a key.
 func machinesWith(key string) (owners []string) {
 	for _, kind := range platform.Kinds() {
-		document, _ := settings.ParseTOML("", fmt.Sprintf("machine.kind = %q", kind))
-		root := settings.NewTable(document)
-		platform.Read(root, 0)
-		if kind != device.DPU.Server.MachineKind && slices.ContainsFunc(root.Declarations(), func(d settings.Declaration) bool { return d.Name == key }) {
+		if kind != device.DPU.Server.MachineKind && declares(fmt.Sprintf("machine.kind = %q", kind), key, func(root *settings.Table) { platform.Read(root, 0) }) {
 			owners = append(owners, kind)
 		}
 	}
@@ -95,13 +92,18 @@ func machinesWith(key string) (owners []string) {
 }
 
 func ownersOf(name string, kinds []workloads.Kind) (owners []string) {
-	empty, _ := settings.ParseTOML("", "")
 	for _, kind := range kinds {
-		keys := settings.NewTable(empty)
-		kind.Read(keys)
-		if slices.ContainsFunc(keys.Declarations(), func(d settings.Declaration) bool { return d.Name == name }) {
+		if declares("", name, func(keys *settings.Table) { kind.Read(keys) }) {
 			owners = append(owners, kind.Name)
 		}
 	}
 	return owners
+}
+
+// declares reports whether reading some TOML asks for a key.
+func declares(text, key string, read func(*settings.Table)) bool {
+	document, _ := settings.ParseTOML("", text)
+	keys := settings.NewTable(document)
+	read(keys)
+	return slices.ContainsFunc(keys.Declarations(), func(d settings.Declaration) bool { return d.Name == key })
 }

@@ -18,7 +18,7 @@ const dpusInNodes = "no machine with DPUs in its nodes was ever measured"
 
 // validationLine says how well the parts of the machine that a run used have been checked, and nothing of the others.
 func validationLine(point *scenario.Point, result *workloads.Result, usedStorage bool) string {
-	caveat, parts := networkPartsOf(point.Kind.Name, result)
+	caveat, parts := networkPartsOf(point, result)
 	if usedStorage {
 		parts = append(parts, fileSystem)
 	}
@@ -35,8 +35,9 @@ func validationLine(point *scenario.Point, result *workloads.Result, usedStorage
 }
 
 // networkPartsOf returns what a workload's time rests on besides storage, with a caveat if no measured run is like it.
-func networkPartsOf(kind string, result *workloads.Result) (caveat string, parts []string) {
-	if _, onGPUs := result.Details["protocol"]; onGPUs && (kind == "collective" || kind == "sendrecv") {
+func networkPartsOf(point *scenario.Point, result *workloads.Result) (caveat string, parts []string) {
+	kind := point.Kind.Name
+	if point.UsesGPUs && (kind == "collective" || kind == "sendrecv") {
 		return "", []string{gpus}
 	}
 	switch kind {

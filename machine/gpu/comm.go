@@ -81,7 +81,7 @@ func (c *Comm) enter(t *Task) {
 		c.rounds, c.begun, r.lastEntry = append(c.rounds[:0], c.rounds[1:]...), c.begun+1, c.job.engine.Now()
 	}
 	if r.mover != nil {
-		c.job.engine.After(c.job.library.launch, (*launching)(&launch{r, member}))
+		c.job.engine.After(c.job.library.launch, &launch{r, member})
 	} else if r.missing == 0 {
 		r.holdAll(r.call.Replays)
 	}
@@ -109,14 +109,13 @@ func (c *Comm) newRound(call Call) (*round, error) {
 	return r, nil
 }
 
+// A launch is the event of a member's overhead being over.
 type launch struct {
 	*round
 	member int32
 }
 
-type launching launch
-
-func (l *launching) Fire() { l.mover.admit(l.member) }
+func (l *launch) Fire() { l.mover.admit(l.member) }
 
 func (r *round) finish(member int32) {
 	j := r.comm.job

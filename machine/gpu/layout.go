@@ -70,7 +70,7 @@ func (c *Comm) findRings() {
 			for place, slot := range order {
 				inOrder[place] = members[slices.Index(slots[i], slot)]
 			}
-			c.routes[ring] = nccl.Route{Nodes: append(c.routes[ring].Nodes, inOrder), Ring: ring}
+			c.routes[ring] = append(c.routes[ring], inOrder)
 		}
 		for _, member := range members {
 			c.ports[member] = found.ports
@@ -90,12 +90,12 @@ func gigabytes(r sim.Rate) float64 {
 
 // ringsWithin returns how many rings some GPUs of one node get. Those with only a part of their links get fewer.
 func (c *node) ringsWithin(slots []int) int {
+	if c.fabric == switched {
+		return c.library.channels / 2
+	}
 	all := make([]int, c.perNode)
 	for slot := range all {
 		all[slot] = slot
-	}
-	if c.fabric == switched {
-		return c.library.channels / 2
 	}
 	return max(1, c.library.channels/2*c.links.Leaving(slots)/max(c.links.Leaving(all), c.links.Leaving(slots), 1))
 }

@@ -19,8 +19,8 @@ type plan struct {
 	stride    float64
 	isBatched bool
 	// took is the time of the last call with Replays that was simulated. It holds until the network has had more changes.
-	changes int
 	took    sim.Time
+	changes int
 	isTimed bool
 }
 

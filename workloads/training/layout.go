@@ -115,9 +115,9 @@ func (t *training) remedy(wanted layout, p *platform.Platform) string {
 func (t *training) nearest(wanted layout, p *platform.Platform) (best layout, found bool) {
 	const leavesNode = 100
 	least := math.Inf(1)
-	for _, tensor := range divisors(t.keyHeads) {
-		for _, pipeline := range divisors(t.layers) {
-			l, distance := layout{tensor, pipeline, max(1, p.Job.Ranks()/tensor/pipeline)}, apart(tensor, wanted.tensor)+apart(pipeline, wanted.pipeline)
+	for _, tensor := range grid.Divisors(t.keyHeads) {
+		for _, pipeline := range grid.Divisors(t.layers) {
+			l, distance := layout{tensor, pipeline, max(1, p.Job.Ranks()/tensor/pipeline)}, grid.Apart(tensor, wanted.tensor)+grid.Apart(pipeline, wanted.pipeline)
 			if tensor > max(p.Job.RanksPerNode(), wanted.tensor) {
 				distance += leavesNode
 			}
@@ -129,20 +129,9 @@ func (t *training) nearest(wanted layout, p *platform.Platform) (best layout, fo
 	return best, found
 }
 
-func apart(a, b int) float64 { return math.Abs(math.Log(float64(a) / float64(b))) }
-
-func divisors(n int) (all []int) {
-	for d := 1; d*d <= n; d++ {
-		if n%d == 0 {
-			all = append(all, d, n/d)
-		}
-	}
-	return all
-}
-
 func nearestDivisor(n, wanted int) (best int) {
-	for _, d := range divisors(n) {
-		if best == 0 || apart(d, wanted) < apart(best, wanted) {
+	for _, d := range grid.Divisors(n) {
+		if best == 0 || grid.Apart(d, wanted) < grid.Apart(best, wanted) {
 			best = d
 		}
 	}

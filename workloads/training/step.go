@@ -23,7 +23,7 @@ type step struct {
 	placement
 	gpus *gpu.Job
 	all  *gpu.Comm
-	// lines has the communicators along the tensor and data axes by their first rank, and hops those from one stage to the next or the one before.
+	// lines has the communicators along the tensor and data axes, by axis and line, and hops those from one stage to the next or the one before.
 	lines map[[2]int]*gpu.Comm
 	hops  map[[2]int]*gpu.Comm
 }

@@ -99,13 +99,7 @@ func Describe(names []string, sides []int) string {
 
 // Nearest returns sides that fit a job, and differ from the wanted ones by small factors. Those that are 0 stay so.
 func Nearest(wanted []int, ranks int) (best []int) {
-	distance := func(a, b int) float64 { return math.Abs(math.Log(float64(a) / float64(b))) }
-	var divisors []int
-	for d := 1; d*d <= ranks; d++ {
-		if ranks%d == 0 {
-			divisors = append(divisors, d, ranks/d)
-		}
-	}
+	divisors := Divisors(ranks)
 	least := math.Inf(1)
 	for first := range wanted { // each axis has a turn at choosing first
 		sides, left, total := make([]int, len(wanted)), ranks, 0.0
@@ -116,15 +110,28 @@ func Nearest(wanted []int, ranks int) (best []int) {
 			}
 			sides[d] = left
 			for _, divisor := range divisors {
-				if isFree := i+1 < len(wanted) || slices.Contains(wanted, 0); isFree && left%divisor == 0 && distance(divisor, wanted[d]) < distance(sides[d], wanted[d]) {
+				if isFree := i+1 < len(wanted) || slices.Contains(wanted, 0); isFree && left%divisor == 0 && Apart(divisor, wanted[d]) < Apart(sides[d], wanted[d]) {
 					sides[d] = divisor
 				}
 			}
-			left, total = left/sides[d], total+distance(sides[d], wanted[d])
+			left, total = left/sides[d], total+Apart(sides[d], wanted[d])
 		}
 		if total < least-1e-9 {
 			least, best = total, sides
 		}
 	}
 	return best
+}
+
+// Apart returns the logarithm of the factor between two sides.
+func Apart(a, b int) float64 { return math.Abs(math.Log(float64(a) / float64(b))) }
+
+// Divisors returns those of a number, in pairs. A square's root comes twice.
+func Divisors(n int) (all []int) {
+	for d := 1; d*d <= n; d++ {
+		if n%d == 0 {
+			all = append(all, d, n/d)
+		}
+	}
+	return all
 }

@@ -3,16 +3,13 @@ package nccl
 import "slices"
 
 // A Route is the way of one ring through a communicator: for each node in turn, its ranks in the order of the ring.
-type Route struct {
-	Nodes [][]int32
-	// Ring says which of a node's rings it is, and so by which interface it enters and leaves.
-	Ring int
-}
+type Route [][]int32
 
 // A Lane is the channels that take one route in step, and so can be moved as one.
 type Lane struct {
 	Channels int
-	Ring     int
+	// Ring is the number of its route, which says by which interface it enters and leaves a node.
+	Ring int
 	// Every connection carries the same number of pieces, each with Bytes of data for each channel.
 	Connections []Connection
 	Stages      []Stage
@@ -48,12 +45,12 @@ func (s Shape) Lanes(op Op, c Choice, bytes int64, routes []Route) (lanes []*Lan
 	for channel := range c.Channels {
 		ring := channel % s.Rings
 		if s.Nodes == 1 {
-			ring = slices.IndexFunc(routes, func(r Route) bool { return slices.Equal(r.Nodes[0], routes[ring].Nodes[0]) })
+			ring = slices.IndexFunc(routes, func(r Route) bool { return slices.Equal(r[0], routes[ring][0]) })
 		}
 		next := course{ring, c.Algorithm == Tree && s.Nodes > 1 && channel >= s.Rings}
 		if !slices.Contains(courses, next) {
-			lane := &Lane{Ring: routes[ring].Ring, op: op, Window: Slots}
-			lane.connect(c.Algorithm, routes[ring].Nodes, next.second)
+			lane := &Lane{Ring: ring, op: op, Window: Slots}
+			lane.connect(c.Algorithm, routes[ring], next.second)
 			lane.cut(c, divideUp(bytes, int64(c.Channels)), s.chunk(op, c, bytes))
 			courses, lanes = append(courses, next), append(lanes, lane)
 		}

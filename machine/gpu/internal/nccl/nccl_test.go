@@ -56,7 +56,7 @@ func TestBothTreesAreShallowAndShareAtMostOneInnerNode(t *testing.T) {
 
 func laneOf(op Op, algorithm Algorithm) *Lane {
 	shape := Shape{Ranks: 6, Nodes: 3, Rings: 1}
-	return shape.Lanes(op, Choice{algorithm, Simple, 1}, 30<<20, []Route{{Nodes: [][]int32{{1, 0}, {2, 3}, {5, 4}}}})[0]
+	return shape.Lanes(op, Choice{algorithm, Simple, 1}, 30<<20, []Route{{{1, 0}, {2, 3}, {5, 4}}})[0]
 }
 
 func TestABrokenScheduleFailsItsCheck(t *testing.T) {
