@@ -234,8 +234,9 @@ func defaultLines(all []*setting, comparisons []comparison, inRanking bool) (lin
 }
 
 // UnequalDefaults returns a line for each [workloads.Default] in which the runs differ. The table,
-// JSON and report have them already; they are for a program that ranks the runs itself.
-func (s *Study) UnequalDefaults() []string {
+// JSON and report have them already; they are for the commands that rank the runs themselves.
+func (of privateStudy) UnequalDefaults() []string {
+	s := of.Owner
 	if len(s.Outcomes) == 0 {
 		return nil
 	}

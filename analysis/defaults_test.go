@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/base/private"
 	"hpcsim/sim/settings"
 	"hpcsim/workloads"
 )
@@ -55,7 +56,7 @@ func TestWhichDifferencesInADefaultAreRemarkedOn(t *testing.T) {
 		"by seed, everywhere": {sweepOf(t, plain, "workload.a seed", "1 1 p", "1 2 q", "2 1 p", "2 2 q"), "", ""},
 		"in many runs":        {sweepOf(t, plain, "workload.a", "1 p", "2 p", "3 p", "4 p", "5 p", "6 q", "7 r", "8 s", "9 t"), "Caution", "“a = 3” and 2 more; q with “a = 6”; r with “a = 7”; s with “a = 8”; and 1 other value."},
 	} {
-		if lines := c.study.UnequalDefaults(); c.start == "" {
+		if lines := private.Of(c.study).UnequalDefaults(); c.start == "" {
 			assert.Empty(t, lines, name)
 		} else if assert.Len(t, lines, 1, name) {
 			assert.Regexp(t, "^"+c.start+": .* Set workload.x to ", lines[0], name)
@@ -82,7 +83,7 @@ func TestResultsOfAnEarlierReleaseAreComparedByTheirDetails(t *testing.T) {
 		for i, hosts := range []string{`"shared"`, `"dedicated"`} {
 			study.Outcomes[i].Kind.Name, study.Outcomes[i].Details["tree_hosts"] = "profile-reduction", json.RawMessage(hosts)
 		}
-		return study.UnequalDefaults()
+		return private.Of(study).UnequalDefaults()
 	}
 	assert.Contains(t, strings.Join(old("workload.fanout", "2 -", "8 -"), ""), "workload.tree_hosts: shared with “fanout = 2”")
 	assert.Empty(t, old("workload.tree_hosts", "auto -", "dedicated -"))

@@ -31,6 +31,7 @@ type Digest struct {
 //
 // Deprecated: exported only for the lab. Use [Study.Report] or [Study.WriteJSON].
 type Figure struct {
+	door[privateFigure]
 	Name    string `json:"name"`
 	Title   string `json:"title"`
 	Caption string `json:"caption"`
@@ -40,9 +41,7 @@ type Figure struct {
 }
 
 // NarrowSVG returns the plot without its title, drawn for the width of a phone.
-//
-// Deprecated: exported only for the lab.
-func (f Figure) NarrowSVG() string { return string(f.narrow()) }
+func (of privateFigure) NarrowSVG() string { return string(of.Owner.narrow()) }
 
 // A Cell is part of the table. Order is the number to sort it by, if it has one.
 //
@@ -78,7 +77,7 @@ func (s *Study) Digest() *Digest {
 
 func (d *Digest) draw(figures []chart.Figure) {
 	for _, f := range figures {
-		d.Figures = append(d.Figures, Figure{f.Name, f.Title, f.Caption, string(f.SVG()), f.PNG, f.NarrowSVG})
+		d.Figures = append(d.Figures, Figure{Name: f.Name, Title: f.Title, Caption: f.Caption, SVG: string(f.SVG()), png: f.PNG, narrow: f.NarrowSVG})
 	}
 }
 

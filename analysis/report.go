@@ -22,23 +22,12 @@ var reportPage = template.Must(template.New("report").Funcs(template.FuncMap{
 	"inline": func(svg string) template.HTML { return template.HTML(svg[strings.Index(svg, "<svg"):]) },
 }).Parse(reportText))
 
-// A Section is a part of the report that does not follow from the study's own runs.
-//
-// Deprecated: exported only for `hpcsim explain`.
-type Section struct {
-	Title    string
-	Findings []string
-	Figures  []chart.Figure
-	// Details need a font of fixed width.
-	Details string
-}
-
 type page struct {
 	*Digest
 	Scenario, Runs, Reason string
 	IsSweep, IsRecorded    bool
 	Finder                 *linkFinder
-	Section                *Section
+	Section                *chart.Section
 	SectionFigures         []Figure
 }
 
@@ -70,12 +59,12 @@ func (s *Study) Report() (files []workloads.File) {
 	why := reasons(all, compare(all))
 	p := page{
 		Digest: s.Digest(), Scenario: s.Scenario, Runs: Count(len(s.Outcomes), "run"), Reason: strings.Join(why, " "),
-		IsSweep: len(s.Outcomes) > 1, IsRecorded: s.recording() != nil, Finder: finderFor(s.recording()), Section: s.Section,
+		IsSweep: len(s.Outcomes) > 1, IsRecorded: s.recording() != nil, Finder: finderFor(s.recording()), Section: s.section,
 	}
 	p.Footnotes = without(p.Footnotes, why)
-	if s.Section != nil {
+	if s.section != nil {
 		var drawn Digest
-		drawn.draw(s.Section.Figures)
+		drawn.draw(s.section.Figures)
 		p.SectionFigures = drawn.Figures
 	}
 	for _, figure := range slices.Concat(p.Figures, p.SectionFigures) {
@@ -85,3 +74,8 @@ func (s *Study) Report() (files []workloads.File) {
 	}
 	return append(files, workloads.File{Name: "report.html", Write: func(w io.Writer) error { return reportPage.Execute(w, p) }})
 }
+
+// AddSection puts one after the figures of the report.
+func (of privateStudy) AddSection(section *chart.Section) { of.Owner.section = section }
+
+func (of privateStudy) HasSection() bool { return of.Owner.section != nil }

@@ -23,7 +23,7 @@ func withSpeedUp(columns []column, comparisons []comparison) []column {
 	for _, curve := range groupSettings(all, func(key string) bool { return !moveTogether(all, keys[resource], key) }) {
 		base := slices.MinFunc(curve.settings, func(a, b *setting) int { return cmp.Compare(size(a), size(b)) })
 		for _, s := range curve.settings {
-			speedUps[s] = s.work() / base.work() * base.Seconds() / s.Seconds()
+			speedUps[s] = s.speedUpOver(base)
 		}
 	}
 	added := column{header: "speed-up", numeric: true}
@@ -35,4 +35,9 @@ func withSpeedUp(columns []column, comparisons []comparison) []column {
 		after = len(all[0].Params) // the time's
 	}
 	return slices.Insert(columns, after+1, added)
+}
+
+// speedUpOver compares the work that two settings do in a second.
+func (s *setting) speedUpOver(base *setting) float64 {
+	return s.work() / base.work() * base.Seconds() / s.Seconds()
 }

@@ -4,47 +4,27 @@ import (
 	"strconv"
 	"strings"
 
+	"hpcsim/internal/base/ranking"
 	"hpcsim/workloads"
 )
 
-// A Standing is the place of a setting, which is the runs that differ only in their seed.
-//
-// Deprecated: exported only for `hpcsim explain`. Read the output of `hpcsim explain --assumptions --json`.
-type Standing struct {
-	// Comparison names the settings that did the same work, and Label this one among them.
-	Comparison, Label string
-	Params            []workloads.Param
-	// Runs are positions in the study's outcomes, and Seconds is their mean.
-	Runs    []int
-	Seconds float64
-	// Place counts from 1, and settings that tie share it.
-	Place int
-
-	setting *setting
-}
-
-// Beats reports whether a setting is faster than another by more than a tie.
-func (s Standing) Beats(other Standing) bool {
-	return s.Seconds < other.Seconds && !s.setting.tiesWith(other.setting)
-}
-
 // Standings ranks the settings as the table does: a list for each comparison, the fastest first.
-//
-// Deprecated: exported only for `hpcsim explain`. Read the output of `hpcsim explain --assumptions --json`.
-func (s *Study) Standings() (ranked [][]Standing) {
+func (of privateStudy) Standings() (ranked [][]ranking.Standing) {
+	s := of.Owner
 	positions := map[*workloads.Result]int{}
 	for i, o := range s.Outcomes {
 		positions[o.Result] = i
 	}
-	all := s.settings()
+	all, byFirstRun := s.settings(), map[int]*setting{}
 	var keys []string
 	if allAtLoad(all) { // whose comparisons have no labels
 		keys = varyingKeys(runsOf(all))
 	}
 	for _, c := range compare(all) {
-		var standings []Standing
+		var standings []ranking.Standing
 		for i, one := range c.settings {
-			standing := Standing{Comparison: c.label, Label: one.describe(append(keys, c.varying...)), Params: one.Params, Seconds: one.Seconds(), setting: one}
+			standing := ranking.Standing{Comparison: c.label, Label: one.describe(append(keys, c.varying...)), Seconds: one.Seconds()}
+			standing.TiesWith = func(other ranking.Standing) bool { return one.tiesWith(byFirstRun[other.Runs[0]]) }
 			standing.Place, _ = strconv.Atoi(strings.TrimRight(c.places[i], "= "))
 			for _, run := range one.seeds {
 				standing.Runs = append(standing.Runs, positions[run.Result])
@@ -52,7 +32,7 @@ func (s *Study) Standings() (ranked [][]Standing) {
 			if one.seeds == nil {
 				standing.Runs = []int{positions[one.Result]}
 			}
-			standings = append(standings, standing)
+			standings, byFirstRun[standing.Runs[0]] = append(standings, standing), one
 		}
 		ranked = append(ranked, standings)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"hpcsim/internal/chart"
 	"hpcsim/internal/input/table"
 	"hpcsim/internal/record"
 	"hpcsim/sim/settings"
@@ -18,14 +19,12 @@ import (
 
 // A Study is the outcomes of a scenario's points, in the order of its sweep.
 type Study struct {
+	door[privateStudy]
 	Name string
 	// Scenario is its text, with the overrides applied.
 	Scenario string
 	Outcomes []Outcome
-	// Section, if not nil, follows the figures of the report.
-	//
-	// Deprecated: exported only for `hpcsim explain`.
-	Section *Section
+	section  *chart.Section
 }
 
 // An Outcome is a run that has ended. If it failed, it has an Error and no Result.

@@ -47,8 +47,7 @@ func (t trend) name(s *setting) string { return t.side.Name + " = " + s.Param(t.
 func (t trend) scaling() (work, speedUp, efficiency float64, ok bool) {
 	first, last := t.ends()
 	number := func(s *setting) float64 { return t.side.numbers[t.side.index[s.Param(t.side.key)]] }
-	work = last.work() / first.work()
-	speedUp = work * first.Seconds() / last.Seconds()
+	work, speedUp = last.work()/first.work(), last.speedUpOver(first)
 	return work, speedUp, speedUp * number(first) / number(last), t.side.isResource() && min(first.Seconds(), last.Seconds(), number(first)) > 0
 }
 

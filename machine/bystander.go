@@ -1,26 +1,24 @@
 package machine
 
 import (
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/internal/transport"
 	"hpcsim/machine/internal/transport/perlink"
 	"hpcsim/sim"
 	"hpcsim/sim/flow"
 )
 
-// A Bystander sends traffic that only loads a network. It is told of all other traffic, so that it can spare events while nothing depends on them.
-//
-// Deprecated: exported only for the workload background.
-type Bystander struct {
+// A bystander sends traffic that only loads a network. It is told of all other traffic, so that it can spare events while nothing depends on them.
+type bystander struct {
 	network *Network
 	watch   func(size sim.Bytes, meets bool, done sim.Event) sim.Event
 	valve   []flow.Use // which all transfers cross that can be recalled
 }
 
 // NewBystander has watch wrap the done of every transfer that is not a bystander's. Meets is false if that shares nothing with this network's links.
-//
-// Deprecated: exported only for the workload background.
-func (n *Network) NewBystander(watch func(size sim.Bytes, meets bool, done sim.Event) sim.Event) *Bystander {
-	b := &Bystander{network: n, watch: watch}
+func (of privateNetwork) NewBystander(watch func(size sim.Bytes, meets bool, done sim.Event) sim.Event) *bystander {
+	n := of.Owner
+	b := &bystander{network: n, watch: watch}
 	n.bystanders = append(n.bystanders, b)
 	return b
 }
@@ -33,7 +31,7 @@ func (n *Network) watched(t *Transfer, done sim.Event) sim.Event {
 }
 
 // Start is [Network.Start]. A transfer with a Restart can be recalled.
-func (b *Bystander) Start(t Transfer, done sim.Event) {
+func (b *bystander) Start(t Transfer, done sim.Event) {
 	n := b.network
 	bystanders, restartable := n.bystanders, n.restartable
 	if n.bystanders = nil; t.Restart != nil {
@@ -48,7 +46,7 @@ func (b *Bystander) Start(t Transfer, done sim.Event) {
 }
 
 // Recall ends the transfers that have a Restart, which is then told what they have left.
-func (b *Bystander) Recall() {
+func (b *bystander) Recall() {
 	if b.valve != nil {
 		b.network.model.Cut(b.valve[0].Link)
 		b.valve = nil
@@ -56,15 +54,15 @@ func (b *Bystander) Recall() {
 }
 
 // Scales reports whether transfers of a size or more load the network alike, and cost as little to simulate, however long they are.
-func (b *Bystander) Scales(size sim.Bytes) bool {
+func (b *bystander) Scales(size sim.Bytes) bool {
 	spec := &b.network.spec
 	return spec.Model != PacketModel && (spec.Model != AutoModel || size > perlink.LongestTrain(spec.PacketSize, spec.RouterBuffer))
 }
 
 // NextOtherEvent returns when something next happens, apart from the events that isOwn knows and
 // those that move transfers along. So it holds only while none but bystanders' are under way.
-func (b *Bystander) NextOtherEvent(isOwn func(sim.Event) bool) sim.Time {
-	return b.network.engine.NextEvent(func(event sim.Event) bool {
+func (b *bystander) NextOtherEvent(isOwn func(sim.Event) bool) sim.Time {
+	return private.Of(b.network.engine).NextEvent(func(event sim.Event) bool {
 		switch event.(type) {
 		case transport.Event, *observed, *restartable:
 			return false

@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"slices"
-
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
 )
@@ -22,37 +20,4 @@ func readCPU(keys *settings.Table) CPU {
 		CoreBandwidth: settings.Rate("core_bandwidth", "most that one core can read and write in memory").Read(keys),
 		Bandwidth:     settings.Rate("bandwidth", "what all the cores of a node can read and write in memory, as STREAM measures it").Read(keys),
 	}
-}
-
-// A Work is what one rank computes.
-type Work struct{ Flops, Bytes float64 }
-
-// Seconds returns how long each rank of a node needs for its operations, and for its bytes. The ranks begin together,
-// with some threads each. They share the memory equally, and one that has finished leaves its part to the others.
-func (c CPU) Seconds(ranks []Work, threads int) (forFlops, forBytes []float64) {
-	cores := float64(threads)
-	if c.Cores > 0 {
-		cores = min(cores, float64(c.Cores)/float64(len(ranks)))
-	}
-	over := func(amount, rate float64) float64 {
-		if rate == 0 {
-			return 0
-		}
-		return amount / rate
-	}
-	sizes, below := make([]float64, len(ranks)), make([]float64, len(ranks)+1)
-	for i, work := range ranks {
-		sizes[i] = work.Bytes
-	}
-	slices.Sort(sizes)
-	for i, size := range sizes {
-		below[i+1] = below[i] + size
-	}
-	for _, work := range ranks {
-		smaller, _ := slices.BinarySearch(sizes, work.Bytes)
-		moved := below[smaller] + work.Bytes*float64(len(ranks)-smaller) // by all ranks, until this one is done
-		forFlops = append(forFlops, over(work.Flops, c.CoreFlops*cores))
-		forBytes = append(forBytes, max(over(moved, float64(c.Bandwidth)), over(work.Bytes, float64(c.CoreBandwidth)*cores)))
-	}
-	return forFlops, forBytes
 }

@@ -24,7 +24,7 @@ func (n *Network) Degrade(resource flow.Link, at sim.Time, speed float64) {
 }
 
 // Changes counts the times that a resource has changed its speed so far.
-func (n *Network) Changes() int { return n.changes }
+func (of privateNetwork) Changes() int { return of.Owner.changes }
 
 func (n *Network) change(resource flow.Link, speed float64) {
 	n.changes++

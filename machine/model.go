@@ -38,8 +38,8 @@ func newModel(engine *sim.Engine, spec *Spec, tolerance float64) transport.Model
 }
 
 // PacketHops returns how often a packet has come to a router, which measures the work of the [PacketModel]. Under the others it is 0.
-func (n *Network) PacketHops() int64 {
-	if counter, ok := n.model.(transport.PacketCounter); ok {
+func (of privateNetwork) PacketHops() int64 {
+	if counter, ok := of.Owner.model.(transport.PacketCounter); ok {
 		return counter.PacketHops()
 	}
 	return 0

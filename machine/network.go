@@ -10,6 +10,7 @@ import (
 
 // A Network times the transfers of one run.
 type Network struct {
+	door[privateNetwork]
 	engine   *sim.Engine
 	topology Topology
 	spec     Spec
@@ -39,7 +40,7 @@ type hardware struct {
 	restartable bool // something will go down during the run
 	partitioned bool // there are several networks
 	shared      bool // several jobs run
-	bystanders  []*Bystander
+	bystanders  []*bystander
 	changes     int // of a capacity, so far
 }
 
@@ -95,9 +96,8 @@ func newNetwork(engine *sim.Engine, h *hardware, topology Topology, spec Spec, s
 }
 
 // WarmWay prefetches for a transfer that is about to start, first at depth 0 and a little later at depth 1. It changes nothing.
-//
-// Deprecated: exported only for the messages of package mpi.
-func (n *Network) WarmWay(from, to, depth int) {
+func (of privateNetwork) WarmWay(from, to, depth int) {
+	n := of.Owner
 	if n.warmer != nil && from != to {
 		n.warmer.WarmWay(from, to, depth)
 	}
@@ -114,12 +114,8 @@ func (n *Network) Spec() *Spec { return &n.spec }
 
 // Latency returns the time for a signal without data to pass between two nodes, by their first interfaces.
 func (n *Network) Latency(from, to int) sim.Time {
-	return n.LatencyVia(from, to, Interface{}, Interface{})
+	return privateNetwork{n}.LatencyVia(from, to, Interface{}, Interface{})
 }
-
-// Hops returns the length of the fixed route between two nodes, or of the way round if a link of it is down now.
-// If there is no way, the run fails.
-func (n *Network) Hops(from, to int) int { return n.fabric.Length(n.firstPort(from), n.firstPort(to)) }
 
 // A cableTimer is a topology whose cables have latencies of their own.
 type cableTimer interface{ CableLatency(from, to int) sim.Time }

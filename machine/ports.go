@@ -106,19 +106,21 @@ func (n *Network) firstPort(node int) int {
 	return node * n.ports.perNode
 }
 
-// HopsVia is [Network.Hops] between two given interfaces. It differs only on a [Multihomed] topology.
-func (n *Network) HopsVia(from, to int, out, in Interface) int {
-	if n.ports == nil || from == to {
-		return n.Hops(from, to)
+// HopsVia returns the length of the fixed route between two interfaces, or of the way round if a link of it is down now.
+// If there is no way, the run fails.
+func (of privateNetwork) HopsVia(from, to int, out, in Interface) int {
+	n, i, j := of.Owner, 0, 0
+	if n.ports != nil && from != to {
+		i, j, _ = namedInterfaces(out, in)
 	}
-	i, j, _ := namedInterfaces(out, in)
 	return n.fabric.Length(n.firstPort(from)+i, n.firstPort(to)+j)
 }
 
-// LatencyVia is the same for [Network.Latency].
-func (n *Network) LatencyVia(from, to int, out, in Interface) sim.Time {
+// LatencyVia is [Network.Latency] between two interfaces.
+func (of privateNetwork) LatencyVia(from, to int, out, in Interface) sim.Time {
+	n := of.Owner
 	if from == to {
 		return n.spec.MemoryLatency
 	}
-	return n.spec.HopLatency.Times(n.HopsVia(from, to, out, in)).Add(n.latencyBeyondHops(from, to))
+	return n.spec.HopLatency.Times(of.HopsVia(from, to, out, in)).Add(n.latencyBeyondHops(from, to))
 }

@@ -24,6 +24,7 @@ var ErrTimeOverflow = errors.New("virtual time passed its limit of 106 days; che
 
 // An Engine runs one simulation. The zero Engine is ready to use.
 type Engine struct {
+	door[privateEngine]
 	queue      queue
 	instantEnd []Event
 	joined     []*program // in the order of Join

@@ -6,10 +6,8 @@ import (
 )
 
 // NextEvent returns the time of the first pending event that matters, or [Never]. It looks at all that come before that one.
-//
-// Deprecated: exported only for package machine, whose background traffic rests until something else happens.
-func (e *Engine) NextEvent(matters func(Event) bool) Time {
-	q := &e.queue
+func (of privateEngine) NextEvent(matters func(Event) bool) Time {
+	e, q := of.Owner, &of.Owner.queue
 	counts := func(event Event) bool {
 		if o, ok := event.(*observed); ok {
 			event = o.Event

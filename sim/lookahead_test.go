@@ -3,6 +3,8 @@ package sim
 import (
 	"testing"
 
+	"hpcsim/internal/base/private"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -28,7 +30,7 @@ func TestNextEventIsTheFirstThatMatters(t *testing.T) {
 				for _, at := range pending {
 					want = min(want, at)
 				}
-				require.Equal(t, want, e.NextEvent(matters))
+				require.Equal(t, want, private.Of(e).NextEvent(matters))
 			}))
 		}
 		require.NoError(t, e.Run(t.Context()))

@@ -14,6 +14,7 @@ import (
 // A Process is a blocking function that runs against the virtual clock.
 // Sleep, Block and Abort may be called only by that function.
 type Process struct {
+	door[privateProcess]
 	clock     Time
 	engine    *Engine
 	id        int32

@@ -20,17 +20,14 @@ const (
 	borrowing
 )
 
-// SpawnStackless is SpawnIn for a process without a stack. It ends once body returns and [Process.Waits] is false.
-//
-// Deprecated: exported only for the ranks of package mpi. Use [Engine.Spawn].
-func (e *Engine) SpawnStackless(p *Process, kind string, id int, body func(*Process)) {
-	e.SpawnIn(p, kind, id, body).mode = stepping
+// SpawnStackless is SpawnIn for a process without a stack. It ends once body returns and Waits is false.
+func (of privateEngine) SpawnStackless(p *Process, kind string, id int, body func(*Process)) {
+	of.Owner.SpawnIn(p, kind, id, body).mode = stepping
 }
 
 // Park is Block for a process that has no stack now, and returns true at once. For any other it returns false.
-//
-// Deprecated: exported only for the ranks of package mpi. Use [Process.Block].
-func (p *Process) Park(wait Wait) bool {
+func (of privateProcess) Park(wait Wait) bool {
+	p := of.Owner
 	if p.hasStack() {
 		return false
 	}
@@ -40,9 +37,8 @@ func (p *Process) Park(wait Wait) bool {
 }
 
 // CatchUp is Sleep(0). In a process that has no stack now it returns at once, and must end the step.
-//
-// Deprecated: exported only for the ranks of package mpi. Use [Process.Sleep].
-func (p *Process) CatchUp() {
+func (of privateProcess) CatchUp() {
+	p := of.Owner
 	if p.hasStack() {
 		p.Sleep(0)
 		return
@@ -53,14 +49,11 @@ func (p *Process) CatchUp() {
 }
 
 // Waits reports whether the body of a stackless process must return, to be called again later.
-//
-// Deprecated: exported only for the ranks of package mpi.
-func (p *Process) Waits() bool { return p.mode > stepping }
+func (of privateProcess) Waits() bool { return of.Owner.mode > stepping }
 
 // WithStack calls a function that may block. A process without a stack borrows one for it, and waits if it does block.
-//
-// Deprecated: exported only for the ranks of package mpi.
-func (p *Process) WithStack(blocking func()) {
+func (of privateProcess) WithStack(blocking func()) {
+	p := of.Owner
 	if p.hasStack() {
 		blocking()
 		return

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
 	"hpcsim/internal/study/assumptions"
@@ -85,7 +86,8 @@ func (o *explainOptions) varyAssumptions(command *cobra.Command, plan *scenario.
 	if kept != nil {
 		kept.reused.Add(int64(cost.Reused))
 		if findings != nil {
-			findings.Study, base.Section = kept.manifest.ID, findings.Section()
+			findings.Study = kept.manifest.ID
+			private.Of(base).AddSection(findings.Section())
 		}
 		// Publishing comes first, since it moves aside the findings of another study.
 		if err = errors.Join(err, kept.finish(command, base, nil)); findings != nil {
@@ -115,7 +117,7 @@ func recallAssumptions(stderr io.Writer, folder *results.Folder, m *results.Mani
 		findings, err = assumptions.ReadJSON(file)
 	}
 	if err == nil && findings.Study == m.ID {
-		s.Section = findings.Section()
+		private.Of(s).AddSection(findings.Section())
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		fmt.Fprintf(stderr, "note: the report leaves out %s: %s\n", path, settings.Printable(err.Error()))
 	}

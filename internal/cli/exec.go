@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +18,6 @@ import (
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
 	"hpcsim/sim/settings"
-	programs "hpcsim/workloads/program"
 )
 
 func sdkCommand() *cobra.Command {
@@ -68,7 +69,13 @@ const defaultExecPreset = "cluster"
 
 // presetFor returns the server for a host of DPUs that has no use for a network.
 func presetFor(name string, overrides []string) string {
-	dpus, mpi := programs.UsesDPUs(name)
+	path, _ := exec.LookPath(name)
+	file, err := elf.Open(path)
+	if err != nil { // the workload says what is wrong with it
+		return defaultExecPreset
+	}
+	defer file.Close()
+	dpus, mpi := sdk.Uses(file)
 	if dpus && !mpi && !slices.ContainsFunc(overrides, func(override string) bool { return strings.HasPrefix(override, device.DPU.KeyPrefix()) }) {
 		return device.DPU.Server.Preset
 	}

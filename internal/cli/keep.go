@@ -12,6 +12,7 @@ import (
 
 	"hpcsim/analysis"
 	"hpcsim/internal/base/excerpt"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/scenario"
 	"hpcsim/internal/study"
 	"hpcsim/internal/study/results"
@@ -143,7 +144,7 @@ func (k *keeper) reuseNote() string {
 }
 
 func publish(stderr io.Writer, folder *results.Folder, m *results.Manifest, s *analysis.Study, withReport bool) error {
-	if withReport && s.Section == nil {
+	if withReport && !private.Of(s).HasSection() {
 		recallAssumptions(stderr, folder, m, s)
 	}
 	earlier, err := folder.Publish(m, s, withReport)

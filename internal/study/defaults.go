@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/scenario"
 	"hpcsim/machine"
 	"hpcsim/sim/settings"
@@ -35,5 +36,5 @@ func Caveats(s *analysis.Study) (lines []string) {
 			}
 		}
 	}
-	return append(lines, s.UnequalDefaults()...)
+	return append(lines, private.Of(s).UnequalDefaults()...)
 }

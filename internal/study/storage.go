@@ -3,6 +3,7 @@ package study
 import (
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/platform"
 	"hpcsim/workloads"
 )
@@ -14,7 +15,7 @@ func watchStorage(p *platform.Platform) (*platform.Platform, func(*workloads.Res
 		return p, func(*workloads.Result) bool { return false }
 	}
 	watched := *p
-	config, omitted, used := p.Storage.Watched()
+	config, omitted, used := private.Of(p.Storage).Watched()
 	watched.Storage = config
 	return &watched, func(result *workloads.Result) bool {
 		note, free := omitted()

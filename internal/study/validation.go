@@ -1,6 +1,7 @@
 package study
 
 import (
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/scenario"
 	"hpcsim/workloads"
 )
@@ -31,7 +32,7 @@ func validationLine(point *scenario.Point, result *workloads.Result, usedStorage
 	if point.HasOtherJobs {
 		caveats = append(caveats, "the effect of other jobs was never checked")
 	}
-	return point.Platform.ValidationOf(caveats, parts...)
+	return private.Of(point.Platform).ValidationOf(caveats, parts...)
 }
 
 // networkPartsOf returns what a workload's time rests on besides storage, with a caveat if no measured run is like it.

@@ -23,6 +23,7 @@ import (
 
 // A Plan is what a scenario does to its machine. It never changes. A nil one does nothing.
 type Plan struct {
+	door[privatePlan]
 	faults []fault // in the order of their times
 	noise  noise
 }
@@ -118,10 +119,8 @@ func (p *Plan) each(visit func(f fault, number int), kinds ...kind) {
 }
 
 // Parts returns what happens to each part, in the order of the times.
-//
-// Deprecated: exported only for the pictures of a run. Use [Plan.Describe].
-func (p *Plan) Parts() (parts []record.Fault) {
-	p.each(func(f fault, number int) {
+func (of privatePlan) Parts() (parts []record.Fault) {
+	of.Owner.each(func(f fault, number int) {
 		parts = append(parts, record.Fault{Class: nouns[f.kind], Number: number, At: int64(f.at), Speed: f.speed})
 	}, link, node, ioNode, ost)
 	return parts

@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -99,13 +100,13 @@ func (c *Comm) newRound(call Call) (*round, error) {
 	j, r := c.job, &round{comm: c, call: call, plan: p, tasks: make([]*Task, len(c.ranks)), missing: len(c.ranks), running: len(c.ranks)}
 	j.batched, j.missedSwitch = j.batched || p.isBatched, j.missedSwitch || j.library.reducesInSwitch && call.Op == Allreduce && call.Size >= sim.MiB && len(c.nodes) < len(c.ranks)
 	switch {
-	case len(c.ranks) == 1 || call.Replays > 0 && p.isTimed && (p.changes == j.network.Changes() || len(c.nodes) == 1):
+	case len(c.ranks) == 1 || call.Replays > 0 && p.isTimed && (p.changes == private.Of(j.network).Changes() || len(c.nodes) == 1):
 	case p.lanes != nil:
 		r.mover = newPipes(r)
 	default:
 		r.mover = newExchange(r)
 	}
-	p.changes = j.network.Changes()
+	p.changes = private.Of(j.network).Changes()
 	return r, nil
 }
 

@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/machine/gpu/internal/nccl"
 	"hpcsim/sim"
@@ -103,7 +104,7 @@ func (in *inside) across(from, to seat, out port, into int32, p nccl.Protocol) (
 	if w.from, w.to = from.node, to.node; in.interfaces > 1 {
 		w.out, w.in = machine.FirstInterface().After(uint8(out.number), spec), machine.FirstInterface().After(uint8(into), spec)
 	}
-	w.latency = in.network.LatencyVia(int(from.node), int(to.node), w.out, w.in)
+	w.latency = private.Of(in.network).LatencyVia(int(from.node), int(to.node), w.out, w.in)
 	if first, count := in.interfacesOf(int(from.slot)); (int(out.number) < first || int(out.number) >= first+count) && in.relays() && in.areLinked(int(from.slot), int(out.slot)) {
 		in.crossFabric(&w, from, out.slot)
 		from.slot = out.slot

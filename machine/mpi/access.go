@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
@@ -120,7 +121,7 @@ func (a *access) transfer() machine.Transfer {
 	t := a.signal()
 	t.Size, t.Destination = a.size, a.exposure.bufferAt(a.offset)
 	if a.isGet {
-		t.Delay = a.world.network.LatencyVia(t.From, t.To, t.FromInterface, t.ToInterface)
+		t.Delay = private.Of(a.world.network).LatencyVia(t.From, t.To, t.FromInterface, t.ToInterface)
 		return reversed(t)
 	}
 	return t

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -51,7 +52,7 @@ func (w *Window) putFenced(target int, offset sim.Bytes, data storage.Data) {
 func (b *burst) takes(target int, offset sim.Bytes, data storage.Data) bool {
 	size := b.data.Size()
 	return b.left == 0 && b.puts < mostInBurst && target == int(b.target) && offset == b.offset+size &&
-		size <= math.MaxUint32 && data.Size() <= b.exposure.size-offset && data.Continues(b.data)
+		size <= math.MaxUint32 && data.Size() <= b.exposure.size-offset && private.Of(data).Continues(b.data)
 }
 
 // A departure is a burst as the event at which its next put leaves.

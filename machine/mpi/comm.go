@@ -3,6 +3,7 @@ package mpi
 import (
 	"math/rand/v2"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -68,7 +69,7 @@ func (c *Comm) Compute(d sim.Time) {
 		d = sim.Seconds(d.Seconds() / speed)
 	}
 	c.self.spend(record.Compute, d)
-	c.self.process.CatchUp()
+	private.Of(&c.self.process).CatchUp()
 }
 
 // BeginTiming tells an explanation or a timeline to leave out all that came before. All ranks

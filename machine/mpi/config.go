@@ -7,6 +7,7 @@ import (
 
 // A Config holds the constants of an MPI library. In the zero Config it costs nothing.
 type Config struct {
+	door[privateConfig]
 	SendOverhead, ReceiveOverhead sim.Time
 	// RendezvousFrom is the smallest message that needs a handshake. Zero means that none does.
 	RendezvousFrom    sim.Bytes

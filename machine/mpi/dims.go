@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"hpcsim/internal/base/factors"
 )
 
 // DimsCreate returns the dims of a grid with a number of ranks. It keeps those that are given, and
@@ -40,7 +42,7 @@ func evenFactors(number, count int) (best []int) {
 	if count == 0 {
 		return nil
 	}
-	candidates, leastSpread := divisors(number), math.MaxInt
+	candidates, leastSpread := factors.Divisors(number), math.MaxInt
 	var extend func(chosen []int, left int)
 	extend = func(chosen []int, left int) {
 		if len(chosen) == count {
@@ -63,14 +65,4 @@ func evenFactors(number, count int) (best []int) {
 	}
 	extend(make([]int, 0, count), number)
 	return best
-}
-
-func divisors(number int) (all []int) {
-	for low := 1; low <= number/low; low++ {
-		if number%low == 0 {
-			all = append(all, low, number/low)
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }

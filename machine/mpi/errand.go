@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
 )
@@ -131,7 +132,7 @@ func (e *errand) apply() {
 // acknowledge tells the origin that its data is in place. Between fences that takes no time, since their barrier does it.
 func (e *errand) acknowledge(delay sim.Time) {
 	if e.lock != nil {
-		delay = delay.Add(e.world.network.LatencyVia(int(e.targetNode), int(e.originNode), e.targetInterface, e.world.interfaceOf(e.origin)))
+		delay = delay.Add(private.Of(e.world.network).LatencyVia(int(e.targetNode), int(e.originNode), e.targetInterface, e.world.interfaceOf(e.origin)))
 	}
 	e.world.engine.After(delay, sim.EventFunc(e.finish))
 }

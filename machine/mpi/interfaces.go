@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/sim"
 )
@@ -32,8 +33,9 @@ func (m *message) takeInterfaces() (from, to machine.Interface) {
 	return from, to
 }
 
-// Hops is [machine.Network.Hops] for a message between two ranks of the world, by the interfaces that its size takes.
-func (w *World) Hops(from, to int, size sim.Bytes) int {
+// Hops returns the length of the route of a message between two ranks of the world, by the interfaces that its size takes.
+func (of privateWorld) Hops(from, to int, size sim.Bytes) int {
+	w := of.Owner
 	var out, in machine.Interface
 	if w.interfaces == nil { // as before the run
 		w.interfaces = w.job.Interfaces(w.network.Spec())
@@ -41,7 +43,7 @@ func (w *World) Hops(from, to int, size sim.Bytes) int {
 	if w.interfaces != nil && !w.config.protocol.keepsToOneInterface(size) {
 		out, in = w.interfaces[from], w.interfaces[to]
 	}
-	return w.network.HopsVia(w.job.NodeOf(from), w.job.NodeOf(to), out, in)
+	return private.Of(w.network).HopsVia(w.job.NodeOf(from), w.job.NodeOf(to), out, in)
 }
 
 // signalTime is the latency between two ranks on some nodes. Where all of a node's interfaces are equally far, it spares a look at the ranks.
@@ -49,7 +51,7 @@ func (w *World) signalTime(from, to *rank, fromNode, toNode int32) sim.Time {
 	if !w.multihomed || w.config.protocol.keepsToOneInterface(0) {
 		return w.network.Latency(int(fromNode), int(toNode))
 	}
-	return w.network.LatencyVia(int(fromNode), int(toNode), w.interfaceOf(from), w.interfaceOf(to))
+	return private.Of(w.network).LatencyVia(int(fromNode), int(toNode), w.interfaceOf(from), w.interfaceOf(to))
 }
 
 func isMultihomed(t machine.Topology) bool {

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/machine/internal/schedule"
@@ -82,7 +83,7 @@ func (m *message) Warm() {
 		prefetch.Object(m.to)
 	}
 	if m.stage == leaving {
-		w.network.WarmWay(int(m.fromNode), int(m.toNode), 0)
+		private.Of(w.network).WarmWay(int(m.fromNode), int(m.toNode), 0)
 	} else if m.holdsSender {
 		prefetch.Object(m.from)
 	}
@@ -114,7 +115,7 @@ func (m *message) warmData() {
 
 func (m *message) WarmDeeper(int) bool {
 	if m.stage == leaving && !m.needsHandshake() {
-		m.world.network.WarmWay(int(m.fromNode), int(m.toNode), 1)
+		private.Of(m.world.network).WarmWay(int(m.fromNode), int(m.toNode), 1)
 	}
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 )
 
 // RunSteps is [World.Run] for ranks without a stack, which take a quarter of the memory. It calls
@@ -21,11 +22,11 @@ func (w *World) RunSteps(ctx context.Context, step func(c *Comm) (more bool)) er
 		r := c.self
 		r.unpark()
 		for step(c) {
-			if r.process.Waits() {
+			if private.Of(&r.process).Waits() {
 				return
 			}
 		}
-		if r.process.Waits() {
+		if private.Of(&r.process).Waits() {
 			r.abort("a step that ends with a blocking call must return true")
 		}
 	}, true)
@@ -37,21 +38,20 @@ func (w *World) RunSteps(ctx context.Context, step func(c *Comm) (more bool)) er
 
 // KeepWarm names an array with the state of each rank, which is then prefetched before the rank's steps. It
 // returns the function that does so, for other libraries in which a rank waits.
-//
-// Deprecated: exported only for hpcsim's own workloads.
-func (w *World) KeepWarm(states prefetch.Array) (warm func(rank int)) {
+func (of privateWorld) KeepWarm(states prefetch.Array) (warm func(rank int)) {
+	w := of.Owner
 	w.states = states
 	return w.warm
 }
 
 // WithStack calls a function that may block in any way. Under [World.RunSteps] the caller borrows a stack until that returns.
-func (c *Comm) WithStack(blocking func()) { c.self.process.WithStack(blocking) }
+func (c *Comm) WithStack(blocking func()) { private.Of(&c.self.process).WithStack(blocking) }
 
 // park returns false if the caller has a stack. Otherwise it now waits for a collective, which it must begin.
 // Into points to where the result goes, or is nil.
 func (c *Comm) park(into any) bool {
 	r := c.self
-	if r.checkNoOpenSet(); !r.process.Park(r) {
+	if r.checkNoOpenSet(); !private.Of(&r.process).Park(r) {
 		return false
 	}
 	r.blocking.rank, r.blocking.index, r.repeats, r.into = r, int32(c.index), 1, into

@@ -1,5 +1,7 @@
 package mpi
 
+import "hpcsim/internal/base/private"
+
 // await adds a request to those that the next wait covers.
 func (r *rank) await(req *request) {
 	switch {
@@ -24,7 +26,7 @@ func (r *rank) wait() {
 // waitOrPark is wait for a call that may end a step.
 func (r *rank) waitOrPark() {
 	if r.pending > 0 {
-		if r.checkNoOpenSet(); r.process.Park(r) {
+		if r.checkNoOpenSet(); private.Of(&r.process).Park(r) {
 			return
 		}
 		r.process.Block(r, nil)

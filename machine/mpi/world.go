@@ -8,6 +8,7 @@ import (
 
 	"hpcsim/internal/base/pool"
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/machine/storage"
 	"hpcsim/sim"
@@ -15,6 +16,7 @@ import (
 
 // A World is one MPI job on a machine. It runs once.
 type World struct {
+	door[privateWorld]
 	config    Config
 	engine    *sim.Engine
 	network   *machine.Network
@@ -97,7 +99,7 @@ func (w *World) start(body func(c *Comm), stackless bool) error {
 		if w.guestName != "" {
 			p.Thread().Guest()
 		}
-		if body(&w.handles[p.ID()].Comm); !p.Waits() {
+		if body(&w.handles[p.ID()].Comm); !private.Of(p).Waits() {
 			w.elapsed = max(w.elapsed, p.Now())
 		}
 	}
@@ -106,7 +108,7 @@ func (w *World) start(body func(c *Comm), stackless bool) error {
 		r := &w.ranks[id]
 		*r = rank{world: w, id: int32(id), node: int32(w.job.NodeOf(id))}
 		if w.handles[id].open(r, everyone, id); stackless {
-			w.engine.SpawnStackless(&r.process, kind, id, run)
+			private.Of(w.engine).SpawnStackless(&r.process, kind, id, run)
 		} else {
 			w.engine.SpawnIn(&r.process, kind, id, run)
 		}

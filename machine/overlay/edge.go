@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/machine"
 	"hpcsim/sim"
@@ -62,7 +63,7 @@ func (n *Network) cross(stream receiver, end int, upwards bool, size sim.Bytes, 
 
 func (c *crossing) Warm() {
 	if !c.started {
-		c.network.machine.WarmWay(int(c.from), int(c.to), 0)
+		private.Of(c.network.machine).WarmWay(int(c.from), int(c.to), 0)
 		return
 	}
 	prefetch.Line(c.edge())

@@ -22,6 +22,7 @@ type Costs struct {
 
 // A Network is an overlay in one run. Inside it, processes and back ends are numbered together, the back ends last.
 type Network struct {
+	door[privateNetwork]
 	machine *machine.Network
 	layout  *Layout
 	costs   Costs
@@ -55,9 +56,7 @@ func NewNetwork(on *machine.Network, layout *Layout, costs Costs) *Network {
 }
 
 // KeepWarm gives a function that prefetches the memory of a back end, for which a packet is about to come.
-//
-// Deprecated: exported only for hpcsim's own workloads.
-func (n *Network) KeepWarm(warm func(rank int)) { n.warmRank = warm }
+func (of privateNetwork) KeepWarm(warm func(rank int)) { of.Owner.warmRank = warm }
 
 // TakeLoad returns the load since it was last taken.
 func (n *Network) TakeLoad() Load {

@@ -3,6 +3,7 @@ package overlay
 import (
 	"fmt"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/sim"
 )
@@ -153,7 +154,7 @@ func (s *Stream[Down, Up]) Recv(b BackEnd) Packet[Down] {
 func (s *Stream[Down, Up]) Await(b BackEnd) {
 	s.checkMember(b)
 	if in := s.inbox(b.Rank); in.empty() {
-		if in.sleeper = b.Process; !b.Process.Park((*packetWait)(&s.name)) {
+		if in.sleeper = b.Process; !private.Of(b.Process).Park((*packetWait)(&s.name)) {
 			s.sleep(&in.sleeper, b.Process)
 		}
 	}

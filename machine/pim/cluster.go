@@ -9,6 +9,7 @@ import (
 
 // A Cluster is the DPUs of a network's nodes during one run. Each node is a server of its own, on the network's clock.
 type Cluster struct {
+	door[privateCluster]
 	ctx     context.Context
 	engine  *sim.Engine
 	config  *Config
@@ -17,7 +18,7 @@ type Cluster struct {
 
 // NewCluster gives each node the DPUs of config, all idle. Ctx is the one that the engine will run under.
 func NewCluster(ctx context.Context, engine *sim.Engine, config *Config) *Cluster {
-	return &Cluster{ctx, engine, config, map[int]*server{}}
+	return &Cluster{ctx: ctx, engine: engine, config: config, servers: map[int]*server{}}
 }
 
 // Host makes the calling process a host of a node's DPUs. The hosts of one node allocate from the

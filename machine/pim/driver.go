@@ -8,33 +8,28 @@ import (
 	"hpcsim/sim"
 )
 
-// A Driver is a Host with what a library for host programs in other processes needs besides.
-//
-// Deprecated: exported only for hpcsim's own libdpu. Use a [Host].
-type Driver struct{ *Host }
+// A driver has what libdpu needs of a Host besides, since its host programs run in other processes.
 
-// NewDriver is [Cluster.Host] for a Driver. Without a network, a recording chooses DPUs and not MPI ranks.
-//
-// Deprecated: exported only for hpcsim's own libdpu.
-func NewDriver(c *Cluster, process *sim.Process, node int, inNetwork bool) Driver {
-	return Driver{c.host(process, node, inNetwork)}
+// Host is [Cluster.Host]. Without a network, a recording chooses DPUs and not MPI ranks.
+func (of privateCluster) Host(process *sim.Process, node int, inNetwork bool) *Host {
+	return of.Owner.host(process, node, inNetwork)
 }
 
 // Thread returns another thread of the same host. If it is a callback, its calls on the ranks of a set
 // go before those that wait there.
-func (d Driver) Thread(process *sim.Process, held Set) Driver {
-	h := &Host{server: d.server, process: process, ledger: d.ledger, hold: &hold{map[*rank]*lane{}}}
+func (d driver) Thread(process *sim.Process, held Set) *Host {
+	h := &Host{server: d.Owner.server, process: process, ledger: d.Owner.ledger, hold: &hold{map[*rank]*lane{}}}
 	for _, p := range held.parts() {
 		h.hold.lanes[p.rank] = new(lane)
 	}
-	return Driver{h}
+	return h
 }
 
 // Room returns how many DPUs each free rank has, in the order in which [Host.Alloc] takes them.
-func (d Driver) Room() (dpus []int) {
-	d.catchUp()
-	for _, r := range d.server.ranks {
-		if usable := d.server.config.usableIn(r.number); !r.allocated && usable > 0 {
+func (d driver) Room() (dpus []int) {
+	d.Owner.catchUp()
+	for _, r := range d.Owner.server.ranks {
+		if usable := d.Owner.server.config.usableIn(r.number); !r.allocated && usable > 0 {
 			dpus = append(dpus, usable)
 		}
 	}
@@ -42,8 +37,8 @@ func (d Driver) Room() (dpus []int) {
 }
 
 // Join returns the DPUs of some sets as one, on which this thread makes the calls.
-func (d Driver) Join(sets ...Set) Set {
-	joined := Set{host: d.Host}
+func (d driver) Join(sets ...Set) Set {
+	joined := Set{host: d.Owner}
 	for _, s := range sets {
 		joined.owner, joined.dpus = cmp.Or(joined.owner, s.owner), append(joined.dpus, s.dpus...)
 	}
@@ -51,7 +46,7 @@ func (d Driver) Join(sets ...Set) Set {
 }
 
 // Places returns the number in the server of a set's first rank, and a bit for each of the set's DPUs there.
-func (Driver) Places(s Set) (rank int, places uint64) {
+func (driver) Places(s Set) (rank int, places uint64) {
 	first := s.parts()[0]
 	for _, d := range first.dpus {
 		places |= 1 << d.place
@@ -60,8 +55,8 @@ func (Driver) Places(s Set) (rank int, places uint64) {
 }
 
 // Power returns the watts that the DIMMs of some ranks draw.
-func (d Driver) Power(ranks []int) float64 {
-	c, dimms := d.server.config, map[int]bool{}
+func (d driver) Power(ranks []int) float64 {
+	c, dimms := d.Owner.server.config, map[int]bool{}
 	for _, rank := range ranks {
 		dimms[rank/c.ranksPerDIMM] = true
 	}
@@ -69,8 +64,8 @@ func (d Driver) Power(ranks []int) float64 {
 }
 
 // Symbol returns where a variable of a program lies.
-func (d Driver) Symbol(program *Program, name string) (inMRAM bool, address, size int, err error) {
-	im, err := program.link(d.server.config)
+func (d driver) Symbol(program *Program, name string) (inMRAM bool, address, size int, err error) {
+	im, err := program.link(d.Owner.server.config)
 	if err != nil {
 		return false, 0, 0, err
 	}
@@ -81,10 +76,8 @@ func (d Driver) Symbol(program *Program, name string) (inMRAM bool, address, siz
 	return s.inMRAM, s.address, s.size, err
 }
 
-// A DriverTransfer is a transfer whose buffers are in another process.
-//
-// Deprecated: exported only for a [Driver].
-type DriverTransfer struct {
+// A remoteTransfer is a transfer whose buffers are in another process.
+type remoteTransfer struct {
 	Direction Direction
 	// Symbol is the variable. If ByAddress is true it is only a name for messages, and the next fields say where it lies.
 	Symbol              string
@@ -97,8 +90,11 @@ type DriverTransfer struct {
 	OneBuffer bool
 }
 
+// NewTransfer returns an empty one, since other packages cannot name its type.
+func (driver) NewTransfer() remoteTransfer { return remoteTransfer{} }
+
 // Transfer is [Set.Push], [Set.CopyTo] or [Set.CopyFrom].
-func (Driver) Transfer(s Set, t DriverTransfer, flags ...Flag) error {
+func (driver) Transfer(s Set, t remoteTransfer, flags ...Flag) error {
 	x := transfer{direction: t.Direction, symbol: t.Symbol, offset: t.Offset, size: t.Size, buffers: make([]Buffer, len(t.Buffers)), oneBuffer: t.OneBuffer}
 	if t.ByAddress {
 		x.place = &placedSymbol{Symbol: Symbol{inMRAM: t.InMRAM}, address: t.Address, size: t.SymbolSize}
@@ -112,11 +108,11 @@ func (Driver) Transfer(s Set, t DriverTransfer, flags ...Flag) error {
 }
 
 // State reports whether the ranks of a set have nothing left to do, and whether one of its DPUs stopped with a fault.
-func (d Driver) State(s Set) (done, faulted bool) {
-	d.catchUp()
+func (d driver) State(s Set) (done, faulted bool) {
+	d.Owner.catchUp()
 	done = true
 	for _, p := range s.parts() {
-		done = done && len(d.laneOf(p.rank).queue.jobs) == 0
+		done = done && len(d.Owner.laneOf(p.rank).queue.jobs) == 0
 		faulted = faulted || !s.launching(p.rank) && slices.ContainsFunc(p.dpus, func(d *dpu) bool { return d.faulted })
 	}
 	return done, faulted
@@ -124,12 +120,12 @@ func (d Driver) State(s Set) (done, faulted bool) {
 
 // Callback calls reached, on the engine, once all ranks of a set have done their earlier work. Failed says that some of
 // it failed. If the callback blocks, the ranks wait until it calls release, and they fail with the error that it gives.
-func (d Driver) Callback(s Set, blocks bool, reached func(failed bool, release func(error))) {
-	d.catchUp()
+func (d driver) Callback(s Set, blocks bool, reached func(failed bool, release func(error))) {
+	d.Owner.catchUp()
 	var releases []func(error)
 	parts, failed := s.parts(), false
 	for _, p := range parts {
-		l := d.laneOf(p.rank)
+		l := d.Owner.laneOf(p.rank)
 		l.queue.add(func(next func()) {
 			failed = failed || l.failure != nil
 			releases = append(releases, func(err error) {
@@ -138,7 +134,7 @@ func (d Driver) Callback(s Set, blocks bool, reached func(failed bool, release f
 				}
 			})
 			if len(releases) == len(parts) {
-				d.server.engine.After(0, sim.EventFunc(func() {
+				d.Owner.server.engine.After(0, sim.EventFunc(func() {
 					reached(failed, func(err error) {
 						for _, release := range releases {
 							release(err)
@@ -154,20 +150,20 @@ func (d Driver) Callback(s Set, blocks bool, reached func(failed bool, release f
 }
 
 // Settle waits for what a callback has left in its own lanes, and returns the first failure there.
-func (d Driver) Settle() error {
+func (d driver) Settle() error {
 	var parts []part
-	for r := range d.hold.lanes {
+	for r := range d.Owner.hold.lanes {
 		parts = append(parts, part{rank: r})
 	}
 	slices.SortFunc(parts, func(a, b part) int { return a.rank.number - b.rank.number })
-	return d.drain(parts)
+	return d.Owner.drain(parts)
 }
 
 // AfterLaunch follows an asynchronous launch at once. When that has ended on a rank, over gets the counters
 // of the slowest DPU there, and its fault.
-func (d Driver) AfterLaunch(s Set, over func(slowest Counters, fault error)) {
+func (d driver) AfterLaunch(s Set, over func(slowest Counters, fault error)) {
 	for _, p := range s.parts() {
-		l := d.laneOf(p.rank)
+		l := d.Owner.laneOf(p.rank)
 		l.queue.add(func(next func()) {
 			slowest := slices.MaxFunc(p.dpus, func(a, b *dpu) int { return cmp.Compare(a.counters.Cycles, b.counters.Cycles) })
 			if l.failure == nil {
@@ -181,4 +177,4 @@ func (d Driver) AfterLaunch(s Set, over func(slowest Counters, fault error)) {
 }
 
 // Poll lets time pass in a loop that waits for a set, and books it as that of a kernel.
-func (d Driver) Poll(step sim.Time) { d.spend(step, &d.times.Kernel) }
+func (d driver) Poll(step sim.Time) { d.Owner.spend(step, &d.Owner.times.Kernel) }

@@ -12,6 +12,7 @@ import (
 
 // A Host is the program that drives the DPUs. Its calls take virtual time.
 type Host struct {
+	door[driver]
 	server  *server
 	process *sim.Process
 	*ledger

@@ -5,6 +5,7 @@
 package platform
 
 import (
+	"fmt"
 	"slices"
 
 	"hpcsim/internal/base/device"
@@ -20,6 +21,7 @@ import (
 
 // A Platform describes where a workload runs. It never changes, so it can start any number of runs.
 type Platform struct {
+	door[privatePlatform]
 	// Preset is the name of the preset or of the machine file, or "" for a bare kind.
 	Preset string
 	// Validation says in a line how well the machine has been checked against a real one, in all its parts.
@@ -41,7 +43,7 @@ type Platform struct {
 
 	validation validation
 	shared     *sharedMachine // nil unless the job is to share its run
-	jobNotes   []string
+	notes      []string
 }
 
 // Parse builds a platform from the text of a scenario without a workload.
@@ -83,6 +85,9 @@ func (w Wants) Read(root *settings.Table) *Platform {
 		p.Validation = p.validationOfAll()
 		return p.readPIMServer(root)
 	}
+	if preset != "" && keys.Changed("kind") && kinds[kind] != nil {
+		p.notes = []string{fmt.Sprintf("machine.kind makes the network a %s, so %s gives only its other constants; remove the kind to get its own network", kind, preset)}
+	}
 	readTopology := kinds[kind]
 	p.Spec, p.MPI = machine.ReadSpec(keys), mpi.ReadConfig(keys)
 	p.readModel(root.Table("model"), keys)
@@ -97,7 +102,7 @@ func (w Wants) Read(root *settings.Table) *Platform {
 	p.Storage = storage.ReadConfig(keys.Table("storage"), p.Topology)
 	if p.Topology != nil {
 		p.Job = job.place(p.Topology, machine.ComputeNodes(p.Topology))
-		p.jobNotes = job.list.Notes()
+		p.notes = append(p.notes, job.list.Notes()...)
 	}
 	p.Faults = faults.Read(root, p.Topology, p.Job, p.Storage, p.Seed)
 	if !root.OK() {
@@ -137,12 +142,12 @@ func (p *Platform) String() string {
 	return p.Preset + ", " + shape
 }
 
-// Notes say what the files of the topology and of the mapping left open, and what stands in for it.
+// Notes say what the files of the topology and of the mapping left open and what stands in for it, and whether a kind replaced a preset's network.
 func (p *Platform) Notes() []string {
 	if file, ok := p.Topology.(interface{ Notes() []string }); ok {
-		return slices.Concat(file.Notes(), p.jobNotes)
+		return slices.Concat(file.Notes(), p.notes)
 	}
-	return p.jobNotes
+	return p.notes
 }
 
 // NewNetwork starts an idle network on a new engine, for a run without MPI.

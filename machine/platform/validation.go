@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/sim/settings"
 )
 
@@ -47,16 +48,15 @@ func readValidation(keys *settings.Table, hasParts bool) validation {
 
 func (p *Platform) validationOfAll() string {
 	if p.GPUs == nil {
-		return p.ValidationOf(nil, validatedParts[:len(validatedParts)-1]...)
+		return private.Of(p).ValidationOf(nil, validatedParts[:len(validatedParts)-1]...)
 	}
-	return p.ValidationOf(nil, validatedParts...)
+	return private.Of(p).ValidationOf(nil, validatedParts...)
 }
 
 // ValidationOf is [Platform.Validation] for a run that uses only some of "messages", "traffic", "collectives", "storage" and "gpus".
 // The caveats come first. A machine that has one line for all its parts returns that.
-//
-// Deprecated: exported only for running scenarios.
-func (p *Platform) ValidationOf(caveats []string, parts ...string) string {
+func (of privatePlatform) ValidationOf(caveats []string, parts ...string) string {
+	p := of.Owner
 	if p.validation.whole != "" {
 		return p.validation.whole + p.validation.cautions
 	}

@@ -10,6 +10,7 @@ import (
 
 // A Config describes the storage of a machine. In the zero Config, files cost nothing.
 type Config struct {
+	door[privateConfig]
 	bridges  *bridges
 	lustre   *lustre
 	metadata *metadata

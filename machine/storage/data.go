@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/sim"
 )
 
@@ -12,6 +13,7 @@ import (
 // labels instead of values, so a large run can still prove that each of them
 // reached its place. The zero Data is empty.
 type Data struct {
+	door[privateData]
 	size sim.Bytes
 	// Most data is one size-only part. That has only its label here, and so needs no allocation.
 	label sim.Bytes
@@ -44,7 +46,7 @@ func SizeOnly(size, firstLabel sim.Bytes) Data {
 func Join(pieces ...Data) Data {
 	var whole Data
 	for _, piece := range pieces {
-		if piece.Continues(whole) {
+		if private.Of(piece).Continues(whole) {
 			whole.size += piece.size // the usual case, made quick
 			continue
 		}
@@ -103,10 +105,9 @@ func (p part) slice(from, to sim.Bytes) part {
 	return part{size: to - from, label: p.labelAt(from)}
 }
 
-// Continues reports whether both are a single run of size-only bytes, and d's labels follow those of the other.
-//
-// Deprecated: exported only for package mpi, which joins such puts.
-func (d Data) Continues(before Data) bool {
+// Continues reports whether both are a single run of size-only bytes, and its labels follow those of the other.
+func (of privateData) Continues(before Data) bool {
+	d := of.Owner
 	return d.parts == nil && before.parts == nil && before.size > 0 && before.label != unwritten && d.label == before.label+before.size
 }
 

@@ -19,9 +19,8 @@ func (c *Config) omission() string {
 
 // Watched returns a copy, and a function that says what the reads and writes of all systems made from that copy
 // have left out so far, and whether that is their whole cost. Used says whether there have been any.
-//
-// Deprecated: exported only for running scenarios, whose workloads need not report [machine.Network.Omissions].
-func (c *Config) Watched() (watched *Config, omitted func() (note string, free bool), used func() bool) {
+func (of privateConfig) Watched() (watched *Config, omitted func() (note string, free bool), used func() bool) {
+	c := of.Owner
 	copied := *c
 	copied.used = new(atomic.Bool)
 	return &copied, func() (string, bool) {

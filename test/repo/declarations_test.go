@@ -135,7 +135,9 @@ func (f *declarationFile) definedType(named *types.Named) string {
 func (f *declarationFile) visibleFields(structure *types.Struct) string {
 	fields, incomparable := "", ""
 	for field := range structure.Fields() {
-		if field.Embedded() {
+		if named, ok := types.Unalias(field.Type()).(*types.Named); ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Name() == "private" {
+			continue // what lies behind a door is out of a user's reach
+		} else if field.Embedded() {
 			fields += f.spell(field.Type()) + "\n"
 		} else if field.Exported() {
 			fields += field.Name() + " " + f.spell(field.Type()) + "\n"

@@ -36,9 +36,13 @@ type fileSettings struct {
 	sieveBuffer map[storage.Direction]sim.Bytes // of an independent call; 0 if it does not sieve
 }
 
-// ReadProgramIO reads the keys that say how the MPI-IO of a user's program is carried out. It is for the program workload.
-func ReadProgramIO(keys *settings.Table, extra ...Strategy) mpiio.Settings {
-	k := &programKeys{strategies: append(Strategies(), extra...), given: map[string]settings.Value{}}
+func init() { mpiio.ReadSettings = readProgramKeys }
+
+func readProgramKeys(keys *settings.Table, extra []mpiio.Strategy) mpiio.Settings {
+	k := &programKeys{strategies: Strategies(), given: map[string]settings.Value{}}
+	for _, strategy := range extra {
+		k.strategies = append(k.strategies, strategy.(Strategy))
+	}
 	k.read = readFileSettings(keys, k.strategies)
 	for _, name := range keys.GivenKeys() {
 		k.given[name], _ = keys.Peek(name)

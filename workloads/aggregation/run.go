@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/machine/storage"
@@ -79,7 +80,7 @@ func (r *run) runRanks(ctx context.Context) error {
 		return r.world.Run(ctx, r.rank)
 	}
 	ranks := make([]application, len(r.layout.fileOf))
-	r.world.KeepWarm(prefetch.ArrayOf(ranks))
+	private.Of(r.world).KeepWarm(prefetch.ArrayOf(ranks))
 	return r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
 		a := &ranks[c.Rank()]
 		if a.run == nil {

@@ -68,7 +68,7 @@ func inspect(name, scenarioFile string) (*binary, *unfitness) {
 		return nil, &unfitness{"names a program that has MPICH linked into it statically", rebuild}
 	}
 	b.rebuilt, b.counts = slices.Contains(libraries, sdk.Library), uses("hpcsim_blocks")
-	b.usesDPUs, b.usesMPI = slices.Contains(libraries, sdk.DPULibrary), uses("MPI_Init") || uses("MPI_Init_thread") || uses("mpi_init_")
+	b.usesDPUs, b.usesMPI = sdk.Uses(file)
 	for _, section := range file.Sections {
 		if slices.Contains([]string{".data", ".bss", ".tdata", ".tbss"}, section.Name) {
 			b.globals += sim.Bytes(section.Size)

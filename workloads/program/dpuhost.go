@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/pim"
 	"hpcsim/sim"
 )
@@ -55,7 +56,7 @@ func (p *proxy) attachDPUs(in *reader) {
 		earlier.releaseRanks()
 		d.main.driver = earlier.main.driver
 	} else {
-		d.main.driver = pim.NewDriver(p.dpus.cluster, p.c.Process(), p.c.NodeOf(p.c.Rank()), p.dpus.inNetwork)
+		d.main.driver = private.Of(p.dpus.cluster).Host(p.c.Process(), p.c.NodeOf(p.c.Rank()), p.dpus.inNetwork)
 	}
 	p.dpuHost = d
 	p.writeClocks(p.reply())
@@ -116,7 +117,7 @@ func (t *dpuThread) join(numbers []int) pim.Set {
 			return pim.Set{}
 		}
 	}
-	return t.driver.Join(sets...)
+	return private.Of(t.driver).Join(sets...)
 }
 
 func (t *dpuThread) readSet(in *reader) pim.Set {
@@ -134,7 +135,7 @@ func (t *dpuThread) describe(_ *reader, out *writer) error {
 }
 
 func (t *dpuThread) alloc(in *reader, out *writer) error {
-	d, count, countsRanks, room := t.host, in.int(), in.bool(), t.driver.Room()
+	d, count, countsRanks, room := t.host, in.int(), in.bool(), private.Of(t.driver).Room()
 	if count == pim.AllDPUs {
 		count, d.dpus.askedForAll = cmp.Or(d.dpuCount, pim.AllDPUs), true
 	} else if countsRanks && (count < 1 || count > len(room)) {
@@ -155,7 +156,7 @@ func (t *dpuThread) alloc(in *reader, out *writer) error {
 	_ = t.describe(in, out)
 	out.ints(len(set.Ranks()))
 	for _, rank := range set.Ranks() {
-		number, places := t.driver.Places(rank)
+		number, places := private.Of(t.driver).Places(rank)
 		d.ranks[number], numbers = rank, append(numbers, number)
 		out.ints(number, int(places))
 	}
@@ -173,7 +174,7 @@ func (t *dpuThread) free(in *reader, _ *writer) error {
 		d.dpus.noteError(status, causeOf(status, err))
 	}
 	for _, rank := range set.Ranks() {
-		number, _ := t.driver.Places(rank)
+		number, _ := private.Of(t.driver).Places(rank)
 		delete(d.ranks, number)
 		d.meter.allocations = slices.DeleteFunc(d.meter.allocations, func(ranks []int) bool { return ranks[0] == number })
 	}
@@ -197,7 +198,7 @@ func (m *meter) read(now sim.Time) float64 {
 func (t *dpuThread) noteRanks() {
 	d := t.host
 	numbers := slices.Collect(maps.Keys(d.ranks))
-	d.meter.watts = t.driver.Power(numbers)
+	d.meter.watts = private.Of(t.driver).Power(numbers)
 	d.dpus.noteHolding(d.proxy, numbers, t.join(numbers).Len())
 }
 
@@ -223,17 +224,17 @@ func (t *dpuThread) launch(in *reader, _ *writer) error {
 
 func (t *dpuThread) status(in *reader, out *writer) error {
 	set := t.readSet(in)
-	if done, _ := t.driver.State(set); !done {
-		t.driver.Poll(t.pollStep())
+	if done, _ := private.Of(t.driver).State(set); !done {
+		private.Of(t.driver).Poll(t.pollStep())
 	}
-	done, faulted := t.driver.State(set)
+	done, faulted := private.Of(t.driver).State(set)
 	out.ints(number(done), number(faulted))
 	return nil
 }
 
 func (t *dpuThread) log(in *reader, out *writer) error {
 	set := t.readSet(in)
-	if done, _ := t.driver.State(set); !done {
+	if done, _ := private.Of(t.driver).State(set); !done {
 		if err := set.Sync(); err != nil {
 			return err
 		}
@@ -244,8 +245,9 @@ func (t *dpuThread) log(in *reader, out *writer) error {
 
 func (t *dpuThread) transfer(in *reader, _ *writer) error {
 	set := t.readSet(in)
-	x := pim.DriverTransfer{Symbol: string(in.block()), ByAddress: in.bool(), InMRAM: in.bool(), Address: in.int(), SymbolSize: in.int(), Offset: in.int(), Size: in.int(),
-		Direction: pim.Direction(in.int()), OneBuffer: in.bool()}
+	x := private.Of(t.driver).NewTransfer()
+	x.Symbol, x.ByAddress, x.InMRAM, x.Address, x.SymbolSize = string(in.block()), in.bool(), in.bool(), in.int(), in.int()
+	x.Offset, x.Size, x.Direction, x.OneBuffer = in.int(), in.int(), pim.Direction(in.int()), in.bool()
 	var flags []pim.Flag
 	if in.bool() {
 		flags = append(flags, pim.Async)
@@ -259,7 +261,7 @@ func (t *dpuThread) transfer(in *reader, _ *writer) error {
 	if set.Len() > 0 && !x.OneBuffer && len(x.Buffers) != set.Len() || x.OneBuffer && len(x.Buffers) != 1 {
 		panic(errDamaged)
 	}
-	return t.driver.Transfer(set, x, flags...)
+	return private.Of(t.driver).Transfer(set, x, flags...)
 }
 
 func (t *dpuThread) scatter(in *reader, out *writer) error {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/pim"
 )
 
@@ -92,7 +93,7 @@ func (t *dpuThread) symbol(in *reader, out *writer) error {
 	if known < 0 || known >= len(kernels) {
 		panic(errDamaged)
 	}
-	inMRAM, address, size, err := t.driver.Symbol(kernels[known].program, string(in.block()))
+	inMRAM, address, size, err := private.Of(t.driver).Symbol(kernels[known].program, string(in.block()))
 	out.ints(number(inMRAM), address, size)
 	return err
 }

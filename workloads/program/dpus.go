@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/input/sdk"
 	"hpcsim/machine/pim"
 	"hpcsim/machine/platform"
@@ -19,18 +20,10 @@ import (
 
 const giveDPUs = `use machine.preset = "upmem", or give each node some, as in machine.pim.dpu_ranks = 4`
 
-// UsesDPUs reports whether a program is linked against libdpu, and whether it also calls MPI.
-//
-// Deprecated: exported only for hpcsim's own command line.
-func UsesDPUs(name string) (dpus, mpi bool) {
-	b, unfit := inspect(name, "")
-	return unfit == nil && b.usesDPUs, unfit == nil && b.usesMPI
-}
-
 // checkDPUs checks that the program and the machine suit each other, and finds the program's kernels.
 func (w *workload) checkDPUs(keys *settings.Table, p *platform.Platform) {
 	config := cmp.Or(p.PIM, p.NodeDPUs)
-	w.kernelFiles = &kernelFiles{hostFolder: filepath.Dir(w.binary.path), scenarioFolder: filepath.Dir(keys.Origin("command").File)}
+	w.kernelFiles = &kernelFiles{hostFolder: filepath.Dir(w.binary.path), scenarioFolder: w.scenarioFolder}
 	switch {
 	case config == nil && w.binary.usesDPUs:
 		keys.Reject("command", "names a program that uses DPUs, and the machine has none", giveDPUs)
@@ -104,7 +97,7 @@ func (r *dpuRun) noteHolding(p *proxy, ranks []int, dpus int) {
 func (t *dpuThread) noteLaunch(set pim.Set) {
 	run := t.host.dpus
 	run.launches++
-	t.driver.AfterLaunch(set, func(c pim.Counters, err error) {
+	private.Of(t.driver).AfterLaunch(set, func(c pim.Counters, err error) {
 		run.slowest.Cycles, run.slowest.Instructions, run.slowest.DMACycles = run.slowest.Cycles+c.Cycles, run.slowest.Instructions+c.Instructions, run.slowest.DMACycles+c.DMACycles
 		if err != nil {
 			run.noteError(pim.ErrFault, causeOf(pim.ErrFault, err))
@@ -139,7 +132,7 @@ func (r *run) describeDPUs(result *workloads.Result) {
 		m["dpus"] += float64(dpus)
 	}
 	for _, node := range sortedKeys(run.ranksUsed) {
-		m["energy_J"] += longest.main.driver.Power(run.ranksUsed[node]) * r.elapsed.Seconds()
+		m["energy_J"] += private.Of(longest.main.driver).Power(run.ranksUsed[node]) * r.elapsed.Seconds()
 	}
 	m["all_dimms_energy_J"] = run.config.Energy(pim.AllDPUs, r.elapsed) * float64(run.nodes)
 	if cycles := float64(run.slowest.Cycles); cycles > 0 {

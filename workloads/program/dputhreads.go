@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/machine/pim"
 	"hpcsim/sim"
@@ -14,7 +15,7 @@ type dpuThread struct {
 	host    *dpuHost
 	number  int // from 1 for the program's own threads, and from -1 for callbacks
 	process *sim.Process
-	driver  pim.Driver
+	driver  *pim.Host
 
 	// next is the request that it is about to make, after some work.
 	next *reader
@@ -80,7 +81,7 @@ func (p *proxy) threadRequest(in *reader) {
 func (d *dpuHost) startThread(kind string, number int, held pim.Set) *dpuThread {
 	t := &dpuThread{host: d, number: number}
 	t.process = d.engine().Spawn(kind, max(number, -number), func(*sim.Process) { t.serve() })
-	t.driver, d.threads[number] = d.main.driver.Thread(t.process, held), t
+	t.driver, d.threads[number] = private.Of(d.main.driver).Thread(t.process, held), t
 	return t
 }
 
@@ -192,7 +193,7 @@ func (t *dpuThread) callback(in *reader, out *writer) error {
 	}
 	d.callbacksDue += len(parts)
 	for index, part := range parts {
-		t.driver.Callback(part, blocks, func(failed bool, release func(error)) {
+		private.Of(t.driver).Callback(part, blocks, func(failed bool, release func(error)) {
 			next := turn{callback: address, index: index}
 			if failed || d.closed {
 				release(nil)
@@ -242,7 +243,7 @@ func (t *dpuThread) endCallback(in *reader, _ *writer) error {
 	err, release := readStatus(in), t.release
 	if release == nil {
 		panic(errDamaged)
-	} else if failure := t.driver.Settle(); err == nil {
+	} else if failure := private.Of(t.driver).Settle(); err == nil {
 		err = failure
 	}
 	t.release, t.ended = nil, true

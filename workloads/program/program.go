@@ -3,6 +3,7 @@
 package program
 
 import (
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -18,12 +19,16 @@ import (
 
 // Kind returns the workload that runs a program. Its MPI-IO can use the given strategies beside the built-in ones.
 func Kind(extra ...aggregation.Strategy) workloads.Kind {
+	var strategies []mpiio.Strategy
+	for _, strategy := range extra {
+		strategies = append(strategies, strategy)
+	}
 	return workloads.Kind{
 		Name: "program", Summary: "your own MPI program in C, C++ or Fortran, or your own UPMEM host and kernel; see `hpcsim sdk`",
 		AlsoOnServers: true,
 		Read: func(keys *settings.Table) workloads.Workload {
 			w := readWorkload(keys)
-			w.io = aggregation.ReadProgramIO(keys.Table("io"), extra...)
+			w.io = mpiio.ReadSettings(keys.Table("io"), strategies)
 			return w
 		},
 		Columns: []workloads.Column{
@@ -64,11 +69,12 @@ type workload struct {
 	io           mpiio.Settings
 
 	// Check sets these.
-	binary      *binary
-	inputs      []input
-	kernelFiles *kernelFiles
-	namesDPUs   bool // whether the command has {dpus}
-	shares      bool // whether all ranks are in one process
+	binary         *binary
+	inputs         []input
+	scenarioFolder string
+	kernelFiles    *kernelFiles
+	namesDPUs      bool // whether the command has {dpus}
+	shares         bool // whether all ranks are in one process
 }
 
 func readWorkload(keys *settings.Table) *workload {
@@ -116,6 +122,7 @@ func (w *workload) Check(keys *settings.Table, p *platform.Platform) {
 		return
 	}
 	keys.AddInput(w.binary.path)
+	w.scenarioFolder = filepath.Dir(keys.Origin("command").File)
 	w.inputs = w.findInputs(keys)
 	if w.computing != measured {
 		keys.Unused("unless computing is measured", "measured_from")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/input/sdk"
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
@@ -162,7 +163,7 @@ func (p *proxy) finalise(*reader) {
 			return
 		}
 		p.finishing = append(p.finishing, p.c.Process())
-		p.withoutStack(func() { p.c.Process().Park(finalising{}) }, func() { p.reply() })
+		p.withoutStack(func() { private.Of(p.c.Process()).Park(finalising{}) }, func() { p.reply() })
 	})
 }
 

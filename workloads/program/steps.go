@@ -3,6 +3,7 @@ package program
 import (
 	"cmp"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/mpi"
 	"hpcsim/sim"
 )
@@ -35,7 +36,7 @@ func (p *proxy) step(c *mpi.Comm) (more bool) {
 		p.park = nil
 		park()
 	case p.isAhead():
-		c.Process().CatchUp()
+		private.Of(c.Process()).CatchUp()
 	default:
 		c.WithStack(p.serve)
 	}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hpcsim/internal/base/prefetch"
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -109,8 +110,8 @@ func runApplication[State any, R rankOf[State]](ctx context.Context, r *run, bef
 		after,
 	)
 	ranks := make([]State, len(r.known))
-	if warm := r.world.KeepWarm(prefetch.ArrayOf(ranks)); r.tool != nil {
-		r.tool.network.KeepWarm(warm)
+	if warm := private.Of(r.world).KeepWarm(prefetch.ArrayOf(ranks)); r.tool != nil {
+		private.Of(r.tool.network).KeepWarm(warm)
 	}
 	return r.world.RunSteps(ctx, func(c *mpi.Comm) bool {
 		state := R(&ranks[c.Rank()])

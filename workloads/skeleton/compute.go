@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"hpcsim/machine"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -15,7 +14,7 @@ import (
 // A compute is serial work, which every rank repeats, or parallel work, which they share.
 type compute struct {
 	time       sim.Time
-	amount     machine.Work // instead of a time
+	amount     amount // instead of a time
 	efficiency float64
 	parallel   bool
 	imbalance  float64
@@ -32,8 +31,8 @@ type compute struct {
 
 func readCompute(keys *settings.Table, whose string) *compute {
 	w := &compute{time: settings.Duration("time", "time that "+whose).Read(keys), repeats: 1}
-	w.amount.Flops = settings.Number("flops", "floating-point operations, instead of `time`; machine.cpu says how long they take").Default(0).AtLeast(0).AtMost(1e30).Read(keys)
-	w.amount.Bytes = float64(settings.Size("bytes", "what the work reads and writes in memory, instead of `time`").Default(0).Read(keys))
+	w.amount.flops = settings.Number("flops", "floating-point operations, instead of `time`; machine.cpu says how long they take").Default(0).AtLeast(0).AtMost(1e30).Read(keys)
+	w.amount.bytes = float64(settings.Size("bytes", "what the work reads and writes in memory, instead of `time`").Default(0).Read(keys))
 	w.efficiency = settings.Number("efficiency", "the share of a core's peak that the operations reach").Default(1).AtLeast(1e-6).AtMost(1).Read(keys)
 	switch counted := keys.FirstGiven("flops", "bytes"); {
 	case keys.Given("time") && keys.Given(counted):
@@ -59,7 +58,7 @@ func readParallel(keys *settings.Table, name, what string) *compute {
 
 func (w *compute) computing() *compute { return w }
 
-func (w *compute) isCounted() bool { return w.amount != machine.Work{} }
+func (w *compute) isCounted() bool { return w.amount != amount{} }
 
 func (w *compute) check(keys *settings.Table, p *platform.Platform, j *job) {
 	share, problem := 1.0, 1.0
@@ -70,15 +69,15 @@ func (w *compute) check(keys *settings.Table, p *platform.Platform, j *job) {
 	if w.drawLoads(p); !w.isCounted() {
 		return
 	}
-	forFlops, forBytes := p.Spec.CPU.Seconds([]machine.Work{w.times(problem)}, j.threads)
+	forFlops, forBytes := roofline(p.Spec.CPU, []amount{w.times(problem)}, j.threads)
 	if w.work = max(forFlops[0], forBytes[0]); w.work == 0 {
 		keys.Unused("on a machine whose machine.cpu has no limits", "flops", "bytes")
 	}
 	w.applyRoofline(p, share, j.threads)
 }
 
-func (w *compute) times(factor float64) machine.Work {
-	return machine.Work{Flops: w.amount.Flops * factor / w.efficiency, Bytes: w.amount.Bytes * factor}
+func (w *compute) times(factor float64) amount {
+	return amount{flops: w.amount.flops * factor / w.efficiency, bytes: w.amount.bytes * factor}
 }
 
 func (w *compute) drawLoads(p *platform.Platform) {
@@ -111,11 +110,11 @@ func (w *compute) applyRoofline(p *platform.Platform, share float64, threads int
 	}
 	w.seconds = make([]float64, p.Job.Ranks())
 	for _, node := range p.Job.Nodes() {
-		var works []machine.Work
+		var works []amount
 		for _, rank := range ranksOn[node] {
 			works = append(works, w.times(share*w.loadOf(rank)))
 		}
-		forFlops, forBytes := p.Spec.CPU.Seconds(works, threads)
+		forFlops, forBytes := roofline(p.Spec.CPU, works, threads)
 		for i, rank := range ranksOn[node] {
 			if w.seconds[rank] = max(forFlops[i], forBytes[i]); w.seconds[rank] > longest {
 				if longest, w.bound = w.seconds[rank], "flops"; forBytes[i] > forFlops[i] {

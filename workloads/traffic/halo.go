@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -145,7 +146,7 @@ func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 			computed += c.Now() - began
 			if iteration == 0 || p.Faults.Any() { // only a fault changes a route
 				for _, f := range faces {
-					borders, hops = borders+1, hops+world.Hops(c.Rank(), f.Neighbour, f.Size())
+					borders, hops = borders+1, hops+private.Of(world).Hops(c.Rank(), f.Neighbour, f.Size())
 				}
 			}
 			grid.Exchange(c, faces, iteration)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -62,7 +63,7 @@ func (w *pingPong) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	err := world.Run(ctx, func(c *mpi.Comm) {
 		switch c.Rank() {
 		case ping:
-			hops = world.Hops(ping, pong, w.size)
+			hops = private.Of(world).Hops(ping, pong, w.size)
 			mpi.Send(c, pong, 0, ball{Value: served, Size: w.size})
 			returned, _ = mpi.Recv[ball](c, pong, 0)
 		case pong:

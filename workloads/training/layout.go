@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"hpcsim/internal/base/factors"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 	"hpcsim/sim/settings"
@@ -115,8 +116,8 @@ func (t *training) remedy(wanted layout, p *platform.Platform) string {
 func (t *training) nearest(wanted layout, p *platform.Platform) (best layout, found bool) {
 	const leavesNode = 100
 	least := math.Inf(1)
-	for _, tensor := range grid.Divisors(t.keyHeads) {
-		for _, pipeline := range grid.Divisors(t.layers) {
+	for _, tensor := range factors.Divisors(t.keyHeads) {
+		for _, pipeline := range factors.Divisors(t.layers) {
 			l, distance := layout{tensor, pipeline, max(1, p.Job.Ranks()/tensor/pipeline)}, grid.Apart(tensor, wanted.tensor)+grid.Apart(pipeline, wanted.pipeline)
 			if tensor > max(p.Job.RanksPerNode(), wanted.tensor) {
 				distance += leavesNode
@@ -130,7 +131,7 @@ func (t *training) nearest(wanted layout, p *platform.Platform) (best layout, fo
 }
 
 func nearestDivisor(n, wanted int) (best int) {
-	for _, d := range grid.Divisors(n) {
+	for _, d := range factors.Divisors(n) {
 		if best == 0 || grid.Apart(d, wanted) < grid.Apart(best, wanted) {
 			best = d
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -74,7 +75,7 @@ func (b background) start(p *platform.Platform) *load {
 	l := &load{background: b, engine: network.Engine(), network: network, nodes: nodes, random: sim.NewStream(p.Seed, "background warm-up", 0)}
 	l.others = otherTraffic{load: l, rate: usualRate(p)}
 	l.others.brief = l.others.rate.TimeFor(b.size).Times(b.window) / 2
-	l.bystander = network.NewBystander(l.others.watch)
+	l.bystander = private.Of(network).NewBystander(l.others.watch)
 	l.scales, l.senders = l.bystander.Scales(b.size), make([]sender, len(nodes)*b.window)
 	if l.exactLeft = b.exactTransfers; p.Spec.Model == machine.PacketModel {
 		const packetsForOne = 16 // which cost about as much as a transfer does elsewhere

@@ -18,7 +18,7 @@ type load struct {
 	background
 	engine    *sim.Engine
 	network   *machine.Network
-	bystander *machine.Bystander
+	bystander bystander
 	nodes     []int
 	senders   []sender
 	random    *rand.Rand
@@ -193,4 +193,12 @@ func (l *load) total() float64 {
 		return l.moved
 	}
 	return l.moved + l.movedInQuiet*float64(l.rested)/float64(l.quietTime())
+}
+
+// A bystander is the network's side of a load.
+type bystander interface {
+	Start(t machine.Transfer, done sim.Event)
+	Recall()
+	Scales(size sim.Bytes) bool
+	NextOtherEvent(isOwn func(sim.Event) bool) sim.Time
 }

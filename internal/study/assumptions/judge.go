@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/base/private"
+	"hpcsim/internal/base/ranking"
 	"hpcsim/internal/study"
 	"hpcsim/sim/settings"
 )
@@ -16,12 +18,12 @@ const allPairsUpTo = 64
 // A world is a variation with its settings ranked, each found by its first run.
 type world struct {
 	variation
-	standings map[int]analysis.Standing
+	standings map[int]ranking.Standing
 	report    *Constant
 }
 
 // find returns how a setting stands, or false if any of its runs is missing.
-func (w world) find(base analysis.Standing) (analysis.Standing, bool) {
+func (w world) find(base ranking.Standing) (ranking.Standing, bool) {
 	s, found := w.standings[base.Runs[0]]
 	return s, found && slices.Equal(s.Runs, base.Runs)
 }
@@ -46,17 +48,17 @@ func (q *Inquiry) judge(base *analysis.Study, variations []variation) *Findings 
 	var worlds []world
 	rest := new(Constant)
 	for _, v := range variations {
-		w := world{v, map[int]analysis.Standing{}, rest}
+		w := world{v, map[int]ranking.Standing{}, rest}
 		if v.constant != nil {
 			w.report = &f.Constants[slices.Index(q.constants, v.constant)]
 			w.report.add(v)
 		}
-		for _, s := range slices.Concat(v.Standings()...) {
+		for _, s := range slices.Concat(private.Of(v.Study).Standings()...) {
 			w.standings[s.Runs[0]] = s
 		}
 		worlds = append(worlds, w)
 	}
-	for _, standings := range base.Standings() {
+	for _, standings := range private.Of(base).Standings() {
 		f.Comparisons = append(f.Comparisons, judgeComparison(base, standings, worlds))
 	}
 	f.Rest = max(-rest.Least, rest.Most)
@@ -78,7 +80,7 @@ func (c *Constant) add(v variation) {
 	c.Status, c.Variations = bears, append(c.Variations, kept)
 }
 
-func judgeComparison(base *analysis.Study, standings []analysis.Standing, worlds []world) Comparison {
+func judgeComparison(base *analysis.Study, standings []ranking.Standing, worlds []world) Comparison {
 	c := Comparison{Label: standings[0].Comparison}
 	c.LeastSpread, c.MostSpread = spreads(standings, worlds)
 	for i, s := range standings {
@@ -95,7 +97,7 @@ func judgeComparison(base *analysis.Study, standings []analysis.Standing, worlds
 }
 
 // spreads looks only at the variations that have every setting.
-func spreads(standings []analysis.Standing, worlds []world) (least, most float64) {
+func spreads(standings []ranking.Standing, worlds []world) (least, most float64) {
 	all := []float64{ratioOf(standings[0], standings[len(standings)-1])}
 	for _, w := range worlds {
 		var times []float64
@@ -111,12 +113,13 @@ func spreads(standings []analysis.Standing, worlds []world) (least, most float64
 	return slices.Min(all), slices.Max(all)
 }
 
-func judgeSetting(base *analysis.Study, standing analysis.Standing, worlds []world) Setting {
+func judgeSetting(base *analysis.Study, standing ranking.Standing, worlds []world) Setting {
 	seconds, largest := meanScore(base, standing.Runs), threshold
 	s := Setting{standing.Label, map[string]settings.Value{}, seconds, seconds, seconds, standing.Place, standing.Place, standing.Place, nil}
-	for _, p := range standing.Params {
+	for _, p := range base.Outcomes[standing.Runs[0]].Params {
 		s.Params[p.Key] = p.Value
 	}
+	delete(s.Params, "seed")
 	for _, w := range worlds {
 		there, found := w.find(standing)
 		if !found {
@@ -132,12 +135,12 @@ func judgeSetting(base *analysis.Study, standing analysis.Standing, worlds []wor
 	return s
 }
 
-func ratioOf(faster, slower analysis.Standing) float64 {
+func ratioOf(faster, slower ranking.Standing) float64 {
 	return 1 + relative(slower.Seconds, faster.Seconds)
 }
 
 // upsetOf returns what has become of an order or a tie, or "" if it stands.
-func upsetOf(wasTie bool, faster, slower analysis.Standing) string {
+func upsetOf(wasTie bool, faster, slower ranking.Standing) string {
 	switch kept, turned := faster.Beats(slower), slower.Beats(faster); {
 	case wasTie && (kept || turned):
 		return splits
@@ -149,7 +152,7 @@ func upsetOf(wasTie bool, faster, slower analysis.Standing) string {
 	return narrows
 }
 
-func judgePair(faster, slower analysis.Standing, worlds []world) Pair {
+func judgePair(faster, slower ranking.Standing, worlds []world) Pair {
 	ratio, wasTie := ratioOf(faster, slower), !faster.Beats(slower)
 	p := Pair{Verdict: holds, Ratio: ratio, Least: ratio, Most: ratio}
 	if wasTie {

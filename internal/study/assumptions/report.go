@@ -3,7 +3,6 @@ package assumptions
 import (
 	"fmt"
 
-	"hpcsim/analysis"
 	"hpcsim/internal/chart"
 	"hpcsim/sim/settings"
 )
@@ -12,8 +11,8 @@ import (
 const mostRows = 32
 
 // Section returns the findings as a part of the study's report.
-func (f *Findings) Section() *analysis.Section {
-	s := &analysis.Section{Title: "What this rests on", Details: f.details()}
+func (f *Findings) Section() *chart.Section {
+	s := &chart.Section{Title: "What this rests on", Details: f.details()}
 	for _, line := range f.summary() {
 		s.Findings = append(s.Findings, settings.Printable(line))
 	}

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/machine/platform"
 )
@@ -22,7 +23,7 @@ type faults map[part]string
 // faultsUntil leaves out those that come only after the run.
 func faultsUntil(p *platform.Platform, end int64) faults {
 	all := faults{}
-	for _, f := range p.Faults.Parts() {
+	for _, f := range private.Of(p.Faults).Parts() {
 		switch at := (part{f.Class, f.Number}); {
 		case f.At > 0 && f.At >= end:
 		case f.Speed == 0:

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/machine/platform"
 	"hpcsim/workloads"
@@ -50,7 +51,7 @@ func usualRanks(p *platform.Platform) (chosen []int) {
 		chosen = append(chosen, i*(ranks-1)/max(min(ranks, spaced)-1, 1))
 	}
 	speeds := map[int]float64{}
-	for _, f := range p.Faults.Parts() {
+	for _, f := range private.Of(p.Faults).Parts() {
 		if f.Class == nodeClass && f.Speed < 1 {
 			speeds[f.Number] = min(cmp.Or(speeds[f.Number], 1), f.Speed)
 		}

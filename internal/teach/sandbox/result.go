@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hpcsim/analysis"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
 )
@@ -43,7 +44,7 @@ func resultOf(plan *scenario.Plan, s *analysis.Study, finished int) *Result {
 	told := &analysis.Study{Name: s.Name, Outcomes: s.Outcomes[:finished]}
 	result := &Result{Digest: told.Digest(), Reason: told.Reason(), NarrowFigures: map[string]string{}, Notes: plan.Notes, CSV: csv.String(), Scenario: plan.Resolved()}
 	for _, figure := range result.Figures {
-		result.NarrowFigures[figure.Name] = figure.NarrowSVG()
+		result.NarrowFigures[figure.Name] = private.Of(figure).NarrowSVG()
 	}
 	result.Swept = []string{}
 	for _, p := range s.Outcomes[0].Params {

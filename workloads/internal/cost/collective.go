@@ -4,10 +4,14 @@ import (
 	"math/bits"
 	"slices"
 
+	"hpcsim/internal/base/private"
+	"hpcsim/internal/mpilibraries"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
 )
+
+type forecast = mpilibraries.Forecast[mpi.Collective, mpi.Algorithm]
 
 // Collectives estimates the packet-hops of collectives over all the ranks of a job.
 type Collectives struct {
@@ -16,12 +20,12 @@ type Collectives struct {
 	routers     []float64
 	atRandom    float64
 	hasHardware bool
-	forecast    func(mpi.Collective, mpi.Algorithm, sim.Bytes) mpi.Forecast
+	forecast    func(mpi.Collective, mpi.Algorithm, sim.Bytes) forecast
 }
 
 // CollectivesOn samples the distances in a job.
 func CollectivesOn(p *platform.Platform) *Collectives {
-	c, ranks := &Collectives{platform: p, forecast: p.MPI.Forecaster(p.Job), atRandom: RoutersAtRandom(p), hasHardware: p.MPI.OffersHardware(p.Topology, p.Job)}, p.Job.Ranks()
+	c, ranks := &Collectives{platform: p, forecast: private.Of(&p.MPI).Forecaster(p.Job), atRandom: RoutersAtRandom(p), hasHardware: p.MPI.OffersHardware(p.Topology, p.Job)}, p.Job.Ranks()
 	for apart := 1; apart < ranks; apart *= 2 {
 		c.routers = append(c.routers, Mean(ranks, func(rank int) float64 { return Message(p, rank, (rank^apart)%ranks, 0) }))
 	}
@@ -39,7 +43,7 @@ func (c *Collectives) PacketHops(op mpi.Collective, algorithm mpi.Algorithm, siz
 	return c.hopsOf(c.forecast(op, algorithm, size))
 }
 
-func (c *Collectives) hopsOf(f mpi.Forecast) (total float64) {
+func (c *Collectives) hopsOf(f forecast) (total float64) {
 	p, op := c.platform, f.Collective
 	ranks, bytes := float64(f.Ranks), float64(f.Size)
 	// The leaders of nodes lie further apart than the ranks of the job do.
@@ -107,7 +111,7 @@ func (c *Collectives) hopsOf(f mpi.Forecast) (total float64) {
 }
 
 // MessagesOf returns how many messages of a call are simulated one by one, and how many of those could move by node.
-func MessagesOf(p *platform.Platform, f mpi.Forecast) (all, dense float64) {
+func MessagesOf(p *platform.Platform, f forecast) (all, dense float64) {
 	switch {
 	case !f.Dense:
 		return f.Messages, 0

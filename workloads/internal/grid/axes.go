@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/base/factors"
 	"hpcsim/sim/settings"
 )
 
@@ -99,7 +100,7 @@ func Describe(names []string, sides []int) string {
 
 // Nearest returns sides that fit a job, and differ from the wanted ones by small factors. Those that are 0 stay so.
 func Nearest(wanted []int, ranks int) (best []int) {
-	divisors := Divisors(ranks)
+	divisors := factors.Divisors(ranks)
 	least := math.Inf(1)
 	for first := range wanted { // each axis has a turn at choosing first
 		sides, left, total := make([]int, len(wanted)), ranks, 0.0
@@ -125,13 +126,3 @@ func Nearest(wanted []int, ranks int) (best []int) {
 
 // Apart returns the logarithm of the factor between two sides.
 func Apart(a, b int) float64 { return math.Abs(math.Log(float64(a) / float64(b))) }
-
-// Divisors returns those of a number, in pairs. A square's root comes twice.
-func Divisors(n int) (all []int) {
-	for d := 1; d*d <= n; d++ {
-		if n%d == 0 {
-			all = append(all, d, n/d)
-		}
-	}
-	return all
-}

@@ -16,6 +16,12 @@ type Hints map[string]string
 // An Extent is a run of a file's bytes. Those of a call may overlap, and may lie past the end of the file.
 type Extent struct{ Offset, Size sim.Bytes }
 
+// A Strategy is one of package aggregation.
+type Strategy interface{ Name() string }
+
+// ReadSettings reads the keys, which may name extra strategies. Package aggregation sets it, and so need not export it.
+var ReadSettings func(keys *settings.Table, extra []Strategy) Settings
+
 // Settings are the keys of a scenario that override a program's hints.
 type Settings interface {
 	Check(keys *settings.Table, p *platform.Platform)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -76,7 +77,7 @@ func (o Operation) Check(keys *settings.Table, p *platform.Platform) {
 func (o Operation) Memory(p *platform.Platform) sim.Bytes {
 	const nearby, waitingMessage, inParts = 0.25, 300, 400
 	ranks := float64(p.Job.Ranks())
-	forecast := p.MPI.Forecaster(p.Job)(o.Op, o.Algorithm, o.Size)
+	forecast := private.Of(&p.MPI).Forecaster(p.Job)(o.Op, o.Algorithm, o.Size)
 	if forecast.Dense && p.MPI.DenseByNode {
 		const usualPartners = 4
 		forecast.AtOnce = min(forecast.AtOnce, usualPartners*float64(len(p.Job.Nodes())))
@@ -105,7 +106,7 @@ func (o Operation) Messages(p *platform.Platform) (all, dense float64) {
 	if o.Algorithm == mpi.Hardware || o.Algorithm == mpi.Auto && p.MPI.HardwareCollectives && slices.Contains(o.Op.Algorithms(), mpi.Hardware) {
 		return 0, 0
 	}
-	return cost.MessagesOf(p, p.MPI.Forecaster(p.Job)(o.Op, o.Algorithm, o.Size))
+	return cost.MessagesOf(p, private.Of(&p.MPI).Forecaster(p.Job)(o.Op, o.Algorithm, o.Size))
 }
 
 // NeedsStack reports whether the call of a [Trial] borrows one.

@@ -5,6 +5,7 @@ package script
 import (
 	"slices"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/sim"
 )
 
@@ -70,7 +71,7 @@ func (s Script[S]) Resume(state S, at *Place, p *sim.Process) bool {
 	for next := *at; int(next) < len(s); {
 		l := &s[next]
 		if next++; l.step != nil {
-			if l.step(state); p == nil || p.Waits() {
+			if l.step(state); p == nil || private.Of(p).Waits() {
 				*at = next
 				return true
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -49,7 +50,7 @@ func TestLatencyFollowsTheInterfaces(t *testing.T) {
 				for _, size := range []sim.Bytes{0, 100, 3000, long} {
 					m := via(p, c.from, c.out, c.to, c.in, size)
 					requireEnd(t, p.NewNetwork(), c.hops, size, m)
-					require.Equal(t, hop.Times(c.hops), p.NewNetwork().LatencyVia(m.From, m.To, m.FromInterface, m.ToInterface))
+					require.Equal(t, hop.Times(c.hops), private.Of(p.NewNetwork()).LatencyVia(m.From, m.To, m.FromInterface, m.ToInterface))
 				}
 			}
 		}
@@ -149,7 +150,7 @@ func TestRanksAndTheirHandshakesTakeTheirOwnRails(t *testing.T) {
 		}
 		p := parse(t, model, "job.ranks_per_node = 2; [machine]; packet_size = 256;"+railKeys+evenRates)
 		world := p.NewWorld()
-		assert.Equal(t, []int{0, 2}, []int{world.Hops(1, 3, 8), world.Hops(1, 2, 8)})
+		assert.Equal(t, []int{0, 2}, []int{private.Of(world).Hops(1, 3, 8), private.Of(world).Hops(1, 2, 8)})
 		require.NoError(t, world.Run(t.Context(), func(c *mpi.Comm) {
 			if c.Rank() == 0 {
 				mpi.IsendVia(c, 3, 0, mpi.Sized[int]{Size: 0}, mpi.Via{Sender: 1}).Wait()

@@ -1,0 +1,11 @@
+package mpi
+
+import "hpcsim/internal/base/private"
+
+type door[Methods any] = private.Door[Methods]
+
+// These have the methods that only hpcsim's own packages can call.
+type (
+	privateWorld  struct{ Owner *World }
+	privateConfig struct{ Owner *Config }
+)

@@ -1,0 +1,8 @@
+package overlay
+
+import "hpcsim/internal/base/private"
+
+type door[Methods any] = private.Door[Methods]
+
+// privateNetwork has the methods that only hpcsim's own packages can call.
+type privateNetwork struct{ Owner *Network }

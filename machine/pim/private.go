@@ -1,0 +1,11 @@
+package pim
+
+import "hpcsim/internal/base/private"
+
+type door[Methods any] = private.Door[Methods]
+
+// These have the methods that only hpcsim's own packages can call.
+type (
+	privateCluster struct{ Owner *Cluster }
+	driver         struct{ Owner *Host }
+)

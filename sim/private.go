@@ -1,0 +1,11 @@
+package sim
+
+import "hpcsim/internal/base/private"
+
+type door[Methods any] = private.Door[Methods]
+
+// These have the methods that only hpcsim's own packages can call.
+type (
+	privateEngine  struct{ Owner *Engine }
+	privateProcess struct{ Owner *Process }
+)
