@@ -38,7 +38,7 @@ func (s *Study) footnotes(all []*setting, comparisons []comparison) (lines []str
 		legend += ` Runs marked "=" are tied: ` + tie + "."
 	}
 	if checks := s.distinct(func(o Outcome) []string { return []string{o.Check} }); checks != nil {
-		legend += " Verified: " + strings.Join(checks[:min(len(checks), maxExplained)], "; or ") + "."
+		legend += " Verified: " + strings.Join(checks[:min(len(checks), maxExplained)], "; in other runs, ") + "."
 	}
 	lines = append(lines, legend)
 	validations := s.distinct(func(o Outcome) []string { return []string{o.Validation} })

@@ -120,7 +120,7 @@ func tieReason(c comparison) string {
 	best := c.settings[0]
 	if slices.ContainsFunc(c.settings, func(s *setting) bool { return s.detail("limit_class") != best.detail("limit_class") }) {
 		return limitReason(c.name(best), best)
-	} else if best.isHeldByResource() {
+	} else if best.isHeldByResource() || slices.ContainsFunc(c.settings, func(s *setting) bool { return s.limitText() != best.limitText() }) {
 		return fmt.Sprintf("each setting has the same kind of limit; that of %s is %s.", c.name(best), best.limitText())
 	}
 	return limitReason("each setting", best)

@@ -45,6 +45,9 @@ func TestTheReasonSaysWhatHoldsTheSlowestUp(t *testing.T) {
 		"“b” is limited by latency and waiting, as no resource is more than 3% busy; it sends 8,064 messages, against 384.": {
 			"a, 1, 0.1, latency and waiting, latency and waiting, link 1, 384", "b, 4, 0.03, latency and waiting, latency and waiting, link 1, 8064",
 		},
+		"Each setting has the same kind of limit; that of “a” is interface of node 4.": {
+			"a, 1, 0.9, interface of node 4, interface, link 1, 8", "b, 1, 0.9, interface of node 39, interface, link 1, 8",
+		},
 		"Each setting is limited by compute.": {"a, 1, 0, compute, compute, link 1, 8", "b, 1, 0, compute, compute, link 2, 8"},
 		"":                                    {"a, 1", "b, 2"},
 	} {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"hpcsim/internal/base/excerpt"
 	"hpcsim/internal/input/sdk"
@@ -80,9 +81,22 @@ func Execute(ctx context.Context, args []string, stdout, stderr io.Writer, kinds
 			fmt.Fprintln(stderr, "error:", problem)
 		}
 	default:
-		fmt.Fprintf(stderr, "error: %v\n   = help: see `%s --help`\n", excerpt.Message(err.Error()), command.CommandPath())
+		fmt.Fprintf(stderr, "error: %v\n   = help: %ssee `%s --help`\n", excerpt.Message(err.Error()), adviceOnFlag(command, err), command.CommandPath())
 	}
 	return exitBadInput
+}
+
+// adviceOnFlag knows the flags that newcomers expect, and that are something else here.
+func adviceOnFlag(command *cobra.Command, err error) string {
+	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+	invalid, isInvalid := errors.AsType[*pflag.InvalidValueError](err)
+	switch {
+	case isUnknown && strings.Contains(unknown.GetSpecifiedName(), "."):
+		return "a key is no flag, so write it without the dashes, as in job.nodes=64; "
+	case command.Name() == "exec" && (isUnknown && unknown.GetSpecifiedName() == "out" || isInvalid && strings.Contains(invalid.GetValue(), ",")):
+		return `exec makes one run and keeps no folder. For a sweep or a report, give ` + "`hpcsim run`" + ` a scenario with workload.kind = "program"; `
+	}
+	return ""
 }
 
 // A program is what every command knows.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -90,6 +91,8 @@ func (o *lessonOptions) find(lessons []lesson.Lesson, name string) (lesson.Lesso
 	}
 	if i := slices.Index(names, strings.TrimPrefix(name, "lessons/")); i >= 0 {
 		return lessons[i], nil
+	} else if number, err := strconv.Atoi(name); err == nil && 1 <= number && number <= len(lessons) { // as the lab numbers them
+		return lessons[number-1], nil
 	}
 	remedy := "the lessons are " + strings.Join(names, ", ") + "; --lessons DIR adds your own"
 	if nearest, ok := settings.Nearest(name, names); ok {

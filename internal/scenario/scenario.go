@@ -85,7 +85,9 @@ func load(source string) (*settings.Document, error) {
 // NotFound is the error for a name that is no scenario's, with the nearest that is.
 func NotFound(name, what string) error {
 	remedy := "`hpcsim list` shows the built-in scenarios"
-	if strings.HasPrefix(name, "lessons/") {
+	if isFile(name + ".toml") {
+		remedy = fmt.Sprintf("did you mean the file %q?", name+".toml")
+	} else if strings.HasPrefix(name, "lessons/") {
 		remedy = "`hpcsim lesson` lists the built-in lessons"
 	} else if nearest, ok := settings.Nearest(strings.TrimSuffix(filepath.Base(name), ".toml"), scenarios.Examples.Names()); ok {
 		remedy = fmt.Sprintf("did you mean the built-in scenario `%s`?", nearest)

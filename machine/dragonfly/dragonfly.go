@@ -110,7 +110,9 @@ func (d *Dragonfly) String() string {
 	if c.RoutersPerNode > 1 {
 		spread = fmt.Sprintf(", each node on %d routers", c.RoutersPerNode)
 	}
-	if c.Chassis == 1 && c.Routers > 1 {
+	if d.Routers() == 1 {
+		return fmt.Sprintf("one switch with %d nodes", c.NodesPerRouter)
+	} else if c.Chassis == 1 && c.Routers > 1 {
 		return fmt.Sprintf("dragonfly of %d all-to-all groups x %d routers x %d nodes%s, %s routing", c.Groups, c.Routers, c.NodesPerRouter, spread, c.Routing)
 	}
 	return fmt.Sprintf("dragonfly of %d groups x %d chassis x %d routers x %d nodes%s, %s routing", c.Groups, c.Chassis, c.Routers, c.NodesPerRouter, spread, c.Routing)

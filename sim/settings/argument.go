@@ -13,7 +13,7 @@ func ParseArgument(argument string) (key string, values []Value, err error) {
 	origin := Origin{Argument: argument}
 	key, text, found := strings.Cut(argument, "=")
 	if key = strings.TrimSpace(key); !found || key == "" {
-		return "", nil, Problems{{origin, "an override needs the form KEY=VALUE", "write it like job.nodes=1024, or job.nodes=512,1024 for a sweep"}}
+		return "", nil, Problems{{origin, "an override needs the form KEY=VALUE", "write it without spaces, like workload.size=1MB, or job.nodes=512,1024 for a sweep"}}
 	}
 	if hasTooManyParts(key) {
 		return "", nil, Problems{{origin, tooDeep, "write it like job.nodes=1024"}}

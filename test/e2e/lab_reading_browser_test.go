@@ -97,6 +97,11 @@ func theMapLeadsWithTheRealLimit(b tab) {
 	assert.Contains(t, b.text(`$(".map .keys").innerText`), "down")
 	b.shoot("faults")
 
+	b.open("scenario", "frontier-interfaces")
+	b.run()
+	assert.Contains(t, b.text(`$(".map .keys").innerText`), "the limit")
+	b.shoot("limit")
+
 	b.open("lesson", "bisection", "run", "1")
 	b.run()
 	busiest := b.text(`$("canvas").toDataURL()`)

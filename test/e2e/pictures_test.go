@@ -85,6 +85,9 @@ func TestATimelineSaysWhatItDraws(t *testing.T) {
 	assert.Contains(t, calls.report, "It lasts 10 ms. The reported time, 1 ms, is their mean.")
 	assert.Len(t, calls.Tracks[0].Slices, 10)
 
+	onGPUs := picturesOf(t, slow+"job.nodes=2 machine.gpu.count=1 workload.kind=collective workload.op=allreduce workload.device=gpu workload.iterations=3")
+	assert.Contains(t, onGPUs.report, "Timeline of all 3 calls")
+
 	assert.NotContains(t, picturesOf(t, slow+"workload.kind=halo").report, "reported time")
 }
 

@@ -1,10 +1,14 @@
 package program
 
 import (
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
 
 	"hpcsim/sim/settings"
 )
@@ -18,13 +22,27 @@ func (w *workload) findInputs(keys *settings.Table) (inputs []input) {
 		inputs = append(inputs, input{path, filepath.Base(path)})
 	}
 	for _, argument := range w.command[1:] {
-		path := filepath.Join(filepath.Dir(keys.Origin("command").File), argument)
+		path := filepath.Join(w.scenarioFolder, argument)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsLocal(argument) {
 			inputs = append(inputs, input{path, argument})
 			keys.AddInput(path)
 		}
 	}
 	return inputs
+}
+
+// forgottenInput gives advice if a program that failed spoke of a file which lies beside the scenario, and was not copied.
+func (w *workload) forgottenInput(lastWords string) string {
+	for _, name := range strings.FieldsFunc(lastWords, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"':,()`, r) }) {
+		name = filepath.Clean(strings.TrimSuffix(name, "."))
+		top, _, _ := strings.Cut(name, "/")
+		path := filepath.Join(w.scenarioFolder, name)
+		isCopied := slices.ContainsFunc(w.inputs, func(i input) bool { return filepath.Clean(i.name) == name || i.name == top })
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && filepath.IsLocal(name) && !isCopied {
+			return fmt.Sprintf("\n   = help: each run has a new folder, and %q was not copied there; add workload.inputs = [%q]", name, top)
+		}
+	}
+	return ""
 }
 
 func (i input) copyInto(folder string) error {

@@ -155,6 +155,19 @@ func TestARunHasAFolderOfItsOwn(t *testing.T) {
 	assert.Equal(t, "hello", copied.String())
 }
 
+func TestAFailureNamesAnInputThatWasNotListed(t *testing.T) {
+	build(t, "cases.c")
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("params.txt", nil, 0o600))
+	require.NoError(t, os.WriteFile("app", []byte("#!/bin/sh\ncat params.txt absent.txt\n"), 0o700))
+	const advice = `add workload.inputs = ["params.txt"]`
+	_, _, err := simulate(t, t.Context(), "./app", "job.ranks=1")
+	assert.ErrorContains(t, err, advice)
+	_, _, err = simulate(t, t.Context(), "./app", "job.ranks=1", "workload.inputs=['params.txt']")
+	require.ErrorContains(t, err, "absent.txt")
+	assert.NotContains(t, err.Error(), "help: each run")
+}
+
 func TestProgramsThatCannotRunAreRefusedBeforehand(t *testing.T) {
 	build(t, "cases.c")
 	for want, overrides := range map[string][]string{

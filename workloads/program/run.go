@@ -47,7 +47,7 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	}
 	err = r.simulate(ctx)
 	if r.hosts.stop(); err != nil {
-		return nil, fmt.Errorf("%w%s", err, place.lastWords())
+		return nil, fmt.Errorf("%w%s%s", err, place.lastWords(), w.forgottenInput(place.lastWords()))
 	}
 	result := r.result()
 	var dropped []string

@@ -143,7 +143,11 @@ func (w *collective) span() record.Span {
 	if w.afterBarrier {
 		return record.Span{Whole: "every call, with the barrier before it", Reported: "the slowest rank's mean time in a call"}
 	}
-	return record.Span{Whole: fmt.Sprintf("all %d calls", w.iterations), Reported: "their mean"}
+	return allCalls(w.iterations)
+}
+
+func allCalls(count int) record.Span {
+	return record.Span{Whole: fmt.Sprintf("all %d calls", count), Reported: "their mean"}
 }
 
 // checkBarrier is a run of its own, because the timed ranks all enter at once and so prove nothing.

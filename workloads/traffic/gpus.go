@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hpcsim/internal/record"
 	"hpcsim/machine/gpu"
 	"hpcsim/machine/mpi"
 	"hpcsim/machine/platform"
@@ -92,6 +93,7 @@ func (w *callsOnGPUs) Run(ctx context.Context, p *platform.Platform) (*workloads
 	if err != nil {
 		return nil, ongpus.Failure(err)
 	}
+	record.From(ctx).Spans(allCalls(w.iterations))
 	result, method, ranks := workloads.NewResult(world.Elapsed()/sim.Time(w.iterations), gpus.Check()), all.Method(w.call), float64(p.Job.Ranks())
 	result.Notes = gpus.Notes()
 	result.Metrics["mean_time_s"] = sumOfEnds / ranks / float64(w.iterations)

@@ -58,5 +58,5 @@ function keysView(map, parts) {
     map.cells.some(cell => cell.fault === fault && !cell.cable) ? fault + " (on a router's corner: one of its links)" : fault, part => part.fault === fault);
   return make("div", {className: "keys aside"}, "idle", make("span", {className: "scale"}), "100% busy",
     key("aggregator", "●", "aggregator", part => part.aggregator), key("gateway", "▲", "bridge or LNET router", part => part.gateway),
-    key("fault", "◇", "slow node", part => part.slow_node), faultKey("down"), faultKey("slow"), key("", "□", "unused", part => part.unused));
+    key("limit", "▢", "the limit", part => part.has_limit), key("fault", "◇", "slow node", part => part.slow_node), faultKey("down"), faultKey("slow"), key("", "□", "unused", part => part.unused));
 }

@@ -49,12 +49,12 @@ function drawCells({pen, size, map, share, centre}) {
   const darkShade = 0.55;
   Object.assign(pen, {font: "10px system-ui, sans-serif", textAlign: "center", textBaseline: "middle"});
   map.cells.forEach((cell, i) => {
-    const box = square(centre(i), size * (cell.cable ? 0.3 : 0.45));
+    const face = square(centre(i), size * (cell.cable ? 0.3 : 0.45));
     Object.assign(pen, {fillStyle: cell.unused ? "#fff" : shade(share(cell)), strokeStyle: colours.rim, lineWidth: Math.min(size / 16, 0.7)});
-    pen.fillRect(...box);
-    pen.strokeRect(...box);
+    pen.fillRect(...face);
+    pen.strokeRect(...face);
     pen.fillStyle = share(cell) > darkShade ? "#fff" : colours.ink;
-    if (size >= 20 && cell.name && pen.measureText(cell.name).width <= box[2]) pen.fillText(cell.name, ...centre(i));
+    if (size >= 20 && cell.name && pen.measureText(cell.name).width <= face[2]) pen.fillText(cell.name, ...centre(i));
   });
 }
 
@@ -67,6 +67,7 @@ function drawMarks({pen, size, map, centre}) {
     const [x, y] = centre(i), aside = cell.cable ? 0 : size * 0.35;
     if (cell.gateway) fillOnWhite(pen, polygon([x, y], Math.max(size * 0.55, 3), 3), colours.gateway);
     if (cell.aggregator) fillOnWhite(pen, polygon([x, y], Math.max(size * (cell.gateway ? 0.2 : 0.34), 2.5), 24), colours.aggregator);
+    if (cell.has_limit) strokeOnWhite(pen, box([x, y], Math.max(size * 0.62, 3)), colours.accent);
     if (cell.slow_node) strokeOnWhite(pen, polygon([x, y], Math.max(size * 0.75, 5), 4), colours.fault);
     if (cell.fault) markFault(pen, [x + aside, y - aside], small, cell.fault);
   });
@@ -74,6 +75,8 @@ function drawMarks({pen, size, map, centre}) {
 
 const polygon = ([x, y], radius, corners) => Array.from({length: corners + 1}, (_, i) =>
   [x + radius * Math.sin(2 * Math.PI * i / corners), y - radius * Math.cos(2 * Math.PI * i / corners)]);
+
+const box = ([x, y], half) => [[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]].map(([dx, dy]) => [x + dx * half, y + dy * half]);
 
 function markFault(pen, [x, y], half, fault) {
   const slash = [[x - half, y + half], [x + half, y - half]];
