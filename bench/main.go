@@ -2,7 +2,7 @@
 
 // Bench runs hpcsim and SimGrid on the same inputs, and compares their CPU time, peak memory and answers.
 //
-//	go run ./bench [-only REGEXP] [-cap SECONDS] [-repeat N] [-alone] [machines | scaling | networks | sizes | growth | placement | programs | background | memory]
+//	go run ./bench [-only REGEXP] [-cap SECONDS] [-repeat N] [-alone] [machines | scaling | networks | sizes | growth | placement | programs | background | memory | traces]
 //
 // With machines or scaling it measures hpcsim alone, on whole machines or on ten times the ranks.
 // With networks it times ordinary traffic on the presets. With sizes and growth it looks for cliffs in that.
@@ -10,6 +10,7 @@
 // With programs it runs one C program under hpcsim and under SMPI.
 // With background it measures the error of fast-forwarding a background job.
 // With memory it sets the estimate of every workload beside its peak.
+// With traces it replays a million operations in several shapes.
 // SimGrid's half needs g++ and Debian's libsimgrid-dev. Without them only hpcsim's is printed.
 package main
 
@@ -46,10 +47,10 @@ func run(only *regexp.Regexp, b *bench, words []string) (err error) {
 	table := map[string]func(*regexp.Regexp) error{
 		"": b.runComparisons, "machines": b.runMachines, "scaling": b.runScalings, "placement": b.runPlacements,
 		"networks": b.runNetworks, "sizes": b.runSizes, "growth": b.runGrowth, "programs": b.runPrograms,
-		"background": b.runBackground, "memory": b.runMemory,
+		"background": b.runBackground, "memory": b.runMemory, "traces": b.runTraces,
 	}[strings.Join(words, " ")]
 	if table == nil {
-		return fmt.Errorf("after the flags, give machines, scaling, networks, sizes, growth, placement, programs, background, memory or nothing, and not %q", words)
+		return fmt.Errorf("after the flags, give machines, scaling, networks, sizes, growth, placement, programs, background, memory, traces or nothing, and not %q", words)
 	}
 	if b.folder, err = os.MkdirTemp("", "hpcsim-bench"); err != nil {
 		return err

@@ -41,7 +41,7 @@ func failed(err error) error {
 }
 
 // Release is the version of the program.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
