@@ -141,7 +141,7 @@ func contrast(slow, fast *setting, slowName, fastName string) string {
 	case fast.detail("limit") != "" && fast.detail("limit_class") != slow.detail("limit_class"):
 		facts = append(facts, fmt.Sprintf("is limited by %s, and %s by %s", limit, fastName, fast.detail("limit")))
 	case facts != nil && !slow.isHeldByResource(): // the phase says more than a limit that both have
-	case facts == nil && fast.detail("limit") == limit && trafficText(slow, fast) == "":
+	case facts == nil && fast.detail("limit") == limit && causeText(slow, fast) == "":
 		return fmt.Sprintf("%s and %s are both limited by %s.", slowName, fastName, limit)
 	default:
 		facts = append(facts, "is limited by "+slow.limitText())
@@ -149,16 +149,19 @@ func contrast(slow, fast *setting, slowName, fastName string) string {
 	if facts == nil {
 		return ""
 	}
-	return slowName + " " + strings.Join(facts, ": it ") + trafficText(slow, fast) + "."
+	return slowName + " " + strings.Join(facts, ": it ") + causeText(slow, fast) + "."
 }
 
-// trafficText gives the one count, if any, by which the slower setting asks clearly more of the network.
-func trafficText(slow, fast *setting) string {
-	const clearly = 1.2
+// causeText gives the one figure, if any, by which the slower setting has clearly more noise or asks clearly more of the network.
+func causeText(slow, fast *setting) string {
+	const clearly, noise = 1.2, "expected_noise_share"
 	more := func(metric string) bool {
 		return fast.Metrics[metric] > 0 && slow.Metrics[metric] > clearly*fast.Metrics[metric]
 	}
+	couldCostHalfTheLoss := slow.Metrics[noise]-fast.Metrics[noise] > max(0, 1-fast.Seconds()/slow.Seconds())/2
 	switch {
+	case couldCostHalfTheLoss && slow.detail("limit") == workloads.LatencyBound:
+		return fmt.Sprintf("; noise should interrupt at least one of its ranks for %s of the time, against %s", percent(slow.Metrics[noise]), percent(fast.Metrics[noise]))
 	case more("mean_hops"):
 		return fmt.Sprintf("; its messages make %.3g hops on average, against %.3g", slow.Metrics["mean_hops"], fast.Metrics["mean_hops"])
 	case more("messages") && slow.detail("limit") == workloads.LatencyBound:

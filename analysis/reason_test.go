@@ -55,6 +55,16 @@ func TestTheReasonSaysWhatHoldsTheSlowestUp(t *testing.T) {
 	}
 }
 
+func TestTheReasonNamesNoiseOnlyWhereItCouldExplainTheWaiting(t *testing.T) {
+	const header = "noise.synchronised | time_s expected_noise_share limit limit_class"
+	reason := func(share, limit string) string {
+		return studyOf(t, workloads.Kind{}, header, "yes, 1, 0.01, "+limit+", "+limit, "no, 9, "+share+", "+limit+", "+limit).Reason()
+	}
+	assert.Contains(t, reason("0.72", workloads.LatencyBound), "at least one of its ranks for 72% of the time, against 1%.")
+	assert.Contains(t, reason("0.72", "compute"), "both limited by compute")
+	assert.Contains(t, reason("0.1", workloads.LatencyBound), "both limited by latency")
+}
+
 func TestTheReasonIsTwoSentencesOfAWorkloadThatExplainsItself(t *testing.T) {
 	kind := workloads.Kind{Explain: func([]workloads.Run) []string { return []string{"One.", "Two.", "Three."} }}
 	assert.Equal(t, "One. Two.", studyOf(t, kind, "workload.way | time_s", "a, 1", "b, 2").Reason())

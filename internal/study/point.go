@@ -12,6 +12,7 @@ import (
 	"hpcsim/analysis"
 	"hpcsim/internal/base/excerpt"
 	"hpcsim/internal/base/panics"
+	"hpcsim/internal/base/private"
 	"hpcsim/internal/base/warnings"
 	"hpcsim/internal/record"
 	"hpcsim/internal/scenario"
@@ -79,6 +80,9 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 	}
 	if described := point.Platform.Faults.Describe(); described != nil {
 		workloads.SetDetail(outcome.Result, "faults", described)
+	}
+	if share := private.Of(point.Platform.Faults).NoiseShare(point.Platform.Job.Ranks()); share > 0 {
+		outcome.Metrics["expected_noise_share"] = share
 	}
 	settleDefaults(outcome.Result, point)
 	return checkFinite(outcome.Result)

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"math"
 
 	"hpcsim/internal/base/splitmix"
 	"hpcsim/sim"
@@ -30,6 +31,18 @@ func readNoise(keys *settings.Table, seed int64) noise {
 		keys.Reject("duration", fmt.Sprintf("cannot be %v: it must be shorter than the period, %v", n.duration, n.period), "shorten it, or raise noise.period")
 	}
 	return n
+}
+
+// NoiseShare returns the share of the time in which at least one of some ranks is interrupted, in the mean over all seeds.
+func (of privatePlan) NoiseShare(ranks int) float64 {
+	if of.Owner == nil {
+		return 0
+	}
+	n := of.Owner.noise
+	if n.synchronised {
+		ranks = 1
+	}
+	return 1 - math.Pow(1-float64(n.duration)/float64(n.period), float64(ranks))
 }
 
 // A rank's periods are shifted by its phase, and the interruption of each lies wholly within it.

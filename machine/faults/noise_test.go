@@ -29,6 +29,26 @@ func TestNoiseAgreesWithCountingEveryPicosecond(t *testing.T) {
 	}
 }
 
+func TestTheShareOfNoiseAgreesWithSampling(t *testing.T) {
+	const ranks, trials = 6, 20000
+	random := sim.NewStream(1, "test", 0)
+	for _, n := range []noise{{}, {drawn: true}, {synchronised: true}} {
+		n.period, n.duration = 1000, 100
+		struck := 0.0
+		for range trials {
+			n.seed = random.Uint64()
+			now := sim.Time(random.IntN(10000))
+			for rank := range ranks {
+				if n.stolen(rank, now, 0) > 0 {
+					struck++
+					break
+				}
+			}
+		}
+		require.InEpsilon(t, struck/trials, privatePlan{&Plan{noise: n}}.NoiseShare(ranks), 0.05, "%+v", n)
+	}
+}
+
 func TestASpeedThatChangesDuringTheWork(t *testing.T) {
 	changes := []fault{{at: 2 * sim.Second, speed: 0.5}, {at: 6 * sim.Second, speed: 1}}
 	for work, want := range map[sim.Time]sim.Time{1: 1, 2: 3, 3: 5, 5: 7} {
