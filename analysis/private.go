@@ -9,3 +9,6 @@ type (
 	privateStudy  struct{ Owner *Study }
 	privateFigure struct{ Owner Figure }
 )
+
+// staticcheck cannot see that private.Of uses a door.
+var _, _ = Study{}.door, Figure{}.door

@@ -9,3 +9,6 @@ type (
 	privateEngine  struct{ Owner *Engine }
 	privateProcess struct{ Owner *Process }
 )
+
+// staticcheck cannot see that private.Of uses a door.
+var _, _ = Engine{}.door, Process{}.door

@@ -9,3 +9,6 @@ type (
 	privateWorld  struct{ Owner *World }
 	privateConfig struct{ Owner *Config }
 )
+
+// staticcheck cannot see that private.Of uses a door.
+var _, _ = World{}.door, Config{}.door

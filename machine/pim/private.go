@@ -9,3 +9,6 @@ type (
 	privateCluster struct{ Owner *Cluster }
 	driver         struct{ Owner *Host }
 )
+
+// staticcheck cannot see that private.Of uses a door.
+var _, _ = Cluster{}.door, Host{}.door

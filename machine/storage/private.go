@@ -9,3 +9,6 @@ type (
 	privateConfig struct{ Owner *Config }
 	privateData   struct{ Owner Data }
 )
+
+// staticcheck cannot see that private.Of uses a door.
+var _, _ = Config{}.door, Data{}.door
