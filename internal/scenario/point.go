@@ -21,6 +21,8 @@ type Point struct {
 	HasOtherJobs bool
 	// UsesGPUs is true if its ranks drive those of the machine.
 	UsesGPUs bool
+	// FeelsNoise is true if its ranks use the processors that noise interrupts.
+	FeelsNoise bool
 
 	keys *settings.Table
 }
@@ -74,8 +76,10 @@ func (s *Scenario) Prepare(point int, kinds []workloads.Kind) (*Point, error) {
 	others := together.Read(root, p.Platform, kinds)
 	p.Expectations, p.HasOtherJobs = readExpectations(root, p.Platform), others != nil
 	if root.RejectUnknown(); root.OK() {
-		p.Workload = others.Around(p.Kind.Name, p.Workload)
+		own := p.Workload
+		p.Workload = others.Around(p.Kind.Name, own)
 		p.Workload.Check(keys, p.Platform)
+		p.FeelsNoise = !slices.Contains(together.UnfeltBy(own), "noise.")
 		noteUnfelt(root, p.Kind.Name, p.Workload, p.Platform.Spec.Model)
 	}
 	return p, nameOwners(root.Err(), root, kinds)

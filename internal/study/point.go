@@ -81,7 +81,7 @@ func simulate(ctx context.Context, plan Plan, i int, observed *record.Options, o
 	if described := point.Platform.Faults.Describe(); described != nil {
 		workloads.SetDetail(outcome.Result, "faults", described)
 	}
-	if share := private.Of(point.Platform.Faults).NoiseShare(point.Platform.Job.Ranks()); share > 0 {
+	if share := private.Of(point.Platform.Faults).NoiseShare(point.Platform.Job.Ranks()); share > 0 && point.FeelsNoise {
 		outcome.Metrics["expected_noise_share"] = share
 	}
 	settleDefaults(outcome.Result, point)

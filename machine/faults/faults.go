@@ -91,6 +91,11 @@ func Read(root *settings.Table, t machine.Topology, job *machine.Job, files *sto
 // Any reports whether the plan changes anything.
 func (p *Plan) Any() bool { return p != nil && (p.faults != nil || p.noise.duration > 0) }
 
+// MayReroute reports whether a link is affected, which alone can change a route.
+func (of privatePlan) MayReroute() bool {
+	return of.Owner != nil && slices.ContainsFunc(of.Owner.faults, func(f fault) bool { return f.kind == link })
+}
+
 // NoiseOnly returns the plan for another partition of the machine.
 //
 // Deprecated: exported only for package platform, which places jobs side by side.

@@ -78,6 +78,23 @@ func TestAFaultThatCanDoNothingIsPointedOut(t *testing.T) {
 	}
 }
 
+func TestOnlyRanksThatFeelNoiseHaveAShareOfIt(t *testing.T) {
+	t.Parallel()
+	const noise = "testdata/empty.toml machine.preset=alps job.nodes=2 noise.period=1ms noise.duration=0.1ms noise.synchronised=true workload.kind="
+	assert.InDelta(t, 0.1, runs(t, noise+"pingpong")[""].Metrics["expected_noise_share"], 1e-12)
+	for _, kind := range []string{"flows", "sendrecv workload.device=gpu"} {
+		assert.NotContains(t, runs(t, noise+kind)[""].Metrics, "expected_noise_share", kind)
+	}
+}
+
+func TestFlowsAtALoadFeelNeitherNoiseNorSlowNodes(t *testing.T) {
+	t.Parallel()
+	const flows = ring + "workload.kind=flows workload.load=0.3 workload.size=100 workload.duration=40us "
+	for _, idle := range []string{"noise.duration=1us", "fault.1.kind=node fault.1.count=1 fault.1.speed=0.5"} {
+		assert.Equal(t, runs(t, flows)[""].Metrics, runs(t, flows+idle)[""].Metrics, idle)
+	}
+}
+
 func TestALostIONodeLeavesItsWorkToAnother(t *testing.T) {
 	t.Parallel()
 	const checkpoint = "mira-placement job.nodes=256 job.ranks_per_node=1 workload.particles_per_rank=400000 workload.aggregators=8 workload.strategy=random fault.1.kind=io-node fault.1.which=0 "

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"hpcsim/internal/base/private"
 	"hpcsim/machine"
 	"hpcsim/machine/platform"
 	"hpcsim/sim"
@@ -17,7 +18,7 @@ func (t transfer) leastCrossing(p *platform.Platform) sim.Time {
 	for i := 1; i < perNode; i++ {
 		hops = min(hops, ports.Hops(t.from*perNode+i, t.to*perNode+i))
 	}
-	if p.Faults.Any() {
+	if private.Of(p.Faults).MayReroute() {
 		hops = min(hops, 1) // a detour can be shorter than a dragonfly's route
 	}
 	return p.Spec.InterfaceLatency.Add(p.Spec.HopLatency.Times(hops))

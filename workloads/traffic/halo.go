@@ -144,7 +144,7 @@ func (h *halo) Run(ctx context.Context, p *platform.Platform) (*workloads.Result
 			began := c.Now()
 			c.Compute(compute)
 			computed += c.Now() - began
-			if iteration == 0 || p.Faults.Any() { // only a fault changes a route
+			if iteration == 0 || private.Of(p.Faults).MayReroute() {
 				for _, f := range faces {
 					borders, hops = borders+1, hops+private.Of(world).Hops(c.Rank(), f.Neighbour, f.Size())
 				}

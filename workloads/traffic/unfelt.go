@@ -8,7 +8,7 @@ import (
 )
 
 func (f *flows) Unfelt() []string {
-	ranks := []string{"job.mapping", "job.ranks_per_node"}
+	ranks := []string{"job.mapping", "job.ranks_per_node", "noise."}
 	keys := unfelt.Besides(unfelt.Compute, unfelt.Collectives, unfelt.Alltoall, unfelt.Messages, ranks)
 	if !f.atLoad {
 		return keys
