@@ -75,7 +75,9 @@ func presetFor(name string, overrides []string) string {
 		return defaultExecPreset
 	}
 	defer file.Close()
-	dpus, mpi := sdk.Uses(file)
+	libraries, _ := file.ImportedLibraries()
+	symbols, _ := file.DynamicSymbols()
+	dpus, mpi := sdk.Uses(libraries, symbols)
 	if dpus && !mpi && !slices.ContainsFunc(overrides, func(override string) bool { return strings.HasPrefix(override, device.DPU.KeyPrefix()) }) {
 		return device.DPU.Server.Preset
 	}

@@ -68,7 +68,7 @@ func inspect(name, scenarioFile string) (*binary, *unfitness) {
 		return nil, &unfitness{"names a program that has MPICH linked into it statically", rebuild}
 	}
 	b.rebuilt, b.counts = slices.Contains(libraries, sdk.Library), uses("hpcsim_blocks")
-	b.usesDPUs, b.usesMPI = sdk.Uses(file)
+	b.usesDPUs, b.usesMPI = sdk.Uses(libraries, symbols)
 	for _, section := range file.Sections {
 		if slices.Contains([]string{".data", ".bss", ".tdata", ".tbss"}, section.Name) {
 			b.globals += sim.Bytes(section.Size)

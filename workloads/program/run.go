@@ -47,7 +47,8 @@ func (w *workload) Run(ctx context.Context, p *platform.Platform) (*workloads.Re
 	}
 	err = r.simulate(ctx)
 	if r.hosts.stop(); err != nil {
-		return nil, fmt.Errorf("%w%s%s", err, place.lastWords(), w.forgottenInput(place.lastWords()))
+		lastWords := place.lastWords()
+		return nil, fmt.Errorf("%w%s%s", err, lastWords, w.forgottenInput(lastWords))
 	}
 	result := r.result()
 	var dropped []string

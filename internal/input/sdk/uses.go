@@ -5,10 +5,8 @@ import (
 	"slices"
 )
 
-// Uses reports whether a program is linked against libdpu, and whether it calls MPI.
-func Uses(program *elf.File) (dpus, mpi bool) {
-	libraries, _ := program.ImportedLibraries()
-	symbols, _ := program.DynamicSymbols()
+// Uses reports from a program's libraries and dynamic symbols whether it is linked against libdpu, and whether it calls MPI.
+func Uses(libraries []string, symbols []elf.Symbol) (dpus, mpi bool) {
 	return slices.Contains(libraries, DPULibrary), slices.ContainsFunc(symbols, func(s elf.Symbol) bool {
 		return s.Name == "MPI_Init" || s.Name == "MPI_Init_thread" || s.Name == "mpi_init_"
 	})
